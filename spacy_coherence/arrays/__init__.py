@@ -1,0 +1,1 @@
+"""Docs as flat arrays: what the components and models compute on."""

@@ -1,0 +1,60 @@
+"""Sentences as sparse bags of terms, and the terms that pairs of them share."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy
+
+from .ragged import Ints, find, ranges, run_ids, run_starts
+
+
+class Matches(NamedTuple):
+    """A row for each term that the two sentences of a pair share."""
+
+    pairs: Ints
+    left: Ints
+    """The term's entry in the pair's first bag."""
+    right: Ints
+
+
+@dataclass(frozen=True)
+class Bags:
+    """An entry for each distinct term of each sentence, sorted by sentence."""
+
+    terms: Ints
+    """Each entry's term, as a number below `n_terms`."""
+    n_terms: int
+    sizes: Ints
+    """The number of entries of each sentence."""
+    keys: Ints
+
+    @classmethod
+    def collect(
+        cls, sentence_ids: Ints, terms: Ints, n_sentences: int
+    ) -> tuple["Bags", Ints]:
+        """Bag some tokens by their terms. Also gives each token's entry."""
+        n_terms = int(terms.max(initial=0)) + 1
+        keys, entries = numpy.unique(
+            sentence_ids * n_terms + terms, return_inverse=True
+        )
+        owners, entry_terms = numpy.divmod(keys, n_terms)
+        sizes = numpy.bincount(owners, minlength=n_sentences)
+        return cls(entry_terms, n_terms, sizes, keys), entries
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def entries(self, sentences: Ints) -> Ints:
+        """The entries of the given sentences, end to end."""
+        return ranges(run_starts(self.sizes)[sentences], self.sizes[sentences])
+
+    def match(self, left: Ints, right: Ints) -> Matches:
+        """Find what each pair shares, in time that goes with its smaller bag."""
+        swap = self.sizes[left] > self.sizes[right]
+        smaller, larger = numpy.where(swap, (right, left), (left, right))
+        pairs = run_ids(self.sizes[smaller])
+        asked = self.entries(smaller)
+        found = find(self.keys, larger[pairs] * self.n_terms + self.terms[asked])
+        shared = found >= 0
+        pairs, asked, found = pairs[shared], asked[shared], found[shared]
+        return Matches(pairs, *numpy.where(swap[pairs], (found, asked), (asked, found)))

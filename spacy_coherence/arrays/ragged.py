@@ -1,0 +1,60 @@
+"""Index arithmetic for runs of unequal length that lie end to end in one array."""
+
+from typing import Any, TypeAlias
+
+import numpy
+from numpy.typing import NDArray
+
+Bools: TypeAlias = NDArray[numpy.bool_]
+Floats: TypeAlias = NDArray[numpy.floating[Any]]
+Ints: TypeAlias = NDArray[numpy.integer[Any]]
+
+
+def run_starts(lengths: Ints) -> Ints:
+    """Where each run begins: [2, 3] gives [0, 2]."""
+    return lengths.cumsum() - lengths
+
+
+def run_ids(lengths: Ints) -> Ints:
+    """The run that each item is in: [2, 3] gives [0, 0, 1, 1, 1]."""
+    return numpy.arange(len(lengths)).repeat(lengths)
+
+
+def run_positions(lengths: Ints) -> Ints:
+    """Each item's place in its run: [2, 3] gives [0, 1, 0, 1, 2]."""
+    return ranges(numpy.zeros_like(lengths), lengths)
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """Ranges end to end: [7, 0] and [2, 3] give [7, 8, 0, 1, 2]."""
+    return numpy.arange(lengths.sum()) + (starts - run_starts(lengths)).repeat(lengths)
+
+
+def run_sums(values: Floats | Ints | Bools, lengths: Ints) -> Floats:
+    """The sum of each run, which is 0 for an empty one."""
+    return numpy.bincount(run_ids(lengths), values, len(lengths)).astype("float64")
+
+
+def run_counts(marked: Bools, lengths: Ints) -> Ints:
+    """How many items of each run are marked."""
+    return numpy.bincount(run_ids(lengths)[marked], minlength=len(lengths))
+
+
+def run_lengths(is_start: Bools) -> Ints:
+    """The lengths of the runs that begin at the marked items."""
+    return numpy.diff(numpy.flatnonzero(is_start), append=len(is_start))
+
+
+def shifted(values: Bools) -> Bools:
+    """For each item, the value of the one before it."""
+    previous = numpy.zeros_like(values)
+    previous[1:] = values[:-1]
+    return previous
+
+
+def find(sorted_keys: Ints, queries: Ints) -> Ints:
+    """The index of each query among the keys, or -1."""
+    if not len(sorted_keys):
+        return numpy.full(len(queries), -1)
+    places = sorted_keys.searchsorted(queries).clip(max=len(sorted_keys) - 1)
+    return numpy.where(sorted_keys[places] == queries, places, -1)

@@ -1,0 +1,161 @@
+"""A batch of Docs as runs of tokens, with the whitespace left out."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy
+from numpy.typing import NDArray
+from spacy.tokens import Doc
+
+from .ragged import (
+    Bools,
+    Ints,
+    run_counts,
+    run_ids,
+    run_lengths,
+    run_starts,
+)
+from .words import Feature, Words
+
+# Small enough for a model's arrays to stay in the processor's cache.
+BATCH_TOKENS = 4000
+
+
+def small_batches(docs: Iterable[Doc], size: int = BATCH_TOKENS) -> Iterator[list[Doc]]:
+    """Regroup Docs, in order, so that memory doesn't grow with the batch size."""
+    batch: list[Doc] = []
+    n_tokens = 0
+    for doc in docs:
+        if batch and n_tokens + len(doc) > size:
+            yield batch
+            batch, n_tokens = [], 0
+        batch.append(doc)
+        n_tokens += len(doc)
+    if batch:
+        yield batch
+
+
+def read_attrs(docs: Sequence[Doc], *attrs: str) -> NDArray[numpy.uint64]:
+    """A row for each attribute, with a column for every token of every Doc."""
+    arrays = [doc.to_array(list(attrs)).reshape(-1, len(attrs)) for doc in docs]
+    return numpy.concatenate(arrays).T
+
+
+def require_sentences(docs: Iterable[Doc], component: str) -> None:
+    for doc in docs:
+        if not doc.has_annotation("SENT_START"):
+            raise ValueError(
+                f"'{component}' needs sentence boundaries, and this Doc has none. "
+                "Put a 'senter', a 'parser' or a 'sentencizer' before it, as in "
+                "nlp.add_pipe('sentencizer', first=True), or use "
+                "spacy_coherence.load()."
+            )
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Tokens other than whitespace, in runs that a model reads one by one."""
+
+    docs: Sequence[Doc]
+    rows: Ints
+    """Each token's place among all the tokens of `docs`."""
+    lengths: Ints
+    """The number of tokens in each run."""
+
+    def attrs(self, *attrs: str) -> NDArray[numpy.uint64]:
+        """A row for each attribute, with a column for each token."""
+        return read_attrs(self.docs, *attrs)[:, self.rows]
+
+    def strings(self, attr: str) -> Words:
+        """The values of a string attribute, such as "TAG"."""
+        return Words.from_keys(self.docs, self.attrs(attr)[0])
+
+    @cached_property
+    def words(self) -> Words:
+        return self.strings("ORTH")
+
+    @cached_property
+    def is_word(self) -> Bools:
+        """Whether each token has a letter or a digit."""
+        return self.words.feature(Feature.IS_WORD) != 0
+
+    @cached_property
+    def is_first(self) -> Bools:
+        """Whether each token opens its run."""
+        first = numpy.zeros(len(self.rows), dtype=bool)
+        first[run_starts(self.lengths)[self.lengths > 0]] = True
+        return first
+
+    @cached_property
+    def is_glued(self) -> Bools:
+        """Whether each token touches the one before it in its run."""
+        offsets, sizes = self.attrs("IDX", "LENGTH")
+        return (offsets == numpy.roll(offsets + sizes, 1)) & ~self.is_first
+
+    def split_before(self, marked: Bools) -> "Tokens":
+        """The same tokens, with a new run at each marked one."""
+        return Tokens(self.docs, self.rows, run_lengths(marked | self.is_first))
+
+
+@dataclass(frozen=True)
+class Sentences(Tokens):
+    """Tokens whose runs are sentences, numbered through the whole batch."""
+
+    counts: Ints
+    """The number of sentences of each Doc."""
+    numbers: Ints
+    """Each sentence's index in `list(doc.sents)`."""
+    chars: Ints
+    """Each sentence's `start_char` and `end_char`."""
+
+    @classmethod
+    def from_docs(cls, docs: Sequence[Doc]) -> "Sentences":
+        """Every sentence. A Doc without boundaries counts as one."""
+        columns = read_attrs(docs, "SENT_START", "IS_SPACE", "IDX", "LENGTH")
+        marks, is_space, offsets, sizes = columns.view("int64")
+        doc_lengths = numpy.array([len(doc) for doc in docs])
+        is_start = marks == 1
+        is_start[run_starts(doc_lengths)[doc_lengths > 0]] = True
+        lengths = run_lengths(is_start)
+        lasts = lengths.cumsum() - 1
+        counts = run_counts(is_start, doc_lengths)
+        return cls(
+            docs=docs,
+            rows=numpy.flatnonzero(is_space == 0),
+            lengths=run_counts(is_space == 0, lengths),
+            counts=counts,
+            numbers=numpy.arange(len(lengths)) - run_starts(counts).repeat(counts),
+            chars=numpy.column_stack([offsets[is_start], (offsets + sizes)[lasts]]),
+        )
+
+    @classmethod
+    def with_words(cls, docs: Sequence[Doc]) -> "Sentences":
+        """The sentences that get a score: those with a word in them."""
+        sentences = cls.from_docs(docs)
+        keep = run_counts(sentences.is_word, sentences.lengths) > 0
+        if keep.all():
+            return sentences
+        return replace(
+            sentences,
+            rows=sentences.rows[keep.repeat(sentences.lengths)],
+            lengths=sentences.lengths[keep],
+            counts=run_counts(keep, sentences.counts),
+            numbers=sentences.numbers[keep],
+            chars=sentences.chars[keep],
+        )
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    @cached_property
+    def sentence_ids(self) -> Ints:
+        """The sentence that each token is in."""
+        return run_ids(self.lengths)
+
+    def by_doc(self) -> Iterator[tuple[Doc, slice]]:
+        """Each Doc, with the slice that holds its sentences."""
+        stop = 0
+        for doc, count in zip(self.docs, self.counts.tolist(), strict=True):
+            stop += count
+            yield doc, slice(stop - count, stop)

@@ -1,0 +1,1 @@
+"""Measure a method as the papers do: against permutations of the text."""

@@ -1,0 +1,143 @@
+"""The custom attributes of Docs and sentences, and how they are stored.
+
+Values are plain floats, ints and None in `doc.user_data`, under the keys that spaCy
+gives custom attributes, so they go wherever a Doc goes.
+"""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Any
+
+from spacy.tokens import Doc, Span, Token
+
+# The finite verb's distance in characters from the start of its sentence. Unlike a
+# token index, it survives retokenising, `Doc.from_docs` and `Span.as_doc`.
+VERB_OFFSET = "finite_verb_offset"
+NO_VERB = -1
+
+_SPLIT_NAMES = (VERB_OFFSET, "finite_verb", "topic", "comment")
+_USE_ANOTHER_NAME = (
+    "Give ours another name: "
+    "nlp.add_pipe('coherence', config={'extension': 'coherence_score'})."
+)
+
+
+def register_extensions(extension: str = "coherence") -> None:
+    """Make stored Docs readable in a process that has no pipeline."""
+    register_split()
+    register_score(extension)
+
+
+def register_split() -> None:
+    getters = (None, _get_finite_verb, _get_topic, _get_comment)
+    for name, getter in zip(_SPLIT_NAMES, getters, strict=True):
+        if not Span.has_extension(name):
+            options: Any = {"getter": getter} if getter else {"default": None}
+            Span.set_extension(name, **options)
+        elif Span.get_extension(name) != (None, None, getter, None):
+            raise ValueError(
+                f"Other code has registered Span._.{name}, which 'topic_comment' "
+                f"sets. Rename that one, or call Span.remove_extension('{name}')."
+            )
+
+
+def register_score(name: str) -> None:
+    if not isinstance(name, str) or not name.isidentifier() or name in _SPLIT_NAMES:
+        raise ValueError(
+            "`extension` must be a name that can follow `doc._.`, other than "
+            f"{', '.join(_SPLIT_NAMES)}; not {name!r}."
+        )
+    if not _is_free(Span, name):
+        raise ValueError(
+            f"Other code has registered Span._.{name}. {_USE_ANOTHER_NAME}"
+        )
+    if not Span.has_extension(name):
+        Span.set_extension(name, default=None)
+    if _is_free(Doc, name):
+        getter, setter = partial(_get_score, name), partial(_set_score, name)
+        Doc.set_extension(name, getter=getter, setter=setter, force=True)
+    elif getattr(Doc.get_extension(name)[2], "func", None) is not _get_score:
+        raise ValueError(f"Other code has registered Doc._.{name}. {_USE_ANOTHER_NAME}")
+
+
+def _is_free(owner: type[Doc] | type[Span], name: str) -> bool:
+    """Whether the name is unused, or plain storage that ours can stand in for."""
+    return not owner.has_extension(name) or owner.get_extension(name) == (None,) * 4
+
+
+def _key(name: str, start: int | None = None, end: int | None = None) -> Any:
+    return ("._.", name, start, end)
+
+
+def _get_score(name: str, doc: Doc) -> Any:
+    return doc.user_data.get(_key(name))
+
+
+def _set_score(name: str, doc: Doc, value: Any) -> None:
+    # TextDescriptives writes a dict to `doc._.coherence`, through this setter.
+    if isinstance(_get_score(name, doc), float) and not _is_score(value):
+        warnings.warn(
+            f"Another component overwrites the score in doc._.{name}. "
+            + _USE_ANOTHER_NAME,
+            stacklevel=3,
+        )
+    doc.user_data[_key(name)] = value
+
+
+def _is_score(value: Any) -> bool:
+    return value is None or isinstance(value, float)
+
+
+def store_doc_score(doc: Doc, name: str, score: float | None) -> None:
+    existing = _get_score(name, doc)
+    if not _is_score(existing):
+        raise ValueError(
+            f"doc._.{name} already holds another component's "
+            f"{type(existing).__name__}; TextDescriptives uses that name too. "
+            + _USE_ANOTHER_NAME
+        )
+    doc.user_data[_key(name)] = score
+
+
+def store_sentence_values(
+    doc: Doc, name: str, chars: Sequence[Sequence[int]], values: Iterable[Any]
+) -> None:
+    """Replace the Doc's values, also those of sentences that it no longer has."""
+    data: dict[Any, Any] = doc.user_data
+    prefix = _key(name)[:2]
+    for key in [k for k in data if type(k) is tuple and k[:2] == prefix]:
+        if key[2] is not None:
+            del data[key]
+    keys = [(*prefix, start, end) for start, end in chars]
+    data.update(zip(keys, values, strict=True))
+
+
+def read_sentence_values(
+    doc: Doc, name: str, chars: Sequence[Sequence[int]]
+) -> list[Any]:
+    return [doc.user_data.get(_key(name, start, end)) for start, end in chars]
+
+
+def _verb_index(sentence: Span) -> int | None:
+    """The verb's index in the sentence, NO_VERB, or None if it hasn't been split."""
+    offset = sentence._.get(VERB_OFFSET)
+    if offset is None or offset == NO_VERB:
+        return offset
+    char = sentence.start_char + offset
+    return next(i for i, token in enumerate(sentence) if token.idx + len(token) > char)
+
+
+def _get_finite_verb(sentence: Span) -> Token | None:
+    index = _verb_index(sentence)
+    return None if index is None or index == NO_VERB else sentence[index]
+
+
+def _get_topic(sentence: Span) -> Span | None:
+    index = _verb_index(sentence)
+    return None if index is None else sentence[: max(index, 0)]
+
+
+def _get_comment(sentence: Span) -> Span | None:
+    index = _verb_index(sentence)
+    return None if index is None else sentence[max(index, 0) :]

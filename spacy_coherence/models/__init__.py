@@ -1,0 +1,1 @@
+"""A module per method, each a thinc Model behind `interface`."""

@@ -1,0 +1,113 @@
+"""What every coherence method is: an encoder of sentences and a scorer of orders.
+
+The encoder reads each sentence once, without regard to its neighbours. The scorer
+then rates any number of orders of the encoded sentences. What passes between the
+two is the method's own business.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol, TypeAlias, TypeVar
+
+import numpy
+from thinc.api import Model
+
+from ..arrays.ragged import Floats, Ints, run_positions
+from ..arrays.sentences import Sentences
+from .layers import initialize_layers
+
+Encoded = TypeVar("Encoded")
+
+
+@dataclass(frozen=True)
+class Orders:
+    """Orders of two or more sentences each, end to end."""
+
+    sentences: Ints
+    """The sentence at each place, as an index into the batch's `Sentences`."""
+    lengths: Ints
+
+    @classmethod
+    def from_lists(cls, orders: Sequence[Ints]) -> "Orders":
+        return cls(numpy.concatenate(orders), numpy.array([len(o) for o in orders]))
+
+    @classmethod
+    def as_written(cls, sentences: Sentences) -> "Orders":
+        """The order of each Doc that has two or more sentences."""
+        is_long = sentences.counts > 1
+        places = numpy.flatnonzero(is_long.repeat(sentences.counts))
+        return cls(places, sentences.counts[is_long])
+
+    def pairs(self, distance: int = 1) -> tuple[Ints, Ints, Ints]:
+        """Sentences `distance` apart: the later place, the earlier one, the later."""
+        places = numpy.flatnonzero(run_positions(self.lengths) >= distance)
+        return places, self.sentences[places - distance], self.sentences[places]
+
+
+class Scores(NamedTuple):
+    """Scores from 0 to 1, as float64 arrays on the CPU."""
+
+    orders: Floats
+    places: Floats
+    """How well each sentence fits its place; NaN where that is not defined."""
+
+
+CoherenceModel: TypeAlias = Model[tuple[Sentences, Orders], Scores]
+
+
+class Trainer(Protocol):
+    """How a method learns. It reads the reference Docs of the examples."""
+
+    def initialize(self, model: CoherenceModel, corpus: Iterable[Sentences]) -> None:
+        """Set the starting weights, and what is counted rather than learned."""
+
+    def backprop(self, model: CoherenceModel, sentences: Sentences) -> float:
+        """Add one batch's gradients to the model, and return its loss."""
+
+
+def build_method(
+    name: str,
+    encoder: Model[Sentences, Encoded],
+    scorer: Model[tuple[Encoded, Orders], Scores],
+    *,
+    trainer: Trainer | None = None,
+) -> CoherenceModel:
+    """Join a method's two halves. One with a trainer scores only once trained."""
+    return Model(
+        name,
+        _forward,
+        init=initialize_layers,
+        layers=[encoder, scorer],
+        refs={"encoder": encoder, "scorer": scorer},
+        attrs={"trainer": trainer, "is_trained": trainer is None},
+    )
+
+
+def _forward(
+    model: CoherenceModel, inputs: tuple[Sentences, Orders], is_train: bool
+) -> tuple[Scores, Callable]:
+    sentences, orders = inputs
+    return encode(model, sentences)(orders), no_backprop
+
+
+def encode(model: CoherenceModel, sentences: Sentences) -> Callable[[Orders], Scores]:
+    """Encode the sentences once, and return a function that scores their orders."""
+    if not model.attrs["is_trained"]:
+        raise ValueError(
+            f"The model '{model.name}' has not been trained, so its scores would mean "
+            "nothing. Train it with `python -m spacy train`, or load a pipeline that "
+            "holds trained weights."
+        )
+    encoded = model.get_ref("encoder").predict(sentences)
+
+    def score(orders: Orders) -> Scores:
+        if not len(orders.lengths):
+            return Scores(numpy.zeros(0), numpy.zeros(0))
+        return model.get_ref("scorer").predict((encoded, orders))
+
+    return score
+
+
+def no_backprop(gradient: object) -> None:
+    """The callback of a layer that isn't trained through its output."""
+    raise NotImplementedError("Coherence models learn through their `Trainer`.")

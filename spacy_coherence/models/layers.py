@@ -1,0 +1,128 @@
+"""Layers that the networks share.
+
+They multiply with `@` and not with `ops.gemm`, which is several times slower on
+the CPU. They read their sizes from their parameters, not from thinc's dimensions,
+so a saved model loads whatever sizes it was built with.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeAlias
+
+from thinc.api import Model, glorot_uniform_init
+
+from ..arrays.ragged import Ints
+
+Array: TypeAlias = Any
+"""A numpy or a cupy array, as the model's `ops` decides."""
+
+Runs: TypeAlias = tuple[Array, Ints]
+"""A row per token, and the lengths of the runs that they form."""
+
+
+def dense(n_out: int, n_in: int, *, relu: bool = False) -> Model[Array, Array]:
+    """An affine layer, with or without a ReLU."""
+    return Model(
+        "dense",
+        _dense_forward,
+        init=partial(_dense_init, n_out, n_in),
+        params={"W": None, "b": None},
+        attrs={"relu": relu},
+    )
+
+
+def _dense_init(
+    n_out: int, n_in: int, model: Model, X: Any = None, Y: Any = None
+) -> None:
+    model.set_param("W", glorot_uniform_init(model.ops, (n_in, n_out)))
+    model.set_param("b", model.ops.alloc1f(n_out))
+
+
+def _dense_forward(model: Model, X: Array, is_train: bool) -> tuple[Array, Callable]:
+    W: Array = model.get_param("W")
+    Y = X @ W
+    Y += model.get_param("b")
+    if model.attrs["relu"]:
+        model.ops.xp.maximum(Y, 0, out=Y)
+
+    def backprop(dY: Array) -> Array:
+        if model.attrs["relu"]:
+            dY = dY * (Y > 0)
+        model.inc_grad("W", X.T @ dY)
+        model.inc_grad("b", dY.sum(axis=0))
+        return dY @ W.T
+
+    return Y, backprop
+
+
+def convolutions(width: int, depth: int) -> Model[Runs, Array]:
+    """Residual window-1 convolutions that never look past the end of a run."""
+    return Model(
+        "convolutions",
+        _convolutions_forward,
+        init=partial(_convolutions_init, width, depth),
+        params={"W": None, "b": None},
+        attrs={"dropout_rate": 0.0},
+    )
+
+
+def _convolutions_init(
+    width: int, depth: int, model: Model, X: Any = None, Y: Any = None
+) -> None:
+    shape = (3 * width, width)
+    layers = [glorot_uniform_init(model.ops, shape) for _ in range(depth)]
+    model.set_param("W", model.ops.xp.stack(layers))
+    model.set_param("b", model.ops.alloc2f(depth, width))
+
+
+def _convolutions_forward(
+    model: Model, runs: Runs, is_train: bool
+) -> tuple[Array, Callable]:
+    ops = model.ops
+    X, lengths = runs[0], ops.asarray1i(runs[1])
+    W: Array = model.get_param("W")
+    b: Array = model.get_param("b")
+    rate = model.attrs["dropout_rate"]
+    saved = []
+    for layer in range(len(W)):
+        windows: Array = ops.seq2col(X, 1, lengths=lengths)
+        change = windows @ W[layer]
+        change += b[layer]
+        if is_train:
+            slope = (change > 0).astype(X.dtype)
+            if rate:
+                slope *= ops.get_dropout_mask(change.shape, rate)
+            saved.append((windows, slope))
+            change *= slope
+        else:
+            ops.xp.maximum(change, 0, out=change)
+        change += X
+        X = change
+
+    def backprop(dX: Array) -> Array:
+        dW, db = ops.xp.empty_like(W), ops.xp.empty_like(b)
+        for layer, (windows, slope) in reversed(list(enumerate(saved))):
+            d_change = dX * slope
+            dW[layer] = windows.T @ d_change
+            db[layer] = d_change.sum(axis=0)
+            dX = dX + ops.backprop_seq2col(d_change @ W[layer].T, 1, lengths=lengths)
+        model.inc_grad("W", dW)
+        model.inc_grad("b", db)
+        return dX
+
+    return X, backprop
+
+
+def sum_rows(model: Model, rows: Array, targets: Ints, n_targets: int) -> Array:
+    """Add each row to its target: the reverse of `table[targets]`."""
+    ops = model.ops
+    table = ops.xp.zeros((n_targets, rows.shape[1]), dtype=rows.dtype)
+    if len(targets):
+        ops.scatter_add(table, ops.asarray1i(targets), ops.as_contig(rows))
+    return table
+
+
+def initialize_layers(model: Model, X: Any = None, Y: Any = None) -> None:
+    """The `init` of a model whose layers know their own sizes."""
+    for layer in model.layers:
+        layer.initialize()

@@ -1,0 +1,134 @@
+"""The topic-comment weighted cosine of Ermakova, Mothe & Firsov (2017)."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy
+from spacy.parts_of_speech import NOUN, PROPN
+from spacy.util import registry
+from thinc.api import Model
+
+from ..arrays.bags import Bags
+from ..arrays.ragged import Bools, Floats, Ints, run_sums
+from ..arrays.sentences import Sentences
+from ..arrays.words import Feature, Words
+from ..extensions import VERB_OFFSET, read_sentence_values
+from ..settings import check_choice, check_fraction
+from .interface import CoherenceModel, Orders, Scores, build_method, no_backprop
+
+# The first letter is the earlier sentence's part: topic or comment.
+LINKS = ("TT", "CT", "TC", "CC")
+_EARLIER_PART = [0, 1, 0, 1]
+_LATER_PART = [0, 0, 1, 1]
+
+_PENN_NOUNS = frozenset({"NN", "NNS", "NNP", "NNPS"})
+
+
+@registry.architectures("spacy_coherence.WeightedCosine.v1")
+def build_weighted_cosine_v1(
+    w_tt: float = 0.25,
+    w_ct: float = 0.5,
+    w_tc: float = 0.75,
+    w_cc: float = 1.0,
+    terms: str = "content",
+) -> CoherenceModel:
+    """Eq. 1 and 2 of the paper, over all content words or over nouns alone."""
+    given = {"w_tt": w_tt, "w_ct": w_ct, "w_tc": w_tc, "w_cc": w_cc}
+    weights = [check_fraction(name, weight) for name, weight in given.items()]
+    check_choice("terms", terms, ("content", "nouns"))
+    return build_method(
+        "weighted_cosine",
+        Model("count_terms", _encode, attrs={"terms": terms}),
+        Model("weigh_links", _score, attrs={"weights": weights}),
+    )
+
+
+@dataclass(frozen=True)
+class TermCounts:
+    """How often each term occurs in each sentence's topic and comment."""
+
+    bags: Bags
+    counts: Ints
+    """A row for each entry of `bags`: in the topic, in the comment."""
+    norms: Floats
+
+    def products(self, earlier: Ints, later: Ints) -> Floats:
+        """The four dot products of Eq. 1, a row per pair, in the order of LINKS."""
+        matches = self.bags.match(earlier, later)
+        left, right = self.counts[matches.left], self.counts[matches.right]
+        by_term = left[:, _EARLIER_PART] * right[:, _LATER_PART]
+        sums = [numpy.bincount(matches.pairs, c, len(later)) for c in by_term.T]
+        return numpy.column_stack(sums).astype("float64")
+
+    def cosines(self, earlier: Ints, later: Ints) -> Floats:
+        """The dot products over the sentences' norms. An empty bag gives zeros."""
+        norms = (self.norms[earlier] * self.norms[later]).clip(min=1)
+        return self.products(earlier, later) / norms[:, None]
+
+
+def count_terms(sentences: Sentences, terms: str) -> TermCounts:
+    is_stop, is_punct, lemmas, forms, chars = sentences.attrs(
+        "IS_STOP", "IS_PUNCT", "LEMMA", "ORTH", "IDX"
+    )
+    is_comment = chars.astype(int) >= _comment_starts(sentences)[sentences.sentence_ids]
+    is_term = (is_stop | is_punct) == 0
+    if terms == "nouns":
+        is_term &= _is_noun(sentences)
+    words = sentences.words
+    if lemmas.any():
+        words = Words.from_keys(sentences.docs, numpy.where(lemmas, lemmas, forms))
+    _, term_ids = numpy.unique(words.features[:, Feature.FORM], return_inverse=True)
+    bags, entries = Bags.collect(
+        sentences.sentence_ids[is_term], term_ids[words.ids[is_term]], len(sentences)
+    )
+    cells = 2 * entries + is_comment[is_term]
+    counts = numpy.bincount(cells, minlength=2 * len(bags)).reshape(-1, 2)
+    norms = numpy.sqrt(run_sums((counts[:, 0] + counts[:, 1]) ** 2, bags.sizes))
+    return TermCounts(bags, counts, norms)
+
+
+def _comment_starts(sentences: Sentences) -> Ints:
+    """The character at which each comment starts; one early if it has no verb."""
+    chars = sentences.chars.tolist()
+    offsets = []
+    for doc, own in sentences.by_doc():
+        offsets += read_sentence_values(doc, VERB_OFFSET, chars[own])
+    if None in offsets:
+        raise ValueError(
+            "The weighted cosine needs each sentence's topic and comment. Call "
+            "nlp.add_pipe('topic_comment') after whatever sets the tags and the "
+            "sentence boundaries, and before nlp.add_pipe('coherence')."
+        )
+    return sentences.chars[:, 0] + numpy.array(offsets, dtype=int)
+
+
+def _is_noun(sentences: Sentences) -> Bools:
+    pos = sentences.attrs("POS")[0]
+    for doc in sentences.docs:
+        has_penn_tags = doc.lang_ == "en" and doc.has_annotation("TAG")
+        if not (has_penn_tags or doc.has_annotation("POS")):
+            raise ValueError(
+                "terms='nouns' needs `pos_` or English Penn tags. Put a "
+                "'morphologizer' or a 'tagger' in the pipeline, or use terms='content'."
+            )
+    by_tag = sentences.strings("TAG").matches(_PENN_NOUNS.__contains__)
+    return numpy.where(pos, (pos == int(NOUN)) | (pos == int(PROPN)), by_tag)
+
+
+def _encode(
+    model: Model, sentences: Sentences, is_train: bool
+) -> tuple[TermCounts, Callable]:
+    return count_terms(sentences, model.attrs["terms"]), no_backprop
+
+
+def _score(
+    model: Model, inputs: tuple[TermCounts, Orders], is_train: bool
+) -> tuple[Scores, Callable]:
+    counts, orders = inputs
+    places, earlier, later = orders.pairs()
+    links = (counts.cosines(earlier, later) * model.attrs["weights"]).sum(axis=1)
+    links = links.clip(max=1)
+    by_place = numpy.full(len(orders.sentences), numpy.nan)
+    by_place[places] = links
+    n_links = orders.lengths - 1
+    return Scores(run_sums(links, n_links) / n_links, by_place), no_backprop

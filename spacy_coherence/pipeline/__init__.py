@@ -1,0 +1,1 @@
+"""The pipeline components: the only code that writes to a Doc."""

@@ -1,0 +1,25 @@
+"""English abbreviations, by whether a sentence can end with them."""
+
+
+def _dotted(words: str) -> frozenset[str]:
+    return frozenset(f"{word}." for word in words.split())
+
+
+# Something always follows these: a name, an example, the other party.
+LEADING = _dotted(
+    "mr mrs ms messrs mme mlle dr drs prof rev fr hon pres gov sen rep gen lt col "
+    "maj capt cmdr sgt cpl pvt adm brig supt insp det mt e.g i.e cf viz vs"
+)
+
+# No sentence ends between one of these and a number.
+BEFORE_NUMBERS = _dotted(
+    "no nos fig figs eq eqs vol vols ch chap sec art p pp para ref refs tab approx "
+    "ca c est tel ext jan feb mar apr jun jul aug sep sept oct nov dec al"
+)
+
+_OTHERS = _dotted("etc al approx dept univ assn ave blvd rd st ft jr sr eds ibid incl")
+
+# Kept as one token. A word that can end a sentence in its own right is not.
+ABBREVIATIONS = frozenset(
+    spelling for word in LEADING | _OTHERS for spelling in (word, word.capitalize())
+)

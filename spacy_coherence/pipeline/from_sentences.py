@@ -1,0 +1,61 @@
+"""Docs whose sentences are given rather than found."""
+
+from collections.abc import Iterable
+
+import numpy
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..arrays.ragged import run_starts
+
+
+def from_sentences(nlp: Language, sentences: Iterable[str]) -> Doc:
+    """Run the pipeline on exactly these sentences, joined by spaces.
+
+    Components that come before the coherence ones see each sentence alone, so no
+    tag or parse depends on the order, and none can move a boundary.
+    """
+    texts = _check_sentences(sentences, nlp.max_length)
+    if not texts:
+        return nlp("")
+    names = nlp.pipe_names
+    factories = [nlp.get_pipe_meta(name).factory for name in names]
+    ours = [i for i, f in enumerate(factories) if f in ("topic_comment", "coherence")]
+    n_upstream = min(ours, default=len(names))
+    parts = list(
+        nlp.pipe(
+            map(_one_sentence, map(nlp.make_doc, texts)), disable=names[n_upstream:]
+        )
+    )
+    doc = Doc.from_docs(parts)
+    _set_sentences(doc, [len(part) for part in parts])
+    return nlp(doc, disable=names[:n_upstream])
+
+
+def _check_sentences(sentences: Iterable[str], max_length: int) -> list[str]:
+    if isinstance(sentences, str):
+        raise ValueError("Pass a list of sentences. For a single text, call nlp(text).")
+    texts = list(sentences)
+    for index, text in enumerate(texts):
+        if not isinstance(text, str) or not text.strip():
+            raise ValueError(
+                f"The sentence at index {index} is blank or not a string: "
+                f"{text!r:.80}. Leave it out."
+            )
+    if (length := sum(map(len, texts)) + len(texts) - 1) > max_length:
+        raise ValueError(
+            f"These sentences have {length:,} characters, and the limit is "
+            f"{max_length:,}. Split the text, or raise nlp.max_length."
+        )
+    return texts
+
+
+def _one_sentence(doc: Doc) -> Doc:
+    _set_sentences(doc, [len(doc)])
+    return doc
+
+
+def _set_sentences(doc: Doc, lengths: list[int]) -> None:
+    marks = numpy.full(len(doc), -1)
+    marks[run_starts(numpy.array(lengths))] = 1
+    doc.from_array(["SENT_START"], marks.astype("uint64"))

@@ -1,0 +1,121 @@
+"""Split each sentence at its finite verb into a topic and a comment."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy
+from spacy.language import Language
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc
+from spacy.util import minibatch
+
+from ..arrays.ragged import Bools
+from ..arrays.sentences import Sentences, read_attrs, require_sentences
+from ..extensions import NO_VERB, VERB_OFFSET, register_split, store_sentence_values
+from ..settings import check_choice
+
+_FINITE_PENN_TAGS = frozenset({"VBD", "VBP", "VBZ", "MD"})
+# An English pipeline may have universal tags, which don't mark finiteness.
+_UNIVERSAL_VERB_TAGS = frozenset({"", "VERB", "AUX"})
+_AUXILIARY_LABELS = frozenset({"aux", "auxpass", "cop"})
+
+
+@Language.factory(
+    "topic_comment",
+    requires=["token.is_sent_start", "token.tag"],
+    assigns=["span._.topic", "span._.comment", "span._.finite_verb"],
+    default_config={"verb": "first"},
+)
+def make_topic_comment(nlp: Language, name: str, verb: str) -> "TopicComment":
+    return TopicComment(name, verb=verb)
+
+
+class TopicComment(Pipe):
+    """Sets `sent._.topic`, `sent._.comment` and `sent._.finite_verb`.
+
+    verb: "first" splits at the first finite verb, and "main" at the main clause's.
+    """
+
+    def __init__(self, name: str = "topic_comment", *, verb: str = "first") -> None:
+        self.name = name
+        self.verb = check_choice("verb", verb, ("first", "main"))
+        register_split()
+
+    def __call__(self, doc: Doc) -> Doc:
+        self._annotate([doc])
+        return doc
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        for docs in minibatch(stream, size=batch_size):
+            try:
+                self._annotate(docs)
+            except Exception as error:
+                self.get_error_handler()(self.name, self, docs, error)
+            else:
+                yield from docs
+
+    def _annotate(self, docs: Sequence[Doc]) -> None:
+        # Again here, as a pipe that was unpickled has not run __init__.
+        register_split()
+        self._require_annotation(docs)
+        sentences = Sentences.from_docs(docs)
+        is_verb = _is_finite(sentences)
+        if self.verb == "main":
+            is_verb &= _is_in_main_verb_group(sentences)
+        verbs = numpy.flatnonzero(is_verb)
+        split, firsts = numpy.unique(sentences.sentence_ids[verbs], return_index=True)
+        verb_chars = sentences.attrs("IDX")[0][verbs[firsts]].astype(int)
+        offsets = numpy.full(len(sentences), NO_VERB)
+        offsets[split] = verb_chars - sentences.chars[split, 0]
+        chars, values = sentences.chars.tolist(), offsets.tolist()
+        for doc, own in sentences.by_doc():
+            store_sentence_values(doc, VERB_OFFSET, chars[own], values[own])
+
+    def _require_annotation(self, docs: Sequence[Doc]) -> None:
+        require_sentences(docs, self.name)
+        for doc in docs:
+            has_penn_tags = doc.lang_ == "en" and doc.has_annotation("TAG")
+            if not (has_penn_tags or doc.has_annotation("MORPH") or _is_wordless(doc)):
+                raise ValueError(
+                    f"'{self.name}' finds finite verbs by their tags, and this Doc "
+                    "has none that mark them. Put a 'tagger' (English) or a "
+                    "'morphologizer' (any language) before it, or use "
+                    "spacy_coherence.load()."
+                )
+            if self.verb == "main" and not doc.has_annotation("DEP"):
+                raise ValueError(
+                    f"'{self.name}' needs a dependency parse for verb='main'. Use a "
+                    "pipeline with a 'parser', such as en_core_web_sm, or verb='first'."
+                )
+
+
+def _is_wordless(doc: Doc) -> bool:
+    return not len(Sentences.with_words([doc]))
+
+
+def _is_finite(sentences: Sentences) -> Bools:
+    by_morph = sentences.strings("MORPH").matches(_has_finite_features)
+    if sentences.docs[0].lang_ != "en":
+        return by_morph
+    # English features miss "won't" and "'ll", so Penn tags have the last word.
+    tags = sentences.strings("TAG")
+    by_tag = tags.matches(_FINITE_PENN_TAGS.__contains__)
+    return by_tag | (by_morph & tags.matches(_UNIVERSAL_VERB_TAGS.__contains__))
+
+
+def _has_finite_features(morph: str) -> bool:
+    features = dict(f.split("=", 1) for f in morph.split("|") if "=" in f)
+    if "VerbForm" in features:
+        return "Fin" in features["VerbForm"].split(",")
+    # Some treebanks leave VerbForm out, but only finite verbs have a mood.
+    return "Mood" in features
+
+
+def _is_in_main_verb_group(sentences: Sentences) -> Bools:
+    """The root, which is often not finite itself, and its auxiliaries."""
+    to_head = read_attrs(sentences.docs, "HEAD")[0].view("int64")
+    is_root = to_head == 0
+    rows = sentences.rows
+    is_auxiliary = sentences.strings("DEP").matches(
+        lambda label: label.partition(":")[0] in _AUXILIARY_LABELS
+    )
+    return is_root[rows] | (is_auxiliary & is_root[rows + to_head[rows]])
