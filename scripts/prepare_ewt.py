@@ -1,0 +1,88 @@
+"""Turn EWT into training files for the embedded senter and tagger."""
+
+import random
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import spacy
+import typer
+from spacy.tokens import Doc, DocBin
+
+from .treebank import Piece, documents, gold_doc, read_treebank, segmented_doc
+
+TOKENIZER = {"@tokenizers": "spacy_coherence.PlainTokenizer.v1"}
+SENTENCES_PER_DOC = 8
+_SPEECH_VERBS = "said asked cried replied answered shouted whispered added".split()
+_PRONOUNS = ["he", "she", "I", "they"]
+
+
+def main(treebanks: Path, output: Path, seed: int = 0) -> None:
+    random.seed(seed)
+    nlp = spacy.blank("en", config={"nlp": {"tokenizer": TOKENIZER}})
+    output.mkdir(parents=True, exist_ok=True)
+    for split in ("train", "dev"):
+        treebank = read_treebank(treebanks / f"en_ewt-{split}.conllu.gz")
+        tagged = [gold_doc(nlp.vocab, sentence) for sentence in treebank]
+        texts = list(documents(treebank))
+        if split == "train":
+            names = sorted({t.text for doc in tagged for t in doc if t.tag_ == "NNP"})
+            texts = list(restyled(texts, names))
+            tagged += [with_newline(doc) for doc in tagged[::20]]
+        DocBin(["TAG"], docs=tagged).to_disk(output / f"tagger-{split}.spacy")
+        segmented = [segmented_doc(nlp, pieces) for pieces in texts]
+        DocBin(["SENT_START"], docs=segmented).to_disk(output / f"senter-{split}.spacy")
+
+
+def with_newline(doc: Doc) -> Doc:
+    """The treebank has no whitespace tokens, which spaCy tags _SP."""
+    words, tags = [t.text for t in doc], [t.tag_ for t in doc]
+    spaces = [bool(t.whitespace_) for t in doc]
+    return Doc(doc.vocab, [*words, "\n"], [*spaces, False], tags=[*tags, "_SP"])
+
+
+def restyled(texts: list[list[Piece]], names: list[str]) -> Iterator[list[Piece]]:
+    """The treebank as it is, and in the styles of text that it is short of."""
+    tidy = [s for text in texts for _, s in text if re.fullmatch(r"[A-Z].*\w[.!?]", s)]
+    for text in texts:
+        for start in range(0, len(text), SENTENCES_PER_DOC):
+            pieces = text[start : start + SENTENCES_PER_DOC]
+            yield pieces
+            yield [(" ", _edited(s, names)) for s in random.sample(tidy, len(pieces))]
+            restyle = random.choice([str.lower, str.lower, str.upper, _spaced, _bare])
+            yield [(" ", restyle(s)) for s in random.sample(tidy, len(pieces) // 2 + 1)]
+
+
+def _edited(sentence: str, names: list[str]) -> str:
+    """The sentence as edited prose has it: often quoted, or with an aside."""
+    name, verb = random.choice(names), random.choice(_SPEECH_VERBS)
+    speaker = random.choice([name, random.choice(_PRONOUNS)])
+    initials = " ".join(
+        f"{random.choice(names)[0]}." for _ in range(random.randint(1, 2))
+    )
+    quote = random.choice('"""\'')
+    spoken = re.sub(r"\.$", ",", sentence)
+    styles = [
+        f"{quote}{sentence}{quote}",
+        f"{quote}{sentence}",
+        f"{sentence}{quote}",
+        f"{quote}{spoken}{quote} {speaker} {verb}.",
+        f"{quote}{spoken}{quote} {verb} {name}.",
+        f"{speaker[0].upper()}{speaker[1:]} {verb}{random.choice(',:')} {quote}{sentence}{quote}",
+        f"{sentence[:-1]} ({name}, {random.randint(1900, 2020)}){sentence[-1]}",
+        f"{sentence[:-1]}, {verb} {random.choice([name, 'to'])} {initials} {random.choice(names)}.",
+        f"({sentence})",
+    ]
+    return random.choice(styles) if random.random() < 0.5 else sentence
+
+
+def _spaced(sentence: str) -> str:
+    return re.sub(r"([,.!?])(?= |$)", r" \1", sentence.lower())
+
+
+def _bare(sentence: str) -> str:
+    return re.sub(r"[,.!?](?= |$)", "", sentence.lower())
+
+
+if __name__ == "__main__":
+    typer.run(main)
