@@ -78,10 +78,13 @@ class Words:
         """One feature of each token."""
         return self.features[:, column][self.ids]
 
+    def per_text(self, function: Callable[[str], int]) -> Ints:
+        """The function's value for each of `texts`."""
+        return numpy.fromiter(map(function, self.texts), "int64", len(self.texts))
+
     def map(self, function: Callable[[str], int]) -> Ints:
         """The function's value for each token, with one call per distinct string."""
-        values = numpy.fromiter(map(function, self.texts), "int64", len(self.texts))
-        return values[self.ids]
+        return self.per_text(function)[self.ids]
 
     def matches(self, test: Callable[[str], bool]) -> NDArray[numpy.bool_]:
         """Whether each token passes the test."""

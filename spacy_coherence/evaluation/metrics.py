@@ -22,6 +22,23 @@ def count_outcomes(scores: Floats) -> Ints:
     return numpy.array([wins, losses, len(margins) - wins - losses])
 
 
+def with_original(doc: Doc, orders: Sequence[Sequence[int]]) -> list[Sequence[int]]:
+    """The Doc's own order, then those that differ from it."""
+    original = list(range(sum(1 for _ in doc.sents)))
+    return [original, *(order for order in orders if order != original)]
+
+
+def compare(
+    score_orders: ScoreOrders, doc: Doc, orders: Sequence[Sequence[int]]
+) -> list[int] | None:
+    """The Doc's wins, losses and ties against other orders; None if there are none."""
+    own, *scores = score_orders(doc, with_original(doc, orders))
+    scores = [score for score in scores if score is not None]
+    if own is None or not scores:
+        return None
+    return count_outcomes(numpy.array([own, *scores])).tolist()
+
+
 @dataclass
 class Tally:
     """How a corpus fares against its permutations. A tie is not a win."""
@@ -33,15 +50,13 @@ class Tally:
     def add(
         self, score_orders: ScoreOrders, doc: Doc, orders: Sequence[Sequence[int]]
     ) -> None:
-        """Compare a Doc with each of the orders, other than its own."""
-        original = list(range(sum(1 for _ in doc.sents)))
-        others = [order for order in orders if order != original]
-        own, *scores = score_orders(doc, [original, *others])
-        scores = [score for score in scores if score is not None]
-        if own is None or not scores:
+        self.record(compare(score_orders, doc, orders))
+
+    def record(self, outcome: list[int] | None) -> None:
+        if outcome is None:
             self.n_skipped += 1
         else:
-            self.outcomes.append(count_outcomes(numpy.array([own, *scores])).tolist())
+            self.outcomes.append(outcome)
 
     @property
     def accuracy(self) -> float | None:

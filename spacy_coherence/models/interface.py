@@ -79,8 +79,15 @@ def build_method(
         init=initialize_layers,
         layers=[encoder, scorer],
         refs={"encoder": encoder, "scorer": scorer},
-        attrs={"trainer": trainer, "is_trained": trainer is None},
+        attrs={"trainer": trainer, "is_trained": trainer is None, "release": ""},
     )
+
+
+def mark_trained(model: CoherenceModel) -> None:
+    """Note an update, after which shipped weights are no longer the released ones."""
+    model.attrs["is_trained"] = True
+    if release := model.attrs["release"]:
+        model.attrs["release"] = release.removesuffix("+tuned") + "+tuned"
 
 
 def _forward(

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeAlias
 
-from thinc.api import Model, glorot_uniform_init
+from thinc.api import Model, glorot_uniform_init, uniform_init
 
 from ..arrays.ragged import Ints
 
@@ -126,3 +126,29 @@ def initialize_layers(model: Model, X: Any = None, Y: Any = None) -> None:
     """The `init` of a model whose layers know their own sizes."""
     for layer in model.layers:
         layer.initialize()
+
+
+def table(width: int, n_rows: int) -> Model[Ints, Array]:
+    """An embedding table. Ids past its end share its last row."""
+    return Model(
+        "table",
+        _table_forward,
+        init=partial(_table_init, width, n_rows),
+        params={"E": None},
+    )
+
+
+def _table_init(
+    width: int, n_rows: int, model: Model, X: Any = None, Y: Any = None
+) -> None:
+    model.set_param("E", uniform_init(model.ops, (n_rows, width)))
+
+
+def _table_forward(model: Model, ids: Ints, is_train: bool) -> tuple[Array, Callable]:
+    E: Array = model.get_param("E")
+    rows = ids.clip(max=len(E) - 1)
+
+    def backprop(dY: Array) -> None:
+        model.inc_grad("E", sum_rows(model, dY, rows, len(E)))
+
+    return E[rows], backprop

@@ -8,7 +8,7 @@ from spacy.parts_of_speech import NOUN, PROPN
 from spacy.util import registry
 from thinc.api import Model
 
-from ..arrays.bags import Bags
+from ..arrays.bags import Bags, Matches
 from ..arrays.ragged import Bools, Floats, Ints, run_sums
 from ..arrays.sentences import Sentences
 from ..arrays.words import Feature, Words
@@ -18,8 +18,8 @@ from .interface import CoherenceModel, Orders, Scores, build_method, no_backprop
 
 # The first letter is the earlier sentence's part: topic or comment.
 LINKS = ("TT", "CT", "TC", "CC")
-_EARLIER_PART = [0, 1, 0, 1]
-_LATER_PART = [0, 0, 1, 1]
+EARLIER_PART = [0, 1, 0, 1]
+LATER_PART = [0, 0, 1, 1]
 
 _PENN_NOUNS = frozenset({"NN", "NNS", "NNP", "NNPS"})
 
@@ -52,18 +52,18 @@ class TermCounts:
     """A row for each entry of `bags`: in the topic, in the comment."""
     norms: Floats
 
-    def products(self, earlier: Ints, later: Ints) -> Floats:
-        """The four dot products of Eq. 1, a row per pair, in the order of LINKS."""
+    def shared_terms(self, earlier: Ints, later: Ints) -> tuple[Matches, Ints]:
+        """The terms that pairs share, and each one's four products, as in LINKS."""
         matches = self.bags.match(earlier, later)
         left, right = self.counts[matches.left], self.counts[matches.right]
-        by_term = left[:, _EARLIER_PART] * right[:, _LATER_PART]
-        sums = [numpy.bincount(matches.pairs, c, len(later)) for c in by_term.T]
-        return numpy.column_stack(sums).astype("float64")
+        return matches, left[:, EARLIER_PART] * right[:, LATER_PART]
 
     def cosines(self, earlier: Ints, later: Ints) -> Floats:
-        """The dot products over the sentences' norms. An empty bag gives zeros."""
+        """The four terms of Eq. 1 before weighting. An empty bag gives zeros."""
+        matches, products = self.shared_terms(earlier, later)
+        dots = [numpy.bincount(matches.pairs, p, len(later)) for p in products.T]
         norms = (self.norms[earlier] * self.norms[later]).clip(min=1)
-        return self.products(earlier, later) / norms[:, None]
+        return numpy.column_stack(dots) / norms[:, None]
 
 
 def count_terms(sentences: Sentences, terms: str) -> TermCounts:

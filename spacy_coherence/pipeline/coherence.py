@@ -15,7 +15,7 @@ from thinc.api import Optimizer, set_dropout_rate
 from ..arrays.ragged import Ints, find
 from ..arrays.sentences import Sentences, require_sentences, small_batches
 from ..extensions import register_score, store_doc_score, store_sentence_values
-from ..models.interface import CoherenceModel, Orders, Trainer, encode
+from ..models.interface import CoherenceModel, Orders, Trainer, encode, mark_trained
 from .versioned import VersionedPipe
 
 # Orders are scored in groups of about this many sentences, to bound memory.
@@ -129,6 +129,12 @@ class Coherence(VersionedPipe):
         return _none_for_nan(scores)
 
     @property
+    def model_name(self) -> str:
+        """The method's name and, for shipped weights, their version."""
+        release = self.model.attrs["release"]
+        return f"{self.model.name}/{release}" if release else self.model.name
+
+    @property
     def is_trainable(self) -> bool:
         return self._trainer is not None
 
@@ -166,7 +172,7 @@ class Coherence(VersionedPipe):
         if docs and (sentences := self._read(docs)).counts.max() > 1:
             set_dropout_rate(self.model, drop)
             losses[self.name] += self._trainer.backprop(self.model, sentences)
-            self.model.attrs["is_trained"] = True
+            mark_trained(self.model)
             if sgd:
                 self.finish_update(sgd)
         return losses

@@ -29,7 +29,7 @@ DEFAULT_MODEL = {
 
 # A split where no punctuation marks one is the worse mistake, so it takes more
 # evidence. Chosen on EWT dev.
-_UNPUNCTUATED_PENALTY = 2.0
+_UNPUNCTUATED_PENALTY = 4.0
 # Far below any logit, so that a ruled-out gap is only ever a last resort.
 _RULED_OUT = -1000.0
 _MIN_PIECE = 10

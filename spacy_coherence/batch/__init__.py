@@ -1,0 +1,1 @@
+"""Score many texts, in any process, with one bad text losing nothing else."""

@@ -1,0 +1,32 @@
+"""The `spacy-coherence` command."""
+
+import signal
+import sys
+import warnings
+
+import typer
+
+from .evaluate import evaluate
+from .score import score
+from .terminal import EXIT_ERROR, tell
+
+app = typer.Typer(
+    help="Tell how well a text's sentences hang together, and where they don't.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (score, evaluate):
+    app.command()(command)
+
+
+def main() -> None:
+    warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
+    # Stop as on Ctrl-C, which leaves no unfinished output behind.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app(prog_name="spacy-coherence")
+    except (ValueError, OSError) as error:
+        tell(f"Error: {error}")
+        sys.exit(EXIT_ERROR)

@@ -1,0 +1,153 @@
+"""Take documents through a pipeline, in order, in one process or several."""
+
+import signal
+import sys
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeAlias
+
+import typer
+from spacy.language import Language
+from spacy.tokens import Doc
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from ..batch.pipelines import PipelineSpec
+from ..batch.processing import Record, process
+from ..settings import check_fraction
+from .reading import STDIN, Document, ReadOptions, read_documents
+from .terminal import EXIT_ERROR, EXIT_LOW_SCORE, number, tell
+
+Describe: TypeAlias = Callable[[Language, Doc, Document], Record]
+"""What a command wants to know of a document. It must be picklable."""
+
+_BATCH_DOCUMENTS = 256
+_BATCH_SIZE = 200_000
+
+
+def open_inputs(
+    paths: list[Path] | None, options: ReadOptions, *outputs: Path | None
+) -> Iterator[Document]:
+    if not paths and sys.stdin.isatty():
+        raise ValueError("Name a file or a folder, or pipe a text in.")
+    written = {output.resolve() for output in outputs if output is not None}
+    for path in paths or ():
+        if path.resolve() in written:
+            raise ValueError(f"{path} is both input and output. Name another output.")
+    return read_documents(paths or [STDIN], options, skip=written)
+
+
+@dataclass
+class Run:
+    """One command's pass over its input, and the exit status that it earns."""
+
+    spec: PipelineSpec
+    n_process: int = 1
+    min_score: float | None = None
+    n_done: int = field(default=0, init=False)
+    n_failed: int = field(default=0, init=False)
+    n_low: int = field(default=0, init=False)
+
+    def __post_init__(self) -> None:
+        if self.min_score is not None:
+            check_fraction("--min-score", self.min_score)
+        # The matrices are too small to gain from threads, and workers would clash.
+        threadpool_limits(1)
+        self.spec.load()
+
+    def records(
+        self, documents: Iterable[Document], describe: Describe, blank: Record
+    ) -> Iterator[Record]:
+        """A record per document. One that fails has the values of `blank`."""
+        results = self._results(documents, describe)
+        for document, result in tqdm(results, unit=" documents", delay=2, disable=None):
+            if isinstance(result, Exception):
+                self.n_failed += 1
+                tell(f"{document.source}: {result}")
+                record = {"id": document.id, **blank, "error": str(result)}
+            else:
+                self.n_done += 1
+                self._check_score(document, result.get("coherence"))
+                record = {"id": document.id, **result, "error": None}
+            for name, value in document.fields.items():
+                while name in record:
+                    name = f"input_{name}"
+                record[name] = value
+            yield record
+
+    def require_a_result(self) -> None:
+        """Stop if nothing could be read, before an existing output is replaced."""
+        if self.n_failed and not self.n_done:
+            raise typer.Exit(EXIT_ERROR)
+
+    def exit(self) -> None:
+        if self.n_failed:
+            tell(f"{self.n_failed} of {self.n_failed + self.n_done} documents failed.")
+            raise typer.Exit(EXIT_ERROR)
+        if not self.n_done:
+            tell("Warning: the input holds no documents.")
+        raise typer.Exit(EXIT_LOW_SCORE if self.n_low else 0)
+
+    def _check_score(self, document: Document, score: float | None) -> None:
+        if score is not None and score < (self.min_score or 0):
+            self.n_low += 1
+            tell(f"{document.source}: {number(score)} is below {self.min_score}.")
+
+    def _results(
+        self, documents: Iterable[Document], describe: Describe
+    ) -> Iterator[tuple[Document, Record | Exception]]:
+        batches = _batches(documents)
+        if self.n_process == 1:
+            for batch in batches:
+                yield from zip(batch, _work(self.spec, describe, batch), strict=True)
+            return
+        pool = ProcessPoolExecutor(self.n_process, initializer=_start_worker)
+        # Only a few batches are in flight; `pool.map` would read all the input first.
+        pending: deque[tuple[list[Document], Future]] = deque()
+        try:
+            for batch in batches:
+                pending.append((batch, pool.submit(_work, self.spec, describe, batch)))
+                if len(pending) > 2 * self.n_process:
+                    batch, future = pending.popleft()
+                    yield from zip(batch, future.result(), strict=True)
+            for batch, future in pending:
+                yield from zip(batch, future.result(), strict=True)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    batch: list[Document] = []
+    size = 0
+    for document in documents:
+        batch.append(document)
+        size += len(document.content or "")
+        if size >= _BATCH_SIZE or len(batch) == _BATCH_DOCUMENTS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _start_worker() -> None:
+    # The parent hears Ctrl-C too, and it has given the pipeline's warnings already.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    warnings.simplefilter("ignore")
+    threadpool_limits(1)
+
+
+def _work(
+    spec: PipelineSpec, describe: Describe, batch: list[Document]
+) -> list[Record | Exception]:
+    nlp = spec.load()
+    readable = [document for document in batch if document.content is not None]
+    contents = [document.content for document in batch if document.content is not None]
+    results = iter(
+        process(nlp, contents, lambda i, doc: describe(nlp, doc, readable[i]))
+    )
+    return [ValueError(d.error) if d.content is None else next(results) for d in batch]

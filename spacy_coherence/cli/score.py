@@ -1,0 +1,74 @@
+"""`spacy-coherence score`"""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Annotated
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from typer import Option
+
+from ..batch.pipelines import PipelineSpec
+from ..batch.processing import Record
+from ..batch.scorer import UNSCORED, score_record
+from . import options
+from .reading import Document, ReadOptions
+from .running import Run, open_inputs
+from .terminal import number, one_line
+from .writing import View, choose_format, open_output, write_records
+
+WithText = Annotated[
+    bool,
+    Option(
+        "--with-text",
+        help="Add the text as it was read, which `start` and `end` point into. "
+        "Example: --with-text --format jsonl",
+    ),
+]
+
+
+def score(
+    paths: options.Paths = None,
+    format: options.Format = None,
+    output: options.Output = None,
+    min_score: options.MinScore = None,
+    with_text: WithText = False,
+    text_column: options.TextColumn = None,
+    input_format: options.InputFormat = None,
+    encoding: options.Encoding = None,
+    line_per_sentence: options.LinePerSentence = False,
+    pipeline: options.Pipeline = None,
+    method: options.Method = None,
+    n_process: options.NProcess = 1,
+) -> None:
+    """Score each document from 0 to 1.
+
+    Example: spacy-coherence score essays.xlsx --output scores.csv
+    """
+    format = choose_format(format, output)
+    documents = open_inputs(
+        paths, ReadOptions(text_column, input_format, encoding), output
+    )
+    run = Run(PipelineSpec(pipeline, method, line_per_sentence), n_process, min_score)
+    blank = {**UNSCORED, "text": None} if with_text else UNSCORED
+    with open_output(output, format) as file:
+        records = run.records(documents, partial(_describe, with_text), blank)
+        write_records(records, file, format, _VIEW)
+        run.require_a_result()
+    run.exit()
+
+
+def _describe(with_text: bool, nlp: Language, doc: Doc, document: Document) -> Record:
+    return score_record(nlp, doc) | ({"text": doc.text} if with_text else {})
+
+
+def _lines(record: Record) -> Iterator[str]:
+    value = "error" if record["error"] else number(record["coherence"])
+    yield f"{value:>9}  {record['n_sentences']:>9}  {one_line(record['id'])}"
+
+
+def _rows(record: Record) -> Iterator[Record]:
+    yield {name: value for name, value in record.items() if name != "sentences"}
+
+
+_VIEW = View(_lines, _rows, header="coherence  sentences  id")
