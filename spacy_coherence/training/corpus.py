@@ -1,0 +1,92 @@
+"""Read annotated Docs for `spacy train`."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from spacy.language import Language
+from spacy.tokens import Doc, DocBin
+from spacy.training import Example
+from spacy.training.corpus import walk_corpus
+from spacy.util import logger, registry
+
+from ..arrays.sentences import Sentences
+from ..settings import check_bool, check_int
+
+_PREPARE = "`spacy-coherence prepare` makes .spacy files from your texts."
+
+
+@registry.readers("spacy_coherence.Corpus.v1")
+def create_corpus_v1(
+    path: str | Path | None, limit: int = 0, shuffle: bool = False
+) -> "Corpus":
+    """Examples whose predicted Docs are annotated too, which spaCy's are not.
+
+    path: A .spacy file, or a folder of them. One file is in memory at a time.
+    limit: Stop after this many documents; 0 reads them all.
+    shuffle: Shuffle the files, and the documents of each, on every pass. This is
+        for `max_epochs = -1`, under which spaCy streams and does not shuffle.
+    """
+    if path is None:
+        raise ValueError(
+            f"The corpus has no path. Pass --paths.train and --paths.dev. {_PREPARE}"
+        )
+    return Corpus(
+        Path(path), check_int("limit", limit, minimum=0), check_bool("shuffle", shuffle)
+    )
+
+
+def is_long_enough(doc: Doc) -> bool:
+    """Whether the Doc has an order to learn from: two sentences with a word."""
+    return len(Sentences.with_words([doc])) > 1
+
+
+@dataclass
+class Corpus:
+    path: Path
+    limit: int = 0
+    shuffle: bool = False
+    _has_reported: bool = field(default=False, init=False)
+
+    def __call__(self, nlp: Language) -> Iterator[Example]:
+        for doc in islice(self._usable_docs(nlp), self.limit or None):
+            yield Example(doc.copy(), doc)
+
+    def _usable_docs(self, nlp: Language) -> Iterator[Doc]:
+        n_docs = n_short = 0
+        for doc in self._docs(nlp):
+            if not doc.has_annotation("SENT_START"):
+                raise ValueError(
+                    f"A document in {self.path} has no sentence boundaries. {_PREPARE}"
+                )
+            n_docs += 1
+            if is_long_enough(doc):
+                yield doc
+            else:
+                n_short += 1
+        if n_short == n_docs:
+            raise ValueError(
+                f"There is nothing to learn from in {self.path}: none of its {n_docs} "
+                "documents has two sentences. Keep each text whole, in one Doc."
+            )
+        if n_short and not self._has_reported:
+            self._has_reported = True
+            logger.warning(
+                "Skipped %d of %d documents in %s: fewer than two sentences.",
+                *(n_short, n_docs, self.path),
+            )
+
+    def _docs(self, nlp: Language) -> Iterator[Doc]:
+        files = walk_corpus(self.path, ".spacy") if self.path.exists() else []
+        if not files:
+            raise ValueError(f"There is no .spacy file at {self.path}. {_PREPARE}")
+        if self.shuffle:
+            random.shuffle(files)
+        for file in files:
+            docs = DocBin().from_disk(file).get_docs(nlp.vocab)
+            if self.shuffle:
+                held = list(docs)
+                docs = iter(random.sample(held, len(held)))
+            yield from docs
