@@ -1,5 +1,6 @@
 """Checks on settings. spaCy's validation lets "3" through as a string for an int."""
 
+import math
 from collections.abc import Collection
 from numbers import Integral, Real
 from typing import TypeVar
@@ -32,3 +33,11 @@ def check_fraction(name: str, value: float) -> float:
     if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= value <= 1:
         raise ValueError(f"`{name}` must be a number from 0 to 1, not {value!r}.")
     return float(value)
+
+
+def check_number(name: str, value: object, *, minimum: float) -> float:
+    if isinstance(value, Real) and not isinstance(value, bool):
+        number = float(value)
+        if minimum <= number < math.inf:
+            return number
+    raise ValueError(f"`{name}` must be a number of {minimum} or more, not {value!r}.")
