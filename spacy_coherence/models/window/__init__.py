@@ -1,0 +1,1 @@
+"""The window model of Li & Hovy (2014)."""

@@ -1,0 +1,62 @@
+"""`Window.v1`: an encoder, a classifier of windows, and the score of Eq. 8."""
+
+from collections.abc import Callable
+
+import numpy
+from spacy.util import registry
+from thinc.api import Model, to_numpy
+
+from ...arrays.ragged import run_sums
+from ...settings import check_choice, check_int, check_number
+from ..interface import CoherenceModel, Orders, Scores, build_method, no_backprop
+from ..layers import Array, initialize_layers
+from .classifier import window_classifier
+from .encoders import Encoder
+from .trainer import WindowTrainer
+from .windows import NEGATIVES, windows_of
+
+
+@registry.architectures("spacy_coherence.Window.v1")
+def build_window_v1(
+    encoder: Encoder,
+    window_size: int = 3,
+    hidden_width: int = 100,
+    l2: float = 1.0,
+    negatives: str = "swapped",
+) -> CoherenceModel:
+    """Rate each window of sentences, and a text by the geometric mean of its windows.
+
+    window_size, hidden_width, l2: The paper's L, H and Q.
+    negatives: "replaced" puts another sentence of the text in a window's centre,
+        as the paper does. "swapped" does too, but never leaves one there twice.
+        "labelled" takes the windows of texts whose `doc.cats["coherent"]` is 0.
+    """
+    if check_int("window_size", window_size, minimum=3) % 2 == 0:
+        raise ValueError(
+            "`window_size` must be odd, so that a window has a centre sentence: "
+            f"3, 5 or 7, say, not {window_size}."
+        )
+    check_int("hidden_width", hidden_width, minimum=1)
+    scorer: Model = Model(
+        "score_windows",
+        _score,
+        init=initialize_layers,
+        layers=[window_classifier(window_size, encoder.get_dim("nO"), hidden_width)],
+        attrs={"window_size": window_size},
+    )
+    trainer = WindowTrainer(
+        negatives=check_choice("negatives", negatives, tuple(NEGATIVES)),
+        l2=check_number("l2", l2, minimum=0),
+    )
+    return build_method("window", encoder, scorer, trainer=trainer)
+
+
+def _score(
+    model: Model, inputs: tuple[Array, Orders], is_train: bool
+) -> tuple[Scores, Callable]:
+    vectors, orders = inputs
+    windows = windows_of(orders, model.attrs["window_size"])
+    logits = to_numpy(model.layers[0].predict((vectors, windows))).astype("float64")
+    log_p = -numpy.logaddexp(0, -logits)
+    mean_log_p = run_sums(log_p, orders.lengths) / orders.lengths
+    return Scores(numpy.exp(mean_log_p), numpy.exp(log_p)), no_backprop

@@ -1,0 +1,80 @@
+"""How the window model learns: the cost of Eq. 6."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy
+from thinc.api import to_numpy
+
+from ...arrays.sentences import Sentences
+from ...arrays.words import plain
+from ..interface import CoherenceModel
+from ..layers import Array
+from .embed import fit_words
+from .windows import LABEL, NEGATIVES, Examples
+
+
+@dataclass(frozen=True)
+class WindowTrainer:
+    negatives: str
+    l2: float
+
+    def initialize(self, model: CoherenceModel, corpus: Iterable[Sentences]) -> None:
+        counts: Counter[str] = Counter()
+        targets: Counter[float] = Counter()
+        for sentences in corpus:
+            words = sentences.words
+            for text, count in zip(words.texts, numpy.bincount(words.ids), strict=True):
+                counts[plain(text).lower()] += count
+            targets.update(self._examples(model, sentences).targets.tolist())
+            vocab = sentences.docs[0].vocab
+        if not targets:
+            raise ValueError(
+                "The window model has nothing to learn from: no training document "
+                "has two sentences. Give it whole texts, with `gold_preproc` and "
+                "`max_length` off, as spacy_coherence.Corpus.v1 does."
+            )
+        if len(targets) < 2:
+            raise ValueError(
+                "The window model has nothing to learn from: every training document "
+                f'has the same doc.cats["{LABEL}"]. Give it texts of both kinds.'
+            )
+        model.initialize()
+        fit_words(model.get_ref("encoder").get_ref("embed"), counts, vocab)
+        model.attrs["n_examples"] = targets.total()
+
+    def backprop(self, model: CoherenceModel, sentences: Sentences) -> float:
+        if "n_examples" not in model.attrs:
+            raise ValueError(
+                "The window model has no weights to update yet. Call "
+                "nlp.initialize(get_examples) first, with the training examples."
+            )
+        encoder = model.get_ref("encoder")
+        classifier = model.get_ref("scorer").layers[0]
+        windows, targets = self._examples(model, sentences)
+        vectors, backprop_encoder = encoder.begin_update(sentences)
+        logits, backprop_classifier = classifier.begin_update((vectors, windows))
+        on_cpu = to_numpy(logits).astype("float64")
+        surprise = numpy.logaddexp(0, -on_cpu)
+        d_logits = (numpy.exp(-surprise) - targets) / len(targets)
+        backprop_encoder(
+            backprop_classifier(model.ops.asarray(d_logits, dtype=logits.dtype))
+        )
+        cross_entropy = (surprise + (1 - targets) * on_cpu).mean()
+        return float(cross_entropy) + self._backprop_penalty(model)
+
+    def _examples(self, model: CoherenceModel, sentences: Sentences) -> Examples:
+        size = model.get_ref("scorer").attrs["window_size"]
+        return NEGATIVES[self.negatives](sentences, size)
+
+    def _backprop_penalty(self, model: CoherenceModel) -> float:
+        """Q / 2M times the squares of the weight matrices, for M examples in all."""
+        rate = self.l2 / model.attrs["n_examples"]
+        squares = 0.0
+        for layer in model.walk():
+            if layer.has_param("W"):
+                W: Array = layer.get_param("W")
+                layer.inc_grad("W", rate * W)
+                squares += float((W * W).sum())
+        return rate / 2 * squares

@@ -1,0 +1,89 @@
+"""The binary trees along which word vectors are composed into sentence vectors."""
+
+from dataclasses import dataclass
+
+import numpy
+
+from ...arrays.ragged import Ints, find, run_ids, run_starts
+from ...arrays.sentences import Sentences
+
+
+@dataclass(frozen=True)
+class Trees:
+    """A tree per sentence. The leaves are numbered first, and then the parents."""
+
+    n_leaves: int
+    children: Ints
+    """The left and the right child of each parent."""
+    roots: Ints
+    sentence_ids: Ints
+    """The sentence that each node is in."""
+
+    def levels(self) -> list[tuple[Ints, Ints]]:
+        """The parents at each depth and their children, from the roots down."""
+        levels = []
+        nodes = self.roots
+        while len(parents := nodes[nodes >= self.n_leaves]):
+            nodes = self.children[parents - self.n_leaves].ravel()
+            levels.append((parents, nodes))
+        return levels
+
+
+def chains(lengths: Ints) -> Trees:
+    """Trees that take in a word at a time, as a recurrent network does.
+
+    The leaves are the tokens, followed by a starting state for each sentence.
+    """
+    tokens = numpy.arange(lengths.sum())
+    n_leaves = len(tokens) + len(lengths)
+    previous = n_leaves + tokens - 1
+    previous[run_starts(lengths)] = numpy.arange(len(tokens), n_leaves)
+    children = numpy.column_stack([previous, tokens])
+    roots = n_leaves + lengths.cumsum() - 1
+    ids = run_ids(lengths)
+    node_ids = numpy.concatenate([ids, numpy.arange(len(lengths)), ids])
+    return Trees(n_leaves, children, roots, node_ids)
+
+
+def binarize(heads: Ints, lengths: Ints) -> Trees:
+    """Binary trees over the tokens of dependency trees, whose roots head themselves.
+
+    A head takes in the phrases of its right dependents, nearest first, and then
+    those of its left ones: a verb joins its object before its subject.
+    """
+    tokens = numpy.arange(len(heads))
+    by_turn = numpy.lexsort((abs(tokens - heads), tokens < heads, heads))
+    # Each dependent makes one parent: its own phrase joined to its head's so far.
+    dependents = by_turn[heads[by_turn] != by_turn]
+    governors = heads[dependents]
+    parents = len(tokens) + numpy.arange(len(dependents))
+    is_first = numpy.diff(governors, prepend=-1) != 0
+    is_last = numpy.diff(governors, append=-1) != 0
+    phrases = tokens.copy()
+    phrases[governors[is_last]] = parents[is_last]
+    so_far = numpy.where(is_first, governors, parents - 1)
+    children = numpy.column_stack([so_far, phrases[dependents]])
+    is_left = dependents < governors
+    children[is_left] = children[is_left, ::-1]
+    node_ids = run_ids(lengths)[numpy.concatenate([tokens, dependents])]
+    return Trees(len(tokens), children, phrases[heads == tokens], node_ids)
+
+
+def read_heads(sentences: Sentences) -> Ints:
+    """Each token's head among the batch's tokens, with one root per sentence."""
+    if not all(doc.has_annotation("DEP") for doc in sentences.docs):
+        raise ValueError(
+            "The recursive encoder needs a dependency parse, and this Doc has none. "
+            "Use a pipeline with a 'parser', as in `spacy-coherence prepare "
+            "--pipeline en_core_web_sm`, or use spacy_coherence.Recurrent.v1."
+        )
+    ids = sentences.sentence_ids
+    offsets = sentences.attrs("HEAD")[0].astype("int64")
+    heads = find(sentences.rows, sentences.rows + offsets)
+    # A head may be whitespace, or lie past a boundary that was set after parsing.
+    is_stray = (heads < 0) | (ids[heads] != ids)
+    is_root = offsets == 0
+    roots = numpy.lexsort((~is_stray, ~is_root, ids))[run_starts(sentences.lengths)]
+    heads = numpy.where(is_root | is_stray, roots[ids], heads)
+    heads[roots] = roots
+    return heads

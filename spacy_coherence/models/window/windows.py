@@ -1,0 +1,80 @@
+"""The windows of an order, and the examples that the model learns from."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy
+from spacy.tokens import Doc
+
+from ...arrays.ragged import Floats, Ints, run_positions
+from ...arrays.sentences import Sentences
+from ..interface import Orders
+
+# What a window holds beyond the ends of its text.
+START, END = -2, -1
+
+LABEL = "coherent"
+
+
+class Examples(NamedTuple):
+    windows: Ints
+    targets: Floats
+
+
+def windows_of(orders: Orders, size: int) -> Ints:
+    """A row of `size` sentences for each place, centred on it."""
+    offsets = numpy.arange(size) - size // 2
+    places = numpy.arange(len(orders.sentences))[:, None] + offsets
+    positions = run_positions(orders.lengths)[:, None] + offsets
+    windows = orders.sentences.take(places, mode="clip")
+    windows[positions < 0] = START
+    windows[positions >= orders.lengths.repeat(orders.lengths)[:, None]] = END
+    return windows
+
+
+def replaced_centres(sentences: Sentences, size: int) -> Examples:
+    """Each true window, and a copy with another sentence of its text in the centre."""
+    orders = Orders.as_written(sentences)
+    true = windows_of(orders, size)
+    lengths = orders.lengths.repeat(orders.lengths)
+    positions = run_positions(orders.lengths)
+    others = (positions + numpy.random.randint(1, lengths)) % lengths
+    false = true.copy()
+    false[:, size // 2] += others - positions
+    return Examples(numpy.vstack([true, false]), numpy.repeat([1.0, 0.0], len(true)))
+
+
+def swapped_centres(sentences: Sentences, size: int) -> Examples:
+    """As `replaced_centres`, but a sentence of the window itself trades places.
+
+    Were it to stand twice, the model would learn that like neighbours are wrong.
+    """
+    examples = replaced_centres(sentences, size)
+    true, false = numpy.split(examples.windows, 2)
+    centre = [size // 2]
+    numpy.copyto(false, true[:, centre], where=true == false[:, centre])
+    return examples
+
+
+def labelled_texts(sentences: Sentences, size: int) -> Examples:
+    """Each window, with the label of its text."""
+    labels = [read_label(doc) for doc in sentences.docs]
+    orders = Orders.as_written(sentences)
+    targets = numpy.array(labels, dtype=float).repeat(sentences.counts)
+    return Examples(windows_of(orders, size), targets[orders.sentences])
+
+
+def read_label(doc: Doc) -> bool:
+    if (label := doc.cats.get(LABEL)) not in (0, 1):
+        raise ValueError(
+            f'doc.cats["{LABEL}"] is {label!r}. To learn from labels, set it on every '
+            "Doc: 1 for the texts that should score high, and 0 for the others."
+        )
+    return bool(label)
+
+
+NEGATIVES: dict[str, Callable[[Sentences, int], Examples]] = {
+    "swapped": swapped_centres,
+    "replaced": replaced_centres,
+    "labelled": labelled_texts,
+}

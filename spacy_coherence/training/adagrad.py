@@ -1,0 +1,44 @@
+"""Diagonal AdaGrad (Duchi, Hazan & Singer 2011), which thinc lacks."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from thinc.api import Optimizer, get_array_module, registry
+
+from ..models.layers import Array
+from ..settings import check_number
+
+_EPSILON = 1e-8
+
+
+@registry.optimizers("spacy_coherence.AdaGrad.v1")
+def create_adagrad_v1(learn_rate: float | Iterable[float] = 0.01) -> Optimizer:
+    """Divide each weight's step by the root of its summed squared gradients."""
+    if isinstance(learn_rate, str | float | int):
+        learn_rate = check_number("learn_rate", learn_rate, minimum=0)
+    return AdaGrad(learn_rate)
+
+
+class AdaGrad(Optimizer):
+    """Keeps its sums in `mom2`, where Adam keeps its averaged squares."""
+
+    def __init__(self, learn_rate: Any) -> None:
+        super().__init__(learn_rate, L2=0.0, grad_clip=0.0, use_averages=False)
+
+    def __call__(
+        self,
+        key: tuple[int, str],
+        weights: Array,
+        gradient: Array,
+        *,
+        lr_scale: float = 1.0,
+    ) -> tuple[Array, Array]:
+        xp = get_array_module(weights)
+        if key not in self.mom2:
+            self.mom2[key] = xp.zeros_like(weights)
+        self.nr_update[key] += 1
+        self.mom2[key] += gradient * gradient
+        gradient /= xp.sqrt(self.mom2[key]) + _EPSILON
+        weights -= lr_scale * self.learn_rate * gradient
+        gradient.fill(0)
+        return weights, gradient

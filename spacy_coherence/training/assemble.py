@@ -1,0 +1,52 @@
+"""Put trained components behind the pipeline that annotated their corpus."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+
+import spacy
+from spacy.language import Language
+from spacy.util import registry
+
+from ..pretrained.pipeline import load
+
+
+def load_annotator(name: str | Path | None) -> Language:
+    """A pipeline that finds sentences and scores nothing; by default, `load()`'s."""
+    nlp = load(exclude="coherence") if name is None else spacy.load(name)
+    for component in nlp.component_names:
+        if nlp.get_pipe_meta(component).factory == "coherence":
+            nlp.remove_pipe(component)
+    assigned = {a for pipe in nlp.pipe_names for a in nlp.get_pipe_meta(pipe).assigns}
+    if "token.is_sent_start" not in assigned:
+        nlp.add_pipe("sentencizer", first=True)
+    return nlp
+
+
+@registry.callbacks("spacy_coherence.assemble.v1")
+def create_assemble_v1(
+    annotator: str | Path | None = None,
+) -> Callable[[Language], Language]:
+    """For `[training.before_to_disk]`: save a pipeline that runs on raw text."""
+    # Loaded once, and not before it is needed: spaCy resolves a config many times.
+    get_annotator = cache(partial(load_annotator, annotator))
+    return lambda trained: assemble(get_annotator(), trained)
+
+
+def assemble(annotator: Language, trained: Language) -> Language:
+    """Copy the trained components into the annotator, and return it."""
+    components = trained.config.interpolate()["components"]
+    for name, pipe in trained.pipeline:
+        config = dict(components[name])
+        factory = config.pop("factory")
+        if name in annotator.component_names:
+            annotator.remove_pipe(name)
+        # Not `source=`, which would bring along every word of the training texts.
+        copy = annotator.add_pipe(factory, name, config=config)
+        if hasattr(pipe, "to_bytes") and hasattr(copy, "from_bytes"):
+            copy.from_bytes(pipe.to_bytes(exclude=["vocab"]), exclude=["vocab"])
+    # The annotator's licence and sources still apply, but its name and scores don't.
+    for key in ("name", "version", "description", "author", "email", "url"):
+        annotator.meta[key] = trained.meta[key]
+    annotator.meta["performance"] = trained.meta.get("performance", {})
+    return annotator
