@@ -1,0 +1,1 @@
+"""Redo the experiments of Li & Hovy (2014): `spacy project run paper`."""
