@@ -32,6 +32,7 @@ def load(
         meta={"name": "coherence", "version": __version__, "license": "CC BY-SA 4.0"},
         exclude=_as_list(exclude),
         disable=_as_list(disable),
+        auto_fill=True,
     )
     for name, pipe in nlp.components:
         if name in ("senter", "tagger"):
