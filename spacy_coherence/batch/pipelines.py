@@ -47,17 +47,29 @@ def coherence_pipe(nlp: Language) -> Coherence | None:
     return pipes[-1] if pipes else None
 
 
-@lru_cache(maxsize=4)
-def _load(spec: PipelineSpec) -> Language:
-    needs_topics = spec.needs_topics or spec.method != "pretrained"
-    if spec.pipeline is None:
+def open_pipeline(
+    name: str | None, *, line_per_sentence: bool = False, needs_topics: bool = True
+) -> Language:
+    """The named pipeline, or else the embedded one without its `coherence`."""
+    if name is None:
         unused = [] if needs_topics else ["tagger", "topic_comment"]
         nlp = load(exclude=[*unused, "coherence"])
     else:
-        nlp = _load_named(spec.pipeline)
-    if spec.line_per_sentence:
+        nlp = _load_named(name)
+    if line_per_sentence:
         config = {"line_per_sentence": True}
         nlp.add_pipe("layout_senter", "line_senter", first=True, config=config)
+    return nlp
+
+
+@lru_cache(maxsize=4)
+def _load(spec: PipelineSpec) -> Language:
+    needs_topics = spec.needs_topics or spec.method != "pretrained"
+    nlp = open_pipeline(
+        spec.pipeline,
+        line_per_sentence=spec.line_per_sentence,
+        needs_topics=needs_topics,
+    )
     own = coherence_pipe(nlp)
     if own is not None and spec.method is not None:
         nlp.remove_pipe(own.name)
