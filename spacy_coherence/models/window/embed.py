@@ -28,9 +28,9 @@ def embed_words(width: int) -> Model[Sentences, Array]:
     return Model(
         "embed_words",
         _forward,
-        params={"fixed": None, "learned": None},
+        params={"learned": None},
         attrs={
-            "width": width,
+            "fixed": numpy.zeros((1, width), dtype="float32"),
             "fixed_words": no_words,
             "learned_words": no_words,
             "dropout_rate": 0.0,
@@ -40,18 +40,18 @@ def embed_words(width: int) -> Model[Sentences, Array]:
 
 def fit_words(model: Model, counts: Counter[str], vocab: Vocab) -> None:
     """Make the tables for these lower-cased words, from the vocab's vectors if any."""
-    width = model.attrs["width"]
+    width = model.attrs["fixed"].shape[1]
     frequent = [word for word, count in counts.items() if count >= _MIN_COUNT]
     shape = (len(frequent) + 1, width)
     model.attrs["learned_words"] = numpy.sort(_hashes(frequent))
     model.set_param("learned", uniform_init(model.ops, shape, lo=-0.1, hi=0.1))
 
     known = _words_with_vectors(counts, vocab)
-    fixed: Array = numpy.zeros((len(known) + 1, width))
+    fixed = numpy.zeros((len(known) + 1, width), dtype="float32")
     if known:
         fixed[1:] = _reduce(to_numpy(vocab.vectors.get_batch(known)), width)
     model.attrs["fixed_words"] = _hashes(known)
-    model.set_param("fixed", model.ops.asarray2f(fixed))
+    model.attrs["fixed"] = fixed
 
 
 def _hashes(words: Iterable[str]) -> Ints:
@@ -79,7 +79,6 @@ def _forward(
     model: Model, sentences: Sentences, is_train: bool
 ) -> tuple[Array, Callable]:
     forms = sentences.words.feature(Feature.FORM)
-    fixed: Array = model.get_param("fixed")
     learned: Array = model.get_param("learned")
     rows = find(model.attrs["learned_words"], forms) + 1
     fixed_rows = find(model.attrs["fixed_words"], forms) + 1
@@ -90,4 +89,5 @@ def _forward(
     def backprop(d_vectors: Array) -> None:
         model.inc_grad("learned", sum_rows(model, d_vectors, rows, len(learned)))
 
-    return fixed[fixed_rows] + learned[rows], backprop
+    fixed = model.ops.asarray2f(model.attrs["fixed"][fixed_rows])
+    return learned[rows] + fixed, backprop

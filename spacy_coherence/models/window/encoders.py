@@ -129,7 +129,8 @@ def _take_roots(ops: Ops, nodes: Array, trees: Trees) -> tuple[Array, Callable]:
 
 def _take_maxima(ops: Ops, nodes: Array, trees: Trees) -> tuple[Array, Callable]:
     by_sentence = trees.sentence_ids.argsort(kind="stable")
-    sizes = ops.asarray(numpy.bincount(trees.sentence_ids), dtype="int32")
+    sizes: Array = numpy.bincount(trees.sentence_ids)
+    sizes = ops.asarray1i(sizes)
     maxima, which = ops.reduce_max(nodes[by_sentence], sizes)
 
     def backprop(d_vectors: Array) -> Array:

@@ -31,10 +31,10 @@ def build_window_v1(
         as the paper does. "swapped" does too, but never leaves one there twice.
         "labelled" takes the windows of texts whose `doc.cats["coherent"]` is 0.
     """
-    if check_int("window_size", window_size, minimum=3) % 2 == 0:
+    if not isinstance(window_size, int) or window_size < 3 or window_size % 2 == 0:
         raise ValueError(
-            "`window_size` must be odd, so that a window has a centre sentence: "
-            f"3, 5 or 7, say, not {window_size}."
+            "`window_size` must be an odd number from 3 up, so that a window has a "
+            f"centre sentence: 3, 5 or 7, say, not {window_size!r}."
         )
     check_int("hidden_width", hidden_width, minimum=1)
     scorer: Model = Model(
