@@ -7,6 +7,7 @@ import warnings
 import typer
 
 from .evaluate import evaluate
+from .prepare import prepare
 from .score import score
 from .terminal import EXIT_ERROR, tell
 
@@ -17,7 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (score, evaluate):
+for command in (score, evaluate, prepare):
     app.command()(command)
 
 

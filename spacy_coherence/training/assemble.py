@@ -2,18 +2,17 @@
 
 from collections.abc import Callable
 from functools import cache, partial
-from pathlib import Path
 
-import spacy
 from spacy.language import Language
 from spacy.util import registry
 
-from ..pretrained.pipeline import load
+from ..batch.pipelines import open_pipeline
 
 
-def load_annotator(name: str | Path | None) -> Language:
+def load_annotator(name: str | None, *, line_per_sentence: bool = False) -> Language:
     """A pipeline that finds sentences and scores nothing; by default, `load()`'s."""
-    nlp = load(exclude="coherence") if name is None else spacy.load(name)
+    # project.yml can pass an empty name, but not leave a flag out.
+    nlp = open_pipeline(name or None, line_per_sentence=line_per_sentence)
     for component in nlp.component_names:
         if nlp.get_pipe_meta(component).factory == "coherence":
             nlp.remove_pipe(component)
@@ -24,9 +23,7 @@ def load_annotator(name: str | Path | None) -> Language:
 
 
 @registry.callbacks("spacy_coherence.assemble.v1")
-def create_assemble_v1(
-    annotator: str | Path | None = None,
-) -> Callable[[Language], Language]:
+def create_assemble_v1(annotator: str | None = None) -> Callable[[Language], Language]:
     """For `[training.before_to_disk]`: save a pipeline that runs on raw text."""
     # Loaded once, and not before it is needed: spaCy resolves a config many times.
     get_annotator = cache(partial(load_annotator, annotator))

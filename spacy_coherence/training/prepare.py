@@ -1,56 +1,61 @@
 """Annotate texts once, into the train and dev files that `spacy train` reads."""
 
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import groupby, islice
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeAlias
 
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
+from spacy.util import minibatch
 
-from ..pipeline.from_sentences import from_sentences
+from ..batch.processing import Content, Record, process
 from ..settings import check_fraction
 from .corpus import is_long_enough
 from .splits import deal, group_near_duplicates
 
-Text: TypeAlias = str | Sequence[str]
-"""A text, or its sentences if they are known."""
-
 # A DocBin is read and written whole, so this bounds memory.
 SHARD_TOKENS = 500_000
+_BATCH_TEXTS = 32
 
 
 @dataclass(frozen=True)
-class Prepared:
+class Text:
+    source: str
+    """Where it comes from, for messages."""
+    content: Content
+    cats: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass
+class Summary:
     """What became of the texts."""
 
-    n_train: int
-    n_dev: int
-    n_too_short: int
-    n_too_long: int
-    n_near_duplicates: int
-    """Texts that are much like another, and so were kept on its side."""
+    n_train: int = 0
+    n_dev: int = 0
+    n_too_short: int = 0
+    n_near_duplicates: int = 0
+    failures: list[str] = field(default_factory=list)
 
 
 def prepare(
     nlp: Language,
-    texts: Iterable[Text],
+    texts: Sequence[Text],
     output: Path,
     *,
     dev_share: float = 0.1,
     seed: int = 0,
-) -> Prepared:
+) -> Summary:
     """Write `train.spacy` and `dev.spacy` in `output`; a large one is a folder."""
     if check_fraction("dev_share", dev_share) in (0, 1):
         raise ValueError("`dev_share` must lie between 0 and 1: training needs both.")
-    given = list(texts)
-    kept = [text for text in given if len(_joined(text)) <= nlp.max_length]
-    groups = group_near_duplicates(map(_joined, kept), seed=seed)
-    docs = _annotate(nlp, (kept[index] for group in groups for index in group))
-    usable = (list(filter(is_long_enough, islice(docs, len(g)))) for g in groups)
+    groups = group_near_duplicates((_raw(nlp, text) for text in texts), seed=seed)
+    summary = Summary(n_near_duplicates=sum(len(g) for g in groups if len(g) > 1))
+    packed = _annotate(nlp, [texts[i] for group in groups for i in group], summary)
+    usable = (list(filter(None, islice(packed, len(group)))) for group in groups)
     output.mkdir(parents=True, exist_ok=True)
     # Earlier files stay as they are unless this run succeeds.
     with TemporaryDirectory(prefix=".", dir=output) as scratch:
@@ -58,36 +63,54 @@ def prepare(
         for side, group in deal(usable, [1 - dev_share, dev_share]):
             for doc in group:
                 sides[side].add(doc)
-        result = Prepared(
-            n_train=train.n_docs,
-            n_dev=dev.n_docs,
-            n_too_short=len(kept) - train.n_docs - dev.n_docs,
-            n_too_long=len(given) - len(kept),
-            n_near_duplicates=sum(len(group) for group in groups if len(group) > 1),
-        )
-        if not dev.n_docs:
-            raise ValueError(
-                "There is too little to learn from: train and dev each need a text "
-                f"of two or more sentences. Of {len(given)} texts, "
-                f"{result.n_too_short} are too short, {result.n_too_long} are over "
-                f"nlp.max_length and {result.n_near_duplicates} are near-duplicates. "
-                "Add more texts, each in a file or a record of its own."
-            )
+        summary.n_train, summary.n_dev = train.n_docs, dev.n_docs
+        _require_both_sides(summary, len(texts))
         train.move_to(output / "train.spacy")
         dev.move_to(output / "dev.spacy")
-    return result
+    return summary
 
 
-def _joined(text: Text) -> str:
-    return text if isinstance(text, str) else " ".join(text)
+def _raw(nlp: Language, text: Text) -> str:
+    if isinstance(text.content, bytes):
+        return Doc(nlp.vocab).from_bytes(text.content).text
+    return text.content if isinstance(text.content, str) else " ".join(text.content)
 
 
-def _annotate(nlp: Language, texts: Iterable[Any]) -> Iterator[Doc]:
-    for is_raw, run in groupby(texts, key=lambda text: isinstance(text, str)):
-        if is_raw:
-            yield from nlp.pipe(run, batch_size=32)
-        else:
-            yield from (from_sentences(nlp, sentences) for sentences in run)
+def _annotate(
+    nlp: Language, texts: Sequence[Text], summary: Summary
+) -> Iterator[DocBin | None]:
+    """A DocBin for each text, or None and a note in the summary."""
+    for batch in minibatch(texts, _BATCH_TEXTS):
+        results = process(nlp, [text.content for text in batch], partial(_pack, batch))
+        for text, result in zip(batch, results, strict=True):
+            if isinstance(result, Exception):
+                summary.failures.append(f"{text.source}: {result}")
+                yield None
+            else:
+                summary.n_too_short += result["packed"] is None
+                yield result["packed"]
+
+
+def _pack(batch: Sequence[Text], index: int, doc: Doc) -> Record:
+    doc.cats.update(batch[index].cats)
+    # Unlike a Doc, a DocBin outlives the memory zone that `process` opens.
+    return {"packed": _doc_bin(doc) if is_long_enough(doc) else None}
+
+
+def _doc_bin(*docs: Doc) -> DocBin:
+    # The user data holds what `topic_comment` found.
+    return DocBin(store_user_data=True, docs=docs)
+
+
+def _require_both_sides(summary: Summary, n_texts: int) -> None:
+    if not summary.n_dev:
+        fix = "Add more texts, each whole in a file or a record of its own."
+        raise ValueError(
+            "There is too little to learn from: train and dev each need a text of two "
+            f"or more sentences. Of {n_texts} texts, {summary.n_too_short} are too "
+            f"short, {summary.n_near_duplicates} are near-duplicates and "
+            f"{len(summary.failures)} failed. {next(iter(summary.failures), fix)}"
+        )
 
 
 class _Shards:
@@ -100,13 +123,13 @@ class _Shards:
         self.n_docs = 0
         self._start_shard()
 
-    def add(self, doc: Doc) -> None:
+    def add(self, docs: DocBin) -> None:
         if self.n_tokens >= SHARD_TOKENS:
             self.shard.to_disk(self.files[-1])
             self._start_shard()
-        self.shard.add(doc)
-        self.n_docs += 1
-        self.n_tokens += len(doc)
+        self.shard.merge(docs)
+        self.n_docs += len(docs)
+        self.n_tokens += sum(map(len, docs.tokens))
 
     def move_to(self, path: Path) -> None:
         self.shard.to_disk(self.files[-1])
@@ -116,7 +139,6 @@ class _Shards:
         (self.folder if len(self.files) > 1 else self.files[0]).rename(path)
 
     def _start_shard(self) -> None:
-        # The user data holds what `topic_comment` found.
-        self.shard = DocBin(store_user_data=True)
+        self.shard = _doc_bin()
         self.n_tokens = 0
         self.files.append(self.folder / f"{len(self.files):05}.spacy")

@@ -1,0 +1,101 @@
+"""The configs of configs/, through spaCy's own commands."""
+
+import io
+from pathlib import Path
+
+import pytest
+import spacy
+from spacy.cli.debug_config import debug_config
+from spacy.tokens import DocBin
+from spacy.training.initialize import init_nlp
+from spacy.training.loop import train
+from spacy.util import load_config
+
+from spacy_coherence.training.assemble import assemble, load_annotator
+
+from .window_helpers import as_examples, parsed, stories, story, window_pipeline
+
+CONFIGS = Path(__file__).parents[1] / "configs"
+NAMES = ["recurrent", "recursive", "readability"]
+TEXT = "The first cat ran. The second dog sat. The third owl hid."
+
+
+@pytest.fixture(scope="module")
+def paths(tmp_path_factory):
+    """A corpus for all three configs. Its texts labelled 0 open with "Alas"."""
+    folder = tmp_path_factory.mktemp("corpus")
+    vocab = spacy.blank("en").vocab
+    for name, seeds in {"train": range(24), "dev": range(24, 32)}.items():
+        docs = []
+        for seed in seeds:
+            opening = "The" if seed % 2 else "Alas"
+            doc = parsed(vocab, [([opening, *w[1:]], h) for w, h in story(seed)])
+            doc.cats["coherent"] = seed % 2
+            docs.append(doc)
+        DocBin(docs=docs).to_disk(folder / f"{name}.spacy")
+    return {f"paths.{name}": str(folder / f"{name}.spacy") for name in ("train", "dev")}
+
+
+@pytest.fixture(scope="module")
+def tiny_parser(tmp_path_factory):
+    """A saved pipeline whose parser is untrained: any tree will do."""
+    nlp = spacy.blank("en")
+    nlp.add_pipe("sentencizer")
+    nlp.add_pipe("parser", config={"min_action_freq": 1})
+    nlp.initialize(lambda: as_examples(stories(nlp.vocab, [0])))
+    nlp.to_disk(path := tmp_path_factory.mktemp("parser"))
+    return str(path)
+
+
+def run_training(name, output, overrides):
+    steps = {"training.max_steps": 150, "training.eval_frequency": 75}
+    nlp = init_nlp(load_config(CONFIGS / f"{name}.cfg", steps | overrides))
+    train(nlp, output, stdout=io.StringIO())
+    return spacy.load(output / "model-best")
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_config_is_valid_as_it_stands(name, paths, capsys):
+    debug_config(CONFIGS / f"{name}.cfg", overrides=paths)
+    assert "Config is valid" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_best_model_has_learned_and_reads_raw_text(
+    name, paths, tiny_parser, tmp_path
+):
+    annotator = {"paths.annotator": tiny_parser} if name == "recursive" else {}
+    nlp = run_training(name, tmp_path, paths | annotator)
+    assert nlp.meta["performance"]["coherence_acc"] > 0.9
+    assert 0 < nlp(TEXT)._.coherence < 1
+
+
+def test_a_streamed_run_can_go_on_from_a_saved_model(paths, tmp_path):
+    first = run_training("recurrent", tmp_path, paths)
+    config = load_config(CONFIGS / "recurrent.cfg", paths)
+    config["components"]["coherence"] = {"source": str(tmp_path / "model-best")}
+    config["corpora"]["train"]["shuffle"] = True
+    config["training"] |= {"max_epochs": -1, "max_steps": 1}
+    config["training"]["optimizer"]["learn_rate"] = 0.001
+    (output := tmp_path / "further").mkdir()
+    train(init_nlp(config), output, stdout=io.StringIO())
+    score = spacy.load(output / "model-last")(TEXT)._.coherence
+    assert score != first(TEXT)._.coherence
+    assert score == pytest.approx(first(TEXT)._.coherence, abs=0.1)
+
+
+def test_assembling_copies_the_latest_weights_and_no_words():
+    trained = window_pipeline()
+    trained.vocab.strings.add("a private word")
+    annotator = load_annotator(None)
+    for _ in range(2):
+        trained.update(as_examples(stories(trained.vocab, [5])))
+        doc = assemble(annotator, trained)(TEXT)
+        assert doc._.coherence == trained(doc.copy())._.coherence
+    assert annotator.pipe_names == ["senter", "tagger", "topic_comment", "coherence"]
+    assert "a private word" not in annotator.vocab.strings
+
+
+def test_an_annotator_splits_sentences_and_scores_nothing(tmp_path):
+    window_pipeline().to_disk(tmp_path)
+    assert load_annotator(str(tmp_path)).pipe_names == ["sentencizer"]
