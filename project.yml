@@ -6,13 +6,107 @@ vars:
   data: "data"
   seed: 0
 
+  # `all`: your texts, a config from configs/, and the package to make of them.
+  texts: "corpus/texts"
+  config: "recurrent"
+  # The pipeline that annotates them; "" is the embedded English one.
+  pipeline: ""
+  # A pipeline whose word vectors to start from, such as "en_core_web_md".
+  vectors: "null"
+  dev_share: 0.2
+  name: "coherence_sample"
+  version: "0.1.0"
+
+  # `paper`: a cut of Li & Hovy's search, which tried nine values of l2 in 10 folds.
+  windows: "3,5,7"
+  l2: "0.1,2.5"
+  folds: 2
+  epochs: 20
+  seeds: 3
+  readability_folds: 5
+  readability_epochs: 5
+  paper_parser: "en_core_web_sm"
+  paper_vectors: "en_core_web_md"
+
 workflows:
+  all:
+    - prepare
+    - train
+    - evaluate
+    - package
+  paper:
+    - paper-ordering
+    - paper-ablation
+    - paper-readability
   english:
     - english-prepare
     - english-train
     - english-export
 
 commands:
+  - name: "prepare"
+    help: "Annotate the texts and split them into train and dev"
+    script:
+      - "python -m spacy_coherence prepare '${vars.texts}' --output work/corpus --seed ${vars.seed} --dev-share ${vars.dev_share} --pipeline='${vars.pipeline}'"
+    deps:
+      - "${vars.texts}"
+    outputs:
+      - "work/corpus/train.spacy"
+      - "work/corpus/dev.spacy"
+
+  - name: "train"
+    help: "Train a model, and keep the one that does best on dev"
+    script:
+      - "python -m spacy train configs/${vars.config}.cfg --output work/training --system.seed ${vars.seed} --paths.train work/corpus/train.spacy --paths.dev work/corpus/dev.spacy --paths.annotator='${vars.pipeline}' --paths.vectors='${vars.vectors}'"
+    deps:
+      - "configs/${vars.config}.cfg"
+      - "work/corpus/train.spacy"
+      - "work/corpus/dev.spacy"
+    outputs:
+      - "work/training/model-best"
+
+  - name: "evaluate"
+    help: "Run the trained pipeline on the raw dev texts; see coherence_acc in the output"
+    script:
+      - "python -m spacy benchmark accuracy work/training/model-best work/corpus/dev.spacy --output work/metrics.json"
+    deps:
+      - "work/training/model-best"
+      - "work/corpus/dev.spacy"
+    outputs:
+      - "work/metrics.json"
+
+  - name: "package"
+    help: "Build a wheel of the trained pipeline, under work/"
+    script:
+      - "python -m spacy package work/training/model-best work --name ${vars.name} --version ${vars.version} --build wheel --force"
+    deps:
+      - "work/training/model-best"
+    no_skip: true
+
+  - name: "paper-ordering"
+    help: "Tune, train and test both encoders on Accidents and Earthquakes"
+    script:
+      - "python -m benchmarks.window.ordering reproduce ${vars.data} --windows ${vars.windows} --l2 ${vars.l2} --folds ${vars.folds} --epochs ${vars.epochs} --seeds ${vars.seeds} --parser ${vars.paper_parser} --vectors ${vars.paper_vectors}"
+    deps:
+      - "${vars.data}/ordering"
+    no_skip: true
+
+  - name: "paper-ablation"
+    help: "Cross-validate each change to the paper's recipe on Accidents"
+    script:
+      - "python -m benchmarks.window.ordering ablate ${vars.data} --folds ${vars.folds} --epochs ${vars.epochs} --parser ${vars.paper_parser} --vectors ${vars.paper_vectors}"
+    deps:
+      - "${vars.data}/ordering"
+    no_skip: true
+
+  - name: "paper-readability"
+    help: "Cross-validate both encoders on OneStopEnglish"
+    script:
+      - "python -m benchmarks.window.readability ${vars.data} --folds ${vars.readability_folds} --epochs ${vars.readability_epochs} --parser ${vars.paper_parser} --vectors ${vars.paper_vectors}"
+    deps:
+      - "${vars.data}/readability"
+    no_skip: true
+
   - name: "english-prepare"
     help: "Turn the EWT treebank into training files for the senter and the tagger"
     script:

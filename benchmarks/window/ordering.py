@@ -21,7 +21,7 @@ from .runs import ENCODERS, MODEL, PAPER_NEGATIVES, PAPER_POOLING, PAPER_TRAININ
 
 CORPORA = ("accidents", "earthquakes")
 # From the paper's recipe to that of configs/, a change at a time.
-RECIPES = {
+RECIPES: dict[str, dict[str, Any]] = {
     "as written": PAPER_NEGATIVES | PAPER_POOLING | PAPER_TRAINING,
     "+ swapped negatives": PAPER_POOLING | PAPER_TRAINING,
     "+ max pooling": PAPER_TRAINING,
@@ -37,8 +37,8 @@ def reproduce(
     data: Path,
     windows: str = "3,5,7",
     l2: str = "0.1,2.5",
-    folds: int = 3,
-    epochs: int = 24,
+    folds: int = 2,
+    epochs: int = 20,
     seeds: int = 3,
     parser: str = "en_core_web_sm",
     vectors: str = "en_core_web_md",
@@ -78,8 +78,8 @@ def reproduce(
 def ablate(
     data: Path,
     corpus: str = "accidents",
-    folds: int = 3,
-    epochs: int = 24,
+    folds: int = 2,
+    epochs: int = 20,
     parser: str = "en_core_web_sm",
     vectors: str = "en_core_web_md",
 ) -> None:

@@ -23,7 +23,7 @@ RECIPES = {"as written": PAPER_POOLING | PAPER_TRAINING, "configs/": {}}
 def main(
     data: Path,
     folds: int = 5,
-    epochs: int = 6,
+    epochs: int = 5,
     parser: str = "en_core_web_sm",
     vectors: str = "en_core_web_md",
 ) -> None:
