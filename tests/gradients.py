@@ -12,8 +12,11 @@ def assert_gradients_match(model, backprop, *, step=1e-6, n_directions=2):
     """
     params = [(node, name) for node in model.walk() for name in node.param_names]
     assert params
+    random = numpy.random.default_rng(0)
     for node, name in params:
-        node.set_param(name, node.get_param(name).astype("float64"))
+        # A bias of exactly zero would sit on a ReLU's kink.
+        value = node.get_param(name)
+        node.set_param(name, value + random.normal(0, 0.05, value.shape))
 
     def loss():
         for node, name in params:
@@ -23,7 +26,6 @@ def assert_gradients_match(model, backprop, *, step=1e-6, n_directions=2):
 
     loss()
     gradients = [node.get_grad(name).copy() for node, name in params]
-    random = numpy.random.default_rng(0)
     for (node, name), gradient in zip(params, gradients, strict=True):
         assert gradient.any(), f"{node.name}.{name} has no gradient"
         value = node.get_param(name)

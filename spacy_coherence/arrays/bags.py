@@ -48,6 +48,16 @@ class Bags:
         """The entries of the given sentences, end to end."""
         return ranges(run_starts(self.sizes)[sentences], self.sizes[sentences])
 
+    def postings(self, sentences: Ints, groups: Ints) -> tuple[Ints, Ints, Ints]:
+        """The sentences' entries, sorted by group, then term, then place in the list.
+
+        Gives their places, the entries, and keys that are equal for a group's term.
+        """
+        places, entries = run_ids(self.sizes[sentences]), self.entries(sentences)
+        keys = groups[places] * self.n_terms + self.terms[entries]
+        order = keys.argsort(kind="stable")
+        return places[order], entries[order], keys[order]
+
     def match(self, left: Ints, right: Ints) -> Matches:
         """Find what each pair shares, in time that goes with its smaller bag."""
         swap = self.sizes[left] > self.sizes[right]

@@ -14,7 +14,7 @@ from thinc.api import Model
 
 from ..arrays.ragged import Floats, Ints, run_positions
 from ..arrays.sentences import Sentences
-from .layers import initialize_layers
+from .layers import initialize_layers, no_backprop
 
 Encoded = TypeVar("Encoded")
 
@@ -113,8 +113,3 @@ def encode(model: CoherenceModel, sentences: Sentences) -> Callable[[Orders], Sc
         return model.get_ref("scorer").predict((encoded, orders))
 
     return score
-
-
-def no_backprop(gradient: object) -> None:
-    """The callback of a layer that isn't trained through its output."""
-    raise NotImplementedError("Coherence models learn through their `Trainer`.")

@@ -9,9 +9,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeAlias
 
+import numpy
 from thinc.api import Model, glorot_uniform_init, uniform_init
 
-from ..arrays.ragged import Ints
+from ..arrays.ragged import Ints, run_starts
+
+# A long text is convolved in pieces, since its windows are the largest array.
+_ROWS_AT_ONCE = 4000
 
 Array: TypeAlias = Any
 """A numpy or a cupy array, as the model's `ops` decides."""
@@ -78,8 +82,24 @@ def _convolutions_init(
 def _convolutions_forward(
     model: Model, runs: Runs, is_train: bool
 ) -> tuple[Array, Callable]:
-    ops = model.ops
-    X, lengths = runs[0], ops.asarray1i(runs[1])
+    X, lengths = runs
+    if is_train or len(X) < 2 * _ROWS_AT_ONCE:
+        return _convolve(model, X, lengths, is_train)
+    starts = run_starts(lengths)
+    _, cuts = numpy.unique(starts // _ROWS_AT_ONCE, return_index=True)
+    pieces = model.ops.xp.split(X, starts[cuts[1:]].tolist())
+    outputs = [
+        _convolve(model, *piece, is_train)[0]
+        for piece in zip(pieces, numpy.split(lengths, cuts[1:]), strict=True)
+    ]
+    return model.ops.xp.concatenate(outputs), no_backprop
+
+
+def _convolve(
+    model: Model, X: Array, run_lengths: Ints, is_train: bool
+) -> tuple[Array, Callable]:
+    ops: Array = model.ops
+    lengths = ops.asarray1i(run_lengths)
     W: Array = model.get_param("W")
     b: Array = model.get_param("b")
     rate = model.attrs["dropout_rate"]
@@ -152,3 +172,8 @@ def _table_forward(model: Model, ids: Ints, is_train: bool) -> tuple[Array, Call
         model.inc_grad("E", sum_rows(model, dY, rows, len(E)))
 
     return E[rows], backprop
+
+
+def no_backprop(gradient: object) -> None:
+    """The callback of a forward pass that isn't for training."""
+    raise NotImplementedError("Coherence models learn through their `Trainer`.")

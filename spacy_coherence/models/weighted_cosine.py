@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy
 from spacy.parts_of_speech import NOUN, PROPN
@@ -14,7 +15,8 @@ from ..arrays.sentences import Sentences
 from ..arrays.words import Feature, Words
 from ..extensions import VERB_OFFSET, read_sentence_values
 from ..settings import check_choice, check_fraction
-from .interface import CoherenceModel, Orders, Scores, build_method, no_backprop
+from .interface import CoherenceModel, Orders, Scores, build_method
+from .layers import no_backprop
 
 # The first letter is the earlier sentence's part: topic or comment.
 LINKS = ("TT", "CT", "TC", "CC")
@@ -38,8 +40,9 @@ def build_weighted_cosine_v1(
     check_choice("terms", terms, ("content", "nouns"))
     return build_method(
         "weighted_cosine",
-        Model("count_terms", _encode, attrs={"terms": terms}),
-        Model("weigh_links", _score, attrs={"weights": weights}),
+        # Not attrs: those are saved, and would undo a config override on loading.
+        Model("count_terms", partial(_encode, terms)),
+        Model("weigh_links", partial(_score, weights)),
     )
 
 
@@ -116,17 +119,20 @@ def _is_noun(sentences: Sentences) -> Bools:
 
 
 def _encode(
-    model: Model, sentences: Sentences, is_train: bool
+    terms: str, model: Model, sentences: Sentences, is_train: bool
 ) -> tuple[TermCounts, Callable]:
-    return count_terms(sentences, model.attrs["terms"]), no_backprop
+    return count_terms(sentences, terms), no_backprop
 
 
 def _score(
-    model: Model, inputs: tuple[TermCounts, Orders], is_train: bool
+    weights: list[float],
+    model: Model,
+    inputs: tuple[TermCounts, Orders],
+    is_train: bool,
 ) -> tuple[Scores, Callable]:
     counts, orders = inputs
     places, earlier, later = orders.pairs()
-    links = (counts.cosines(earlier, later) * model.attrs["weights"]).sum(axis=1)
+    links = (counts.cosines(earlier, later) * weights).sum(axis=1)
     links = links.clip(max=1)
     by_place = numpy.full(len(orders.sentences), numpy.nan)
     by_place[places] = links

@@ -1,0 +1,61 @@
+"""How much of each sentence another one says too, in two-word phrases."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy
+from numpy.typing import NDArray
+
+from .bags import Bags
+from .ragged import Ints, run_counts, run_ids, run_starts
+from .sentences import Sentences
+from .words import Feature
+
+# Among the sentences that have a phrase, each is compared with this many on either
+# side, which keeps the work linear when thousands have it.
+_N_COMPARED = 4
+_ODD_MULTIPLIER = numpy.uint64(0x9E3779B97F4A7C15)
+
+
+class Overlaps(NamedTuple):
+    """Pairs of places whose sentences have phrases in common."""
+
+    first: Ints
+    second: Ints
+    n_shared: Ints
+
+
+@dataclass(frozen=True)
+class Phrases:
+    """Each sentence's bag of phrases: a word's stem with the one before it, if any."""
+
+    bags: Bags
+    n_words: Ints
+    fingerprints: NDArray[numpy.uint64]
+    """Equal for equal sentences, wherever they stand."""
+
+    @classmethod
+    def collect(cls, sentences: Sentences) -> "Phrases":
+        stems = sentences.words.feature(Feature.STEM)[sentences.is_word]
+        n_words = run_counts(sentences.is_word, sentences.lengths)
+        firsts = run_starts(n_words)
+        previous = numpy.roll(stems, 1)
+        previous[firsts] = 0
+        hashes = previous * _ODD_MULTIPLIER + stems
+        _, phrases = numpy.unique(hashes, return_inverse=True)
+        bags, _ = Bags.collect(run_ids(n_words), phrases, len(sentences))
+        return cls(bags, n_words, numpy.add.reduceat(hashes * hashes, firsts))
+
+    def overlaps(self, sentences: Ints, lengths: Ints) -> Overlaps:
+        """Compare the sentences within each run of the given lengths."""
+        runs = run_ids(lengths)
+        # By content, not by place, so that every order compares the same sentences.
+        by_content = numpy.lexsort((self.fingerprints[sentences], runs))
+        places, _, keys = self.bags.postings(sentences[by_content], runs)
+        places = by_content[places]
+        votes = []
+        for step in range(1, _N_COMPARED + 1):
+            same = numpy.flatnonzero(keys[step:] == keys[:-step])
+            votes.append(places[same] * len(sentences) + places[same + step])
+        pairs, n_shared = numpy.unique(numpy.concatenate(votes), return_counts=True)
+        return Overlaps(*numpy.divmod(pairs, len(sentences)), n_shared)

@@ -1,0 +1,179 @@
+"""What the model knows of a sentence before it sees any other."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy
+from thinc.api import Dropout, Model
+
+from ...arrays.bags import Bags
+from ...arrays.phrases import Phrases
+from ...arrays.ragged import Floats, Ints, run_starts, run_sums
+from ...arrays.sentences import Sentences
+from ...arrays.words import Feature
+from ..layers import Array, convolutions, dense, initialize_layers, sum_rows
+from .tokens import embed_tokens
+
+# A token's roles are gates from 0 to 1: Ermakova's topic and comment, but learned.
+# It has one set as part of the earlier sentence of a pair, and one for the later.
+MATCH_ROLES = 32
+SINGLE_ROLES = 16
+N_ROLES = MATCH_ROLES + SINGLE_ROLES
+N_THEMES = 4
+
+# Words of about the first 128 ranks are grammar more than matter.
+_COMMON_RARITY = 7
+
+
+class Learned(NamedTuple):
+    """The arrays that gradients flow through."""
+
+    vectors: Array
+    """For each sentence: its part in a pair's MLP as the earlier, then the later."""
+    roles: Array
+    """For each stem of each sentence: the sum of its tokens' roles."""
+    total_roles: Array
+    """For each sentence: the same."""
+    themes: Array
+    """For each sentence: gated sums of its word vectors, at unit length."""
+    opens: Array
+    """For each sentence: the logit that it opens a text."""
+    is_known: Array
+    """For each stem of each sentence: the logit that it was mentioned before."""
+
+
+@dataclass(frozen=True)
+class Encoded:
+    sentences: Sentences
+    stems: Bags
+    weights: Floats
+    """For each entry of `stems`: how much rarer it is than a function word, or 0."""
+    learned: Learned
+
+    @cached_property
+    def total_weights(self) -> Floats:
+        return run_sums(self.weights, self.stems.sizes)
+
+    @cached_property
+    def phrases(self) -> Phrases:
+        return Phrases.collect(self.sentences)
+
+
+def build_encoder(
+    width: int, depth: int, hidden_width: int, n_learned_words: int
+) -> Model[Sentences, Encoded]:
+    embed = embed_tokens(width, n_learned_words)
+    return Model(
+        "encode_sentences",
+        _forward,
+        init=initialize_layers,
+        layers=[
+            embed,
+            convolutions(width, depth),
+            dense(2 * N_ROLES + N_THEMES + 1, width),
+            Dropout(),
+            dense(hidden_width, 4 * width, relu=True),
+            dense(3 * hidden_width + 1, hidden_width),
+        ],
+        refs={"embed": embed},
+    )
+
+
+def _forward(
+    model: Model, sentences: Sentences, is_train: bool
+) -> tuple[Encoded, Callable]:
+    ops: Array = model.ops
+    xp = ops.xp
+    embed, convolve, gate, drop, summarise, project = model.layers
+    tokens, backprop_embed = embed(sentences, is_train)
+    states, backprop_convolve = convolve((tokens.learned, sentences.lengths), is_train)
+
+    pooled, backprop_pool = _pool(model, states, sentences.lengths)
+    pooled, backprop_drop = drop(pooled, is_train)
+    summaries, backprop_summarise = summarise(pooled, is_train)
+    vectors, backprop_project = project(summaries, is_train)
+
+    logits, backprop_gate = gate(states, is_train)
+    gates = _sigmoid(xp, logits[:, :-1])
+    token_roles, theme_gates = ops.as_contig(gates[:, :-N_THEMES]), gates[:, -N_THEMES:]
+    themes, backprop_themes = _themes(model, theme_gates, tokens.frozen, sentences)
+    stems, entries = _bag_stems(sentences)
+    counts = numpy.bincount(entries)
+    shares = ops.asarray2f(1 / counts[:, None])
+    learned = Learned(
+        vectors=vectors[:, :-1],
+        roles=sum_rows(model, token_roles, entries, len(stems)),
+        total_roles=ops.reduce_sum(token_roles, ops.asarray1i(sentences.lengths)),
+        themes=themes,
+        opens=vectors[:, -1:],
+        is_known=sum_rows(model, logits[:, -1:], entries, len(stems)) * shares,
+    )
+
+    def backprop(d: Learned) -> None:
+        d_roles = d.roles[entries] + d.total_roles[sentences.sentence_ids]
+        d_gates = xp.hstack([d_roles, backprop_themes(d.themes)])
+        d_gates *= gates
+        d_gates *= 1 - gates
+        d_states = backprop_gate(xp.hstack([d_gates, (d.is_known * shares)[entries]]))
+        d_summaries = backprop_project(xp.hstack([d.vectors, d.opens]))
+        d_states += backprop_pool(backprop_drop(backprop_summarise(d_summaries)))
+        backprop_embed(backprop_convolve(d_states))
+
+    weights = numpy.bincount(entries, tokens.rarity) / counts - _COMMON_RARITY
+    return Encoded(sentences, stems, weights.clip(min=0), learned), backprop
+
+
+def _sigmoid(xp: Array, logits: Array) -> Array:
+    """By way of tanh, which can't overflow and so needs no clipping pass."""
+    gates = logits * 0.5
+    xp.tanh(gates, out=gates)
+    gates += 1
+    gates *= 0.5
+    return gates
+
+
+def _bag_stems(sentences: Sentences) -> tuple[Bags, Ints]:
+    words = sentences.words
+    _, stems = numpy.unique(words.features[:, Feature.STEM], return_inverse=True)
+    return Bags.collect(sentences.sentence_ids, stems[words.ids], len(sentences))
+
+
+def _pool(model: Model, states: Array, lengths: Ints) -> tuple[Array, Callable]:
+    """The mean, the maximum, the first and the last of each sentence's states."""
+    ops = model.ops
+    sizes = ops.asarray1i(lengths)
+    firsts, lasts = run_starts(lengths), lengths.cumsum() - 1
+    peaks, which = ops.reduce_max(states, sizes)
+    parts = [ops.reduce_mean(states, sizes), peaks, states[firsts], states[lasts]]
+
+    def backprop(d_pooled: Array) -> Array:
+        d_mean, d_peaks, d_first, d_last = map(
+            ops.as_contig, ops.xp.hsplit(d_pooled, 4)
+        )
+        d_states: Array = ops.backprop_reduce_mean(d_mean, sizes)
+        d_states += ops.backprop_reduce_max(d_peaks, which, sizes)
+        d_states[firsts] += d_first
+        d_states[lasts] += d_last
+        return d_states
+
+    return ops.xp.hstack(parts), backprop
+
+
+def _themes(
+    model: Model, gates: Array, vectors: Array, sentences: Sentences
+) -> tuple[Array, Callable]:
+    """Cosines of these catch near-synonyms, which have no stem in common."""
+    ops, xp = model.ops, model.ops.xp
+    sizes = ops.asarray1i(sentences.lengths)
+    sums = xp.stack([ops.reduce_sum(vectors * g[:, None], sizes) for g in gates.T], 1)
+    norms = xp.sqrt((sums**2).sum(axis=2, keepdims=True) + 1e-2)
+    themes = sums / norms
+
+    def backprop(d_themes: Array) -> Array:
+        along = (d_themes * themes).sum(axis=2, keepdims=True)
+        d_sums = (d_themes - along * themes) / norms
+        return xp.einsum("tgw,tw->tg", d_sums[sentences.sentence_ids], vectors)
+
+    return themes, backprop

@@ -1,0 +1,83 @@
+"""The words that a model knows: their frequency ranks and their frozen vectors."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy
+from numpy.typing import NDArray
+from spacy.vocab import Vocab
+
+from ...arrays.ragged import Floats, Ints, find
+from ...arrays.sentences import Sentences
+from ...arrays.words import Feature, Words, plain
+
+# Vectors are stored as int8, with components of this root mean square.
+_INT8_RMS = 32
+
+
+class Lexicon(NamedTuple):
+    keys: NDArray[numpy.uint64]
+    """The words' hashes, sorted."""
+    ranks: Ints
+    """Each key's place by frequency."""
+    vectors: NDArray[numpy.int8]
+    """A row per rank, and one of zeros for unknown words."""
+
+    @classmethod
+    def from_corpus(
+        cls, corpus: Iterable[Sentences], n_words: int, width: int
+    ) -> "Lexicon":
+        """The commonest words, with the pipeline's vectors if it has any."""
+        counts: Counter[str] = Counter()
+        vocab = Vocab()
+        for sentences in corpus:
+            if sentences.counts.max() > 1:
+                vocab = sentences.docs[0].vocab
+                count_words(sentences.words, counts)
+        if not counts:
+            raise ValueError(
+                "There is nothing to learn from: no training document has two "
+                "sentences. Keep each text whole, with its sentence boundaries."
+            )
+        forms = [form for form, _ in counts.most_common(n_words)]
+        keys = Words(forms, numpy.arange(len(forms))).feature(Feature.FORM)
+        ranks = keys.argsort().astype("int32")
+        return cls(keys[ranks], ranks, _frozen_vectors(vocab, forms, width))
+
+    @property
+    def unknown(self) -> int:
+        """The rank of every word that the lexicon lacks."""
+        return len(self.keys)
+
+    def rank(self, keys: NDArray[numpy.uint64]) -> Ints:
+        places = find(self.keys, keys)
+        return numpy.where(places < 0, self.unknown, self.ranks[places])
+
+    def lookup(self, ranks: Ints) -> Floats:
+        """Vectors whose components have a root mean square near 1/2."""
+        return self.vectors[ranks].astype("float32") / (2 * _INT8_RMS)
+
+
+def count_words(words: Words, counts: Counter[str]) -> None:
+    """Add a batch's words, damped so that a name that fills one book stays rare."""
+    damped = numpy.sqrt(numpy.bincount(words.ids)).tolist()
+    for text, count in zip(words.texts, damped, strict=True):
+        counts[plain(text).lower()] += count
+
+
+def _frozen_vectors(vocab: Vocab, forms: list[str], width: int) -> NDArray[numpy.int8]:
+    # A word without a vector gets a random one, which is at least its own.
+    vectors = numpy.random.standard_normal((len(forms), width))
+    known = [i for i, form in enumerate(forms) if vocab.has_vector(form)]
+    if len(known) > width:
+        full = numpy.stack([vocab.get_vector(forms[i]) for i in known])
+        full /= numpy.linalg.norm(full, axis=1, keepdims=True).clip(min=1e-9)
+        # Whitened, so that no few directions decide every cosine.
+        reduced = numpy.linalg.svd(full - full.mean(axis=0), full_matrices=False)[0]
+        reduced = reduced[:, :width]
+        vectors[known] = 0
+        vectors[known, : reduced.shape[1]] = reduced
+    vectors /= numpy.sqrt((vectors**2).mean(axis=1, keepdims=True)).clip(min=1e-9)
+    stored = (vectors * _INT8_RMS).round().clip(-127, 127).astype("int8")
+    return numpy.pad(stored, ((0, 1), (0, 0)))

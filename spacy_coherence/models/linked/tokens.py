@@ -1,0 +1,104 @@
+"""A vector for each token, from its word, its case and its place in the sentence."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy
+from spacy.lang.lex_attrs import word_shape
+from spacy.strings import hash_string
+from thinc.api import Model
+
+from ...arrays.ragged import Floats, Ints, run_ids, run_positions
+from ...arrays.sentences import Sentences
+from ...arrays.words import Feature, cache_by_text, plain
+from ..layers import Array, dense, initialize_layers, sum_rows, table
+from .lexicon import Lexicon
+
+_N_SUFFIXES = 2000
+_N_SHAPES = 250
+_N_RARITIES = 18
+_N_POSITIONS = 12
+_LOWER, _TITLE, _UPPER, _MIXED = _CASES = range(4)
+
+# How training disguises its text, so that the model learns to do without.
+_HIDDEN_WORDS = 0.15
+_NEVER_HIDDEN = 1000
+_LOWER_CASED_DOCS = 0.2
+
+
+class TokenVectors(NamedTuple):
+    learned: Array
+    frozen: Array
+    rarity: Floats
+    """The base-2 logarithm of each word's rank."""
+
+
+def embed_tokens(width: int, n_learned_words: int) -> Model[Sentences, TokenVectors]:
+    """Only the commonest words learn a vector: the rest would overfit."""
+    sizes = (n_learned_words + 1, _N_RARITIES, _N_SUFFIXES, _N_SHAPES)
+    return Model(
+        "embed_tokens",
+        _forward,
+        init=initialize_layers,
+        layers=[
+            table(width, _N_POSITIONS * len(_CASES)),
+            dense(width, width),
+            *(table(width, size) for size in sizes),
+        ],
+        # Arrays that aren't parameters are saved but not updated.
+        attrs={"lexicon": ()},
+    )
+
+
+def _forward(
+    model: Model, sentences: Sentences, is_train: bool
+) -> tuple[TokenVectors, Callable]:
+    lexicon = Lexicon(*model.attrs["lexicon"])
+    words = sentences.words
+    ranks = lexicon.rank(words.features[:, Feature.FORM])
+    shapes, cases = numpy.divmod(words.per_text(_shape_and_case), len(_CASES))
+    cases = cases[words.ids]
+    positions = run_positions(sentences.lengths).clip(max=_N_POSITIONS - 1)
+    if is_train:
+        hidden = numpy.random.random(len(ranks)) < _HIDDEN_WORDS
+        ranks[hidden & (ranks >= _NEVER_HIDDEN)] = lexicon.unknown
+        cases[_lower_cased(sentences)] = _LOWER
+    is_unknown = ranks == lexicon.unknown
+    rarity = numpy.where(is_unknown, _N_RARITIES - 1, numpy.log2(ranks + 1))
+    frozen = model.ops.asarray(lexicon.lookup(ranks))
+    suffixes = (words.features[:, Feature.SUFFIX] % _N_SUFFIXES).astype(int)
+
+    by_place, *by_word = model.layers
+    inputs = (frozen, ranks, rarity.astype(int), suffixes, shapes)
+    parts = [layer(x, is_train) for layer, x in zip(by_word, inputs, strict=True)]
+    vectors, backprop_place = by_place(positions * len(_CASES) + cases, is_train)
+    word_vectors: Array = sum(part for part, _ in parts)
+    vectors += word_vectors[words.ids]
+
+    def backprop(d_vectors: Array) -> None:
+        backprop_place(d_vectors)
+        d_words = sum_rows(model, d_vectors, words.ids, len(ranks))
+        for _, backprop_part in parts:
+            backprop_part(d_words)
+
+    return TokenVectors(vectors, frozen[words.ids], rarity[words.ids]), backprop
+
+
+@cache_by_text
+def _shape_and_case(text: str) -> int:
+    text = plain(text)
+    lower = text.lower()
+    if text == lower:
+        case = _LOWER
+    elif text[1:] == lower[1:]:
+        case = _TITLE
+    else:
+        case = _UPPER if text.isupper() else _MIXED
+    return hash_string(word_shape(lower)) % _N_SHAPES * len(_CASES) + case
+
+
+def _lower_cased(sentences: Sentences) -> Ints:
+    """The tokens of some documents; half of those keep each sentence's capital."""
+    draws = numpy.random.random(len(sentences.docs)) / _LOWER_CASED_DOCS
+    by_token = draws[run_ids(sentences.counts)][sentences.sentence_ids]
+    return numpy.flatnonzero(by_token < numpy.where(sentences.is_first, 0.5, 1))
