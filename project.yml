@@ -28,10 +28,19 @@ vars:
   paper_parser: "en_core_web_sm"
   paper_vectors: "en_core_web_md"
 
+  # `pretrained`: the word embeddings to start from, and the weights' version.
+  embeddings: "sentence-transformers/all-MiniLM-L6-v2"
+  release: "en-1"
+
 workflows:
   all:
     - prepare
     - train
+    - evaluate
+    - package
+  finetune:
+    - prepare
+    - tune
     - evaluate
     - package
   paper:
@@ -42,6 +51,10 @@ workflows:
     - english-prepare
     - english-train
     - english-export
+  pretrained:
+    - pretrained-prepare
+    - pretrained-train
+    - pretrained-export
 
 commands:
   - name: "prepare"
@@ -60,6 +73,17 @@ commands:
       - "python -m spacy train configs/${vars.config}.cfg --output work/training --system.seed ${vars.seed} --paths.train work/corpus/train.spacy --paths.dev work/corpus/dev.spacy --paths.annotator='${vars.pipeline}' --paths.vectors='${vars.vectors}'"
     deps:
       - "configs/${vars.config}.cfg"
+      - "work/corpus/train.spacy"
+      - "work/corpus/dev.spacy"
+    outputs:
+      - "work/training/model-best"
+
+  - name: "tune"
+    help: "Fine-tune the shipped English model, and keep the best on dev"
+    script:
+      - "python -m spacy train configs/finetune.cfg --output work/training --system.seed ${vars.seed} --paths.train work/corpus/train.spacy --paths.dev work/corpus/dev.spacy --paths.annotator='${vars.pipeline}'"
+    deps:
+      - "configs/finetune.cfg"
       - "work/corpus/train.spacy"
       - "work/corpus/dev.spacy"
     outputs:
@@ -143,3 +167,36 @@ commands:
     outputs:
       - "spacy_coherence/pretrained/en/senter"
       - "spacy_coherence/pretrained/en/tagger"
+
+  - name: "pretrained-prepare"
+    help: "Find the sentences of the prose corpus, and vectors for its words"
+    script:
+      - "python -m scripts.prepare_prose ${vars.data}/prose work/pretrained/corpus"
+      - "python -m scripts.word_vectors ${vars.embeddings} work/pretrained/corpus/train.spacy work/pretrained/vectors"
+    deps:
+      - "${vars.data}/prose/train.jsonl.gz"
+      - "${vars.data}/prose/dev.jsonl.gz"
+    outputs:
+      - "work/pretrained/corpus"
+      - "work/pretrained/vectors"
+
+  - name: "pretrained-train"
+    help: "Train the default model"
+    script:
+      - "python -m spacy train configs/linked.cfg --output work/pretrained/training --system.seed ${vars.seed} --paths.train work/pretrained/corpus/train.spacy --paths.dev work/pretrained/corpus/dev.spacy --paths.vectors work/pretrained/vectors --corpora.dev.limit 0"
+    deps:
+      - "configs/linked.cfg"
+      - "work/pretrained/corpus"
+      - "work/pretrained/vectors"
+    outputs:
+      - "work/pretrained/training/model-best"
+
+  - name: "pretrained-export"
+    help: "Calibrate the default model on dev, and copy it into the package"
+    script:
+      - "python -m scripts.export_pretrained work/pretrained/training/model-best work/pretrained/corpus/dev.spacy ${vars.release}"
+    deps:
+      - "work/pretrained/training/model-best"
+      - "work/pretrained/corpus/dev.spacy"
+    outputs:
+      - "spacy_coherence/pretrained/en/coherence"

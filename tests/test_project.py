@@ -20,9 +20,7 @@ print(doc._.coherence, len(list(doc.sents)))
 
 def python(*args, cwd):
     command = [sys.executable, *map(str, args)]
-    done = subprocess.run(
-        command, cwd=cwd, capture_output=True, text=True
-    )
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 

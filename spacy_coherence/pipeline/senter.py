@@ -27,9 +27,10 @@ DEFAULT_MODEL = {
     "rows": 4000,
 }
 
-# A split where no punctuation marks one is the worse mistake, so it takes more
-# evidence. Chosen on EWT dev.
-_UNPUNCTUATED_PENALTY = 4.0
+# Added to the model's logit, and chosen on EWT dev. In edited prose a stop before a
+# capital nearly always ends a sentence, and little else does; EWT is less tidy.
+_STOP_AND_CAPITAL = 4.0
+_NO_STOP = -4.0
 # Far below any logit, so that a ruled-out gap is only ever a last resort.
 _RULED_OUT = -1000.0
 _MIN_PIECE = 10
@@ -102,10 +103,10 @@ class LayoutSenter(VersionedPipe):
         layout = read_layout(tokens, line_per_sentence=self.line_per_sentence)
         if self.line_per_sentence:
             return layout.starts
-        ruled_out, punctuated = _read_punctuation(tokens)
+        ruled_out, prior = _read_punctuation(tokens)
         blocks = tokens.split_before(layout.starts)
         logits = self.model.ops.to_numpy(self.model.predict(blocks))[:, 0]
-        logits[~punctuated] -= _UNPUNCTUATED_PENALTY
+        logits += prior
         logits[ruled_out | layout.continues] = _RULED_OUT
         return _cut_long(layout.starts | (logits > 0), logits, self.max_length)
 
@@ -189,8 +190,8 @@ def _classify(text: str) -> int:
     return sum(kind for kind, passed in tests.items() if passed)
 
 
-def _read_punctuation(tokens: Tokens) -> tuple[Bools, Bools]:
-    """The tokens that can't open a sentence, and those that follow a stop."""
+def _read_punctuation(tokens: Tokens) -> tuple[Bools, Floats]:
+    """The tokens that can't open a sentence, and the odds that punctuation gives."""
     kinds = tokens.words.map(_classify)
 
     def has(kind: _Kind) -> Bools:
@@ -211,7 +212,11 @@ def _read_punctuation(tokens: Tokens) -> tuple[Bools, Bools]:
         | (has(_Kind.LOWER) & after_closer & shifted(after_stop & ~after_period))
     )
     closed = after_stop | (after_closer & shifted(after_stop))
-    return ruled_out, closed | (after_closer & shifted(closed))
+    closed |= after_closer & shifted(closed)
+    # An abbreviation's period, or a quote's end, may well come before a name.
+    after_bare_stop = after_stop & ~shifted(tokens.is_word) & ~glued
+    is_plain_end = after_bare_stop & has(_Kind.CAPITALISED)
+    return ruled_out, _STOP_AND_CAPITAL * is_plain_end + _NO_STOP * ~closed
 
 
 def _cut_long(starts: Bools, logits: Floats, max_length: int) -> Bools:
