@@ -28,7 +28,7 @@ vars:
   paper_parser: "en_core_web_sm"
   paper_vectors: "en_core_web_md"
 
-  # `pretrained`: the word embeddings to start from, and the weights' version.
+  # `english` and `pretrained`: the embeddings to start from, and the weights' version.
   embeddings: "sentence-transformers/all-MiniLM-L6-v2"
   release: "en-1"
 
@@ -135,12 +135,14 @@ commands:
     help: "Turn the EWT treebank into training files for the senter and the tagger"
     script:
       - "python -m scripts.prepare_ewt ${vars.data}/treebanks work/english/corpus --seed ${vars.seed}"
+      - "python -m scripts.word_vectors ${vars.embeddings} work/english/vectors"
     deps:
       - "${vars.data}/treebanks/en_ewt-train.conllu.gz"
       - "${vars.data}/treebanks/en_ewt-dev.conllu.gz"
       - "scripts/prepare_ewt.py"
     outputs:
       - "work/english/corpus"
+      - "work/english/vectors"
 
   - name: "english-train"
     help: "Train the embedded senter and tagger"
@@ -148,7 +150,7 @@ commands:
       - "python -m spacy init fill-config configs/senter.cfg work/english/senter.cfg"
       - "python -m spacy train work/english/senter.cfg --output work/english/senter --system.seed ${vars.seed} --paths.train work/english/corpus/senter-train.spacy --paths.dev work/english/corpus/senter-dev.spacy"
       - "python -m spacy init fill-config configs/tagger.cfg work/english/tagger.cfg"
-      - "python -m spacy train work/english/tagger.cfg --output work/english/tagger --system.seed ${vars.seed} --paths.train work/english/corpus/tagger-train.spacy --paths.dev work/english/corpus/tagger-dev.spacy"
+      - "python -m spacy train work/english/tagger.cfg --output work/english/tagger --system.seed ${vars.seed} --paths.train work/english/corpus/tagger-train.spacy --paths.dev work/english/corpus/tagger-dev.spacy --paths.vectors work/english/vectors"
     deps:
       - "work/english/corpus"
       - "configs/senter.cfg"
@@ -172,7 +174,7 @@ commands:
     help: "Find the sentences of the prose corpus, and vectors for its words"
     script:
       - "python -m scripts.prepare_prose ${vars.data}/prose work/pretrained/corpus"
-      - "python -m scripts.word_vectors ${vars.embeddings} work/pretrained/corpus/train.spacy work/pretrained/vectors"
+      - "python -m scripts.word_vectors ${vars.embeddings} work/pretrained/vectors --corpus work/pretrained/corpus/train.spacy"
     deps:
       - "${vars.data}/prose/train.jsonl.gz"
       - "${vars.data}/prose/dev.jsonl.gz"

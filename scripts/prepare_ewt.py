@@ -13,7 +13,16 @@ from .treebank import Piece, documents, gold_doc, read_treebank, segmented_doc
 
 TOKENIZER = {"@tokenizers": "spacy_coherence.PlainTokenizer.v1"}
 SENTENCES_PER_DOC = 8
-_SPEECH_VERBS = "said asked cried replied answered shouted whispered added".split()
+_SPEECH_VERBS = [
+    "said",
+    "asked",
+    "cried",
+    "replied",
+    "answered",
+    "shouted",
+    "whispered",
+    "added",
+]
 _PRONOUNS = ["he", "she", "I", "they"]
 
 
@@ -57,6 +66,7 @@ def _edited(sentence: str, names: list[str]) -> str:
     """The sentence as edited prose has it: often quoted, or with an aside."""
     name, verb = random.choice(names), random.choice(_SPEECH_VERBS)
     speaker = random.choice([name, random.choice(_PRONOUNS)])
+    opener = speaker[0].upper() + speaker[1:]
     initials = " ".join(
         f"{random.choice(names)[0]}." for _ in range(random.randint(1, 2))
     )
@@ -68,9 +78,10 @@ def _edited(sentence: str, names: list[str]) -> str:
         f"{sentence}{quote}",
         f"{quote}{spoken}{quote} {speaker} {verb}.",
         f"{quote}{spoken}{quote} {verb} {name}.",
-        f"{speaker[0].upper()}{speaker[1:]} {verb}{random.choice(',:')} {quote}{sentence}{quote}",
+        f"{opener} {verb}{random.choice(',:')} {quote}{sentence}{quote}",
         f"{sentence[:-1]} ({name}, {random.randint(1900, 2020)}){sentence[-1]}",
-        f"{sentence[:-1]}, {verb} {random.choice([name, 'to'])} {initials} {random.choice(names)}.",
+        f"{sentence[:-1]}, {verb} {random.choice([name, 'to'])} {initials} "
+        f"{random.choice(names)}.",
         f"({sentence})",
     ]
     return random.choice(styles) if random.random() < 0.5 else sentence

@@ -14,7 +14,7 @@ def main(prose: Path, output: Path) -> None:
     output.mkdir(parents=True, exist_ok=True)
     for split in ("train", "dev"):
         rows = srsly.read_gzip_jsonl(prose / f"{split}.jsonl.gz")
-        docs = nlp.pipe(row["text"] for row in rows)  # type: ignore[call-overload,index]
+        docs = nlp.pipe(row["text"] for row in rows)
         DocBin(["SENT_START"], docs=docs).to_disk(output / f"{split}.spacy")
 
 

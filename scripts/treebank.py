@@ -26,7 +26,7 @@ def _as_written(line: list[str], column: int) -> str:
 def gold_doc(vocab: Vocab, sentence: conllu.TokenList) -> Doc:
     """One sentence with the treebank's tokens, tags, features and parse."""
     # Words that are written as one, such as "ca" and "n't", have no space between.
-    spaces = {}
+    spaces: dict[int, bool] = {}
     for token in sentence:
         has_space = (token["misc"] or {}).get("SpaceAfter") != "No"
         if isinstance(token["id"], int):

@@ -16,6 +16,7 @@ from spacy.tokens import Doc, Span, Token
 VERB_OFFSET = "finite_verb_offset"
 NO_VERB = -1
 
+_PREFIX = "._."
 _SPLIT_NAMES = (VERB_OFFSET, "finite_verb", "topic", "comment")
 _USE_ANOTHER_NAME = (
     "Give ours another name: "
@@ -54,6 +55,8 @@ def register_score(name: str) -> None:
         )
     if not Span.has_extension(name):
         Span.set_extension(name, default=None)
+    if not Doc.has_extension(_threshold_name(name)):
+        Doc.set_extension(_threshold_name(name), default=None)
     if _is_free(Doc, name):
         getter, setter = partial(_get_score, name), partial(_set_score, name)
         Doc.set_extension(name, getter=getter, setter=setter, force=True)
@@ -66,8 +69,12 @@ def _is_free(owner: type[Doc] | type[Span], name: str) -> bool:
     return not owner.has_extension(name) or owner.get_extension(name) == (None,) * 4
 
 
-def _key(name: str, start: int | None = None, end: int | None = None) -> Any:
-    return ("._.", name, start, end)
+def _threshold_name(name: str) -> str:
+    return f"{name}_weak_below"
+
+
+def _key(name: str) -> Any:
+    return (_PREFIX, name, None, None)
 
 
 def _get_score(name: str, doc: Doc) -> Any:
@@ -89,7 +96,9 @@ def _is_score(value: Any) -> bool:
     return value is None or isinstance(value, float)
 
 
-def store_doc_score(doc: Doc, name: str, score: float | None) -> None:
+def store_doc_score(
+    doc: Doc, name: str, score: float | None, weak_below: float | None
+) -> None:
     existing = _get_score(name, doc)
     if not _is_score(existing):
         raise ValueError(
@@ -98,6 +107,19 @@ def store_doc_score(doc: Doc, name: str, score: float | None) -> None:
             + _USE_ANOTHER_NAME
         )
     doc.user_data[_key(name)] = score
+    doc.user_data[_key(_threshold_name(name))] = weak_below
+
+
+def read_weak_threshold(doc: Doc, name: str) -> float | None:
+    """The score below which a sentence is weak, if the method has one."""
+    try:
+        return doc.user_data[_key(_threshold_name(name))]
+    except KeyError:
+        raise ValueError(
+            f"This Doc has no scores under the name {name!r}. Run a pipeline with a "
+            "'coherence' component on it, and pass that component's `extension`. A "
+            "DocBin keeps scores only with store_user_data=True."
+        ) from None
 
 
 def store_sentence_values(
@@ -105,18 +127,18 @@ def store_sentence_values(
 ) -> None:
     """Replace the Doc's values, also those of sentences that it no longer has."""
     data: dict[Any, Any] = doc.user_data
-    prefix = _key(name)[:2]
-    for key in [k for k in data if type(k) is tuple and k[:2] == prefix]:
-        if key[2] is not None:
+    for key in [k for k in data if type(k) is tuple and k[1:2] == (name,)]:
+        if key[0] == _PREFIX and key[2] is not None:
             del data[key]
-    keys = [(*prefix, start, end) for start, end in chars]
+    keys = [(_PREFIX, name, start, end) for start, end in chars]
     data.update(zip(keys, values, strict=True))
 
 
 def read_sentence_values(
     doc: Doc, name: str, chars: Sequence[Sequence[int]]
 ) -> list[Any]:
-    return [doc.user_data.get(_key(name, start, end)) for start, end in chars]
+    data: dict[Any, Any] = doc.user_data
+    return [data.get((_PREFIX, name, start, end)) for start, end in chars]
 
 
 def _verb_index(sentence: Span) -> int | None:

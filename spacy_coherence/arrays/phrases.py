@@ -27,10 +27,12 @@ class Overlaps(NamedTuple):
 
 @dataclass(frozen=True)
 class Phrases:
-    """Each sentence's bag of phrases: a word's stem with the one before it, if any."""
+    """Each sentence's bag of phrases: two neighbouring stems, or a lone word's."""
 
     bags: Bags
     n_words: Ints
+    n_repeated: Ints
+    """How many times each sentence says a phrase again."""
     fingerprints: NDArray[numpy.uint64]
     """Equal for equal sentences, wherever they stand."""
 
@@ -41,10 +43,12 @@ class Phrases:
         firsts = run_starts(n_words)
         previous = numpy.roll(stems, 1)
         previous[firsts] = 0
-        hashes = previous * _ODD_MULTIPLIER + stems
+        hashes = numpy.delete(previous * _ODD_MULTIPLIER + stems, firsts[n_words > 1])
+        lengths = (n_words - 1).clip(min=1)
         _, phrases = numpy.unique(hashes, return_inverse=True)
-        bags, _ = Bags.collect(run_ids(n_words), phrases, len(sentences))
-        return cls(bags, n_words, numpy.add.reduceat(hashes * hashes, firsts))
+        bags, _ = Bags.collect(run_ids(lengths), phrases, len(sentences))
+        fingerprints = numpy.add.reduceat(hashes * hashes, run_starts(lengths))
+        return cls(bags, n_words, lengths - bags.sizes, fingerprints)
 
     def overlaps(self, sentences: Ints, lengths: Ints) -> Overlaps:
         """Compare the sentences within each run of the given lengths."""

@@ -1,5 +1,6 @@
 """Index arithmetic for runs of unequal length that lie end to end in one array."""
 
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import numpy
@@ -43,6 +44,16 @@ def run_counts(marked: Bools, lengths: Ints) -> Ints:
 def run_lengths(is_start: Bools) -> Ints:
     """The lengths of the runs that begin at the marked items."""
     return numpy.diff(numpy.flatnonzero(is_start), append=len(is_start))
+
+
+def pieces(lengths: Ints, size: int) -> Iterator[tuple[Ints, slice]]:
+    """Whole runs, about `size` items at a time: their lengths, and their items."""
+    first = start = 0
+    ends = lengths.cumsum()
+    while first < len(lengths):
+        last = min(int(ends.searchsorted(start + size)), len(lengths) - 1)
+        yield lengths[first : last + 1], slice(start, int(ends[last]))
+        first, start = last + 1, int(ends[last])
 
 
 def shifted(values: Bools) -> Bools:

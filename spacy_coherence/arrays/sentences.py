@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy
 from numpy.typing import NDArray
+from spacy.attrs import IDS
 from spacy.tokens import Doc
 
 from .ragged import (
@@ -36,10 +37,19 @@ def small_batches(docs: Iterable[Doc], size: int = BATCH_TOKENS) -> Iterator[lis
         yield batch
 
 
-def read_attrs(docs: Sequence[Doc], *attrs: str) -> NDArray[numpy.uint64]:
-    """A row for each attribute, with a column for every token of every Doc."""
-    arrays = [doc.to_array(list(attrs)).reshape(-1, len(attrs)) for doc in docs]
-    return numpy.concatenate(arrays).T
+class Columns:
+    """Token attributes over every token of some Docs, each read at most once."""
+
+    def __init__(self, docs: Sequence[Doc]) -> None:
+        self.docs = docs
+        self._read: dict[str, NDArray[numpy.uint64]] = {}
+
+    def read(self, *attrs: str) -> list[NDArray[numpy.uint64]]:
+        if new := [attr for attr in attrs if attr not in self._read]:
+            ids: list[int | str] = [IDS[attr] for attr in new]
+            arrays = [doc.to_array(ids).reshape(-1, len(new)) for doc in self.docs]
+            self._read.update(zip(new, numpy.concatenate(arrays).T, strict=True))
+        return [self._read[attr] for attr in attrs]
 
 
 def require_sentences(docs: Iterable[Doc], component: str) -> None:
@@ -57,15 +67,19 @@ def require_sentences(docs: Iterable[Doc], component: str) -> None:
 class Tokens:
     """Tokens other than whitespace, in runs that a model reads one by one."""
 
-    docs: Sequence[Doc]
+    columns: Columns
     rows: Ints
     """Each token's place among all the tokens of `docs`."""
     lengths: Ints
     """The number of tokens in each run."""
 
-    def attrs(self, *attrs: str) -> NDArray[numpy.uint64]:
-        """A row for each attribute, with a column for each token."""
-        return read_attrs(self.docs, *attrs)[:, self.rows]
+    @property
+    def docs(self) -> Sequence[Doc]:
+        return self.columns.docs
+
+    def attrs(self, *attrs: str) -> list[NDArray[numpy.uint64]]:
+        """Each attribute's value for each token."""
+        return [column[self.rows] for column in self.columns.read(*attrs)]
 
     def strings(self, attr: str) -> Words:
         """The values of a string attribute, such as "TAG"."""
@@ -95,7 +109,7 @@ class Tokens:
 
     def split_before(self, marked: Bools) -> "Tokens":
         """The same tokens, with a new run at each marked one."""
-        return Tokens(self.docs, self.rows, run_lengths(marked | self.is_first))
+        return Tokens(self.columns, self.rows, run_lengths(marked | self.is_first))
 
 
 @dataclass(frozen=True)
@@ -112,8 +126,9 @@ class Sentences(Tokens):
     @classmethod
     def from_docs(cls, docs: Sequence[Doc]) -> "Sentences":
         """Every sentence. A Doc without boundaries counts as one."""
-        columns = read_attrs(docs, "SENT_START", "IS_SPACE", "IDX", "LENGTH")
-        marks, is_space, offsets, sizes = columns.view("int64")
+        columns = Columns(docs)
+        read = columns.read("SENT_START", "IS_SPACE", "IDX", "LENGTH")
+        marks, is_space, offsets, sizes = (column.astype("int64") for column in read)
         doc_lengths = numpy.array([len(doc) for doc in docs])
         is_start = marks == 1
         is_start[run_starts(doc_lengths)[doc_lengths > 0]] = True
@@ -121,7 +136,7 @@ class Sentences(Tokens):
         lasts = lengths.cumsum() - 1
         counts = run_counts(is_start, doc_lengths)
         return cls(
-            docs=docs,
+            columns=columns,
             rows=numpy.flatnonzero(is_space == 0),
             lengths=run_counts(is_space == 0, lengths),
             counts=counts,

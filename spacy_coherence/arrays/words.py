@@ -7,7 +7,7 @@ from collections import ChainMap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 import numpy
@@ -20,9 +20,7 @@ from .ragged import Ints
 
 STRAIGHT_QUOTES = str.maketrans("‘’‚‛“”„‟", "''''\"\"\"\"")
 
-# Keyed by text, not by lexeme, a cache outlives a memory zone safely.
-cache_by_text = lru_cache(maxsize=2**16)
-
+_CACHE_SIZE = 2**16
 _INFLECTION = re.compile(r"(?<=...)(?:ies|ied|ing|es|ed|(?<!s)s|e|y)$")
 
 
@@ -40,57 +38,82 @@ class Feature(IntEnum):
 
 def plain(text: str) -> str:
     """The text with composed accents and straight quotes."""
+    if text.isascii():
+        return text
     return unicodedata.normalize("NFC", text).translate(STRAIGHT_QUOTES)
-
-
-@cache_by_text
-def _describe(text: str) -> bytes:
-    cased = plain(text)
-    form = cased.lower()
-    stem = _INFLECTION.sub("", form[:12])[:6] if form.isalpha() else form
-    parts = (form, stem, cased[:1], form[-2:], form[-3:], word_shape(cased))
-    is_word = any(map(str.isalnum, form))
-    return struct.pack(f"{len(Feature)}Q", *map(hash_string, parts), is_word)
 
 
 @dataclass(frozen=True)
 class Words:
     """The distinct strings of some tokens, and the one that each token has."""
 
-    texts: list[str]
+    keys: list[int]
+    """The strings' hashes."""
     ids: Ints
+    strings: Any
+    """Gives the string of a hash, as a StringStore does."""
 
     @classmethod
     def from_keys(cls, docs: Sequence[Doc], keys: Ints) -> "Words":
-        """Look up string hashes, such as the ORTH or LEMMA column of `docs`."""
+        """From string hashes, such as the ORTH or LEMMA column of `docs`."""
         distinct, ids = numpy.unique(keys, return_inverse=True)
         stores: list[Any] = list({id(d.vocab): d.vocab.strings for d in docs}.values())
-        strings = stores[0] if len(stores) == 1 else ChainMap(*stores)
-        return cls([strings[key] for key in distinct.tolist()], ids)
+        return cls(
+            distinct.tolist(), ids, stores[0] if len(stores) == 1 else ChainMap(*stores)
+        )
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return [self.strings[key] for key in self.keys]
 
     @cached_property
     def features(self) -> NDArray[numpy.uint64]:
-        """A row of `Feature` values for each of `texts`."""
-        packed = bytearray().join(map(_describe, self.texts))
-        return numpy.frombuffer(packed, dtype="uint64").reshape(-1, len(Feature))
+        """A row of `Feature` values for each distinct string."""
+        return _FEATURES(self)
 
     def feature(self, column: Feature) -> NDArray[numpy.uint64]:
         """One feature of each token."""
         return self.features[:, column][self.ids]
 
-    def per_text(self, function: Callable[[str], int]) -> Ints:
-        """The function's value for each of `texts`."""
-        return numpy.fromiter(map(function, self.texts), "int64", len(self.texts))
-
     def map(self, function: Callable[[str], int]) -> Ints:
         """The function's value for each token, with one call per distinct string."""
-        return self.per_text(function)[self.ids]
+        return numpy.array(list(map(function, self.texts)), dtype="int64")[self.ids]
 
     def matches(self, test: Callable[[str], bool]) -> NDArray[numpy.bool_]:
         """Whether each token passes the test."""
         return self.map(test) != 0
 
-    def take(self, tokens: Ints) -> "Words":
-        """The words of some of the tokens."""
-        distinct, ids = numpy.unique(self.ids[tokens], return_inverse=True)
-        return Words([self.texts[i] for i in distinct.tolist()], ids)
+
+class WordTable:
+    """A function from a string to a row of whole numbers, which remembers its rows.
+
+    It goes by the string's hash and holds no lexeme, so it outlives a memory zone.
+    """
+
+    def __init__(self, function: Callable[[str], Sequence[int]], width: int) -> None:
+        self._function = function
+        self._width = width
+        self._rows: dict[int, bytes] = {}
+
+    def __call__(self, words: Words) -> NDArray[numpy.uint64]:
+        """A row for each distinct string."""
+        if len(self._rows) > _CACHE_SIZE:
+            self._rows = {}
+        known = self._rows.get
+        rows = [known(key) or self._add(key, words.strings[key]) for key in words.keys]
+        return numpy.frombuffer(b"".join(rows), "uint64").reshape(-1, self._width)
+
+    def _add(self, key: int, text: str) -> bytes:
+        row = self._rows[key] = struct.pack(f"{self._width}Q", *self._function(text))
+        return row
+
+
+def _describe(text: str) -> list[int]:
+    cased = plain(text)
+    form = cased.lower()
+    stem = _INFLECTION.sub("", form[:12])[:6] if form.isalpha() else form
+    parts = (form, stem, cased[:1], form[-2:], form[-3:], word_shape(cased))
+    return [*map(hash_string, parts), any(map(str.isalnum, form))]
+
+
+_FEATURES = WordTable(_describe, len(Feature))

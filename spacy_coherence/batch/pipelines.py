@@ -1,5 +1,6 @@
 """A pipeline described in plain values, so that any process can load it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -13,7 +14,7 @@ from ..settings import check_choice
 _COSINE = {"@architectures": "spacy_coherence.WeightedCosine.v1"}
 _EQUAL_WEIGHTS = {"w_tt": 1.0, "w_ct": 1.0, "w_tc": 1.0, "w_cc": 1.0}
 
-METHODS: dict[str, dict[str, object]] = {
+METHODS: dict[str, Mapping[str, object]] = {
     "pretrained": {"@architectures": "spacy_coherence.Pretrained.v1"},
     "cosine": _COSINE,
     "cosine-nouns": {**_COSINE, "terms": "nouns"},
@@ -64,7 +65,7 @@ def open_pipeline(
 
 @lru_cache(maxsize=4)
 def _load(spec: PipelineSpec) -> Language:
-    needs_topics = spec.needs_topics or spec.method != "pretrained"
+    needs_topics = spec.needs_topics or spec.method not in (None, "pretrained")
     nlp = open_pipeline(
         spec.pipeline,
         line_per_sentence=spec.line_per_sentence,

@@ -20,12 +20,10 @@ _PERMANENT_WORDS = 30_000
 def process(
     nlp: Language, contents: Sequence[Content], describe: Callable[[int, Doc], Record]
 ) -> list[Record | Exception]:
-    """What `describe` says of each text, given its index and Doc, or what went wrong."""
+    """What `describe` says of each text, given its index and Doc, or the error."""
     is_warm = len(nlp.vocab) > _PERMANENT_WORDS
-    # No exception may leave the zone: that would break the vocabulary for good.
     with nlp.memory_zone() if is_warm else nullcontext():
-        results = _try_batch(nlp, contents, describe, range(len(contents)))
-    return results
+        return _try_batch(nlp, contents, describe, range(len(contents)))
 
 
 def _try_batch(

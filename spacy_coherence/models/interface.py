@@ -5,18 +5,25 @@ then rates any number of orders of the encoded sentences. What passes between th
 two is the method's own business.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol, TypeAlias, TypeVar
 
 import numpy
 from thinc.api import Model
 
-from ..arrays.ragged import Floats, Ints, run_positions
+from ..arrays.ragged import Floats, Ints, pieces, run_positions
 from ..arrays.sentences import Sentences
 from .layers import initialize_layers, no_backprop
 
 Encoded = TypeVar("Encoded")
+
+_PLACES_AT_ONCE = 20_000
+
+OTHER_LANGUAGES = (
+    "In other languages, use spacy_coherence.WeightedCosine.v1 (--method cosine), or "
+    "train spacy_coherence.LinkedWindow.v1 or spacy_coherence.Window.v1."
+)
 
 
 @dataclass(frozen=True)
@@ -38,6 +45,11 @@ class Orders:
         places = numpy.flatnonzero(is_long.repeat(sentences.counts))
         return cls(places, sentences.counts[is_long])
 
+    def groups(self) -> Iterator["Orders"]:
+        """The same orders, a bounded number of places at a time."""
+        for lengths, places in pieces(self.lengths, _PLACES_AT_ONCE):
+            yield Orders(self.sentences[places], lengths)
+
     def pairs(self, distance: int = 1) -> tuple[Ints, Ints, Ints]:
         """Sentences `distance` apart: the later place, the earlier one, the later."""
         places = numpy.flatnonzero(run_positions(self.lengths) >= distance)
@@ -51,6 +63,8 @@ class Scores(NamedTuple):
     places: Floats
     """How well each sentence fits its place; NaN where that is not defined."""
 
+
+_NO_SCORES = Scores(numpy.zeros(0), numpy.zeros(0))
 
 CoherenceModel: TypeAlias = Model[tuple[Sentences, Orders], Scores]
 
@@ -79,7 +93,15 @@ def build_method(
         init=initialize_layers,
         layers=[encoder, scorer],
         refs={"encoder": encoder, "scorer": scorer},
-        attrs={"trainer": trainer, "is_trained": trainer is None, "release": ""},
+        attrs={
+            "trainer": trainer,
+            "is_trained": trainer is None,
+            # The version and the language of shipped weights.
+            "release": "",
+            "lang": "",
+            # The score below which a sentence is weak, once reference prose has set it.
+            "weak_below": None,
+        },
     )
 
 
@@ -108,8 +130,8 @@ def encode(model: CoherenceModel, sentences: Sentences) -> Callable[[Orders], Sc
     encoded = model.get_ref("encoder").predict(sentences)
 
     def score(orders: Orders) -> Scores:
-        if not len(orders.lengths):
-            return Scores(numpy.zeros(0), numpy.zeros(0))
-        return model.get_ref("scorer").predict((encoded, orders))
+        scorer = model.get_ref("scorer")
+        parts = [scorer.predict((encoded, group)) for group in orders.groups()]
+        return Scores(*map(numpy.concatenate, zip(_NO_SCORES, *parts, strict=True)))
 
     return score

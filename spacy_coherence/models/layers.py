@@ -5,14 +5,14 @@ the CPU. They read their sizes from their parameters, not from thinc's dimension
 so a saved model loads whatever sizes it was built with.
 """
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeAlias
 
-import numpy
 from thinc.api import Model, glorot_uniform_init, uniform_init
 
-from ..arrays.ragged import Ints, run_starts
+from ..arrays.ragged import Ints, pieces
 
 # A long text is convolved in pieces, since its windows are the largest array.
 _ROWS_AT_ONCE = 4000
@@ -47,7 +47,7 @@ def _dense_forward(model: Model, X: Array, is_train: bool) -> tuple[Array, Calla
     Y = X @ W
     Y += model.get_param("b")
     if model.attrs["relu"]:
-        model.ops.xp.maximum(Y, 0, out=Y)
+        Y.clip(0, math.inf, out=Y)
 
     def backprop(dY: Array) -> Array:
         if model.attrs["relu"]:
@@ -85,12 +85,9 @@ def _convolutions_forward(
     X, lengths = runs
     if is_train or len(X) < 2 * _ROWS_AT_ONCE:
         return _convolve(model, X, lengths, is_train)
-    starts = run_starts(lengths)
-    _, cuts = numpy.unique(starts // _ROWS_AT_ONCE, return_index=True)
-    pieces = model.ops.xp.split(X, starts[cuts[1:]].tolist())
     outputs = [
-        _convolve(model, *piece, is_train)[0]
-        for piece in zip(pieces, numpy.split(lengths, cuts[1:]), strict=True)
+        _convolve(model, X[rows], piece, is_train)[0]
+        for piece, rows in pieces(lengths, _ROWS_AT_ONCE)
     ]
     return model.ops.xp.concatenate(outputs), no_backprop
 
@@ -115,7 +112,7 @@ def _convolve(
             saved.append((windows, slope))
             change *= slope
         else:
-            ops.xp.maximum(change, 0, out=change)
+            change.clip(0, math.inf, out=change)
         change += X
         X = change
 
@@ -171,7 +168,7 @@ def _table_forward(model: Model, ids: Ints, is_train: bool) -> tuple[Array, Call
     def backprop(dY: Array) -> None:
         model.inc_grad("E", sum_rows(model, dY, rows, len(E)))
 
-    return E[rows], backprop
+    return E.take(model.ops.xp.asarray(rows), axis=0), backprop
 
 
 def no_backprop(gradient: object) -> None:

@@ -6,16 +6,21 @@ give away a sentence's true neighbours.
 """
 
 from collections.abc import Callable
+from functools import partial
+from itertools import islice
+from typing import Any
 
 import numpy
 from spacy.tokens import Doc
 from spacy.util import registry
+from spacy.vocab import Vocab
 from thinc.api import HashEmbed, Model, add, chain
 from thinc.types import Floats2d
 
 from ..arrays.sentences import Sentences, Tokens, small_batches
 from ..arrays.words import Feature
 from .layers import Array, Runs, convolutions, dense, initialize_layers, sum_rows
+from .lexicon import Lexicon
 
 # The share of the rows that each feature's table gets.
 _TABLES = {
@@ -35,16 +40,38 @@ def build_sentence_starts_v1(width: int, depth: int, rows: int) -> Model[Tokens,
 
 @registry.architectures("spacy_coherence.SentenceTok2Vec.v1")
 def build_sentence_tok2vec_v1(
-    width: int, depth: int, rows: int
+    width: int, depth: int, rows: int, n_vectors: int
 ) -> Model[list[Doc], list[Floats2d]]:
-    """A tok2vec layer that reads each sentence alone. Whitespace gets zeros."""
+    """A tok2vec layer that reads each sentence alone. Whitespace gets zeros.
+
+    It keeps its own small copy of the pipeline's first `n_vectors` word vectors,
+    which tell it of words that the treebank lacks.
+    """
+    vectors: Model = Model(
+        "frozen_vectors",
+        _frozen_forward,
+        init=initialize_layers,
+        layers=[dense(width, width)],
+        attrs={"lexicon": ()},
+    )
     return Model(
         "sentence_tok2vec",
         _tok2vec_forward,
-        init=initialize_layers,
-        layers=[_token_cnn(width, depth, rows)],
+        init=partial(_tok2vec_init, n_vectors),
+        layers=[_token_cnn(width, depth, rows, vectors)],
+        refs={"vectors": vectors},
         dims={"nO": width},
     )
+
+
+def _tok2vec_init(
+    n_vectors: int, model: Model, X: list[Doc] | None = None, Y: Any = None
+) -> None:
+    vocab: Any = X[0].vocab if X else Vocab()
+    forms = [vocab.strings[key] for key in islice(vocab.vectors.key2row, n_vectors)]
+    lexicon = Lexicon.from_forms(forms, vocab, model.get_dim("nO"))
+    model.get_ref("vectors").attrs["lexicon"] = tuple(lexicon)
+    initialize_layers(model)
 
 
 def _tok2vec_forward(
@@ -79,7 +106,17 @@ def _sequence(first: Model, second: Model) -> Model:
     return model
 
 
-def _token_cnn(width: int, depth: int, rows: int) -> Model[Tokens, Array]:
+def _frozen_forward(
+    model: Model, features: Array, is_train: bool
+) -> tuple[Array, Callable]:
+    lexicon = Lexicon(*model.attrs["lexicon"])
+    ranks = lexicon.rank(features[:, Feature.FORM])
+    return model.layers[0](model.ops.asarray(lexicon.lookup(ranks)), is_train)
+
+
+def _token_cnn(
+    width: int, depth: int, rows: int, *extra: Model
+) -> Model[Tokens, Array]:
     tables = [
         HashEmbed(width, int(rows * share), column=int(feature), seed=int(feature))
         for feature, share in _TABLES.items()
@@ -88,7 +125,7 @@ def _token_cnn(width: int, depth: int, rows: int) -> Model[Tokens, Array]:
         "embed_tokens",
         _embed_forward,
         init=initialize_layers,
-        layers=[add(*tables), HashEmbed(width, 16, column=0, seed=0)],
+        layers=[add(*tables), HashEmbed(width, 16, column=0, seed=0), *extra],
         attrs={"dropout_rate": 0.0},
     )
     return _sequence(embed, convolutions(width, depth))
@@ -98,22 +135,26 @@ def _embed_forward(
     model: Model, tokens: Tokens, is_train: bool
 ) -> tuple[Runs, Callable]:
     ops = model.ops
-    embed_words, embed_spacing = model.layers
+    embed_words, embed_spacing, *extra = model.layers
     words = tokens.words
     features = words.features
     if is_train:
-        # Hiding some words teaches the network to read suffixes and context.
+        # Hiding some words teaches the network to go by everything else.
         features = features.copy()
         hidden = numpy.random.random(len(features)) < model.attrs["dropout_rate"]
         features[hidden, Feature.FORM] = numpy.random.randint(2**31, size=hidden.sum())
-    word_vectors, backprop_words = embed_words(ops.asarray(features), is_train)
+    parts = [embed_words(ops.asarray(features), is_train)]
+    parts += [layer(words.features, is_train) for layer in extra]
+    word_vectors: Array = sum(vectors for vectors, _ in parts)
     # Spacing is what tells a closing quote from an opening one.
     is_glued = (tokens.is_glued & ~tokens.is_word).astype("int32")
     both = ops.asarray(numpy.array([[0], [1]], dtype="uint64"))
     spacing, backprop_spacing = embed_spacing(both, is_train)
 
     def backprop(dX: Array) -> None:
-        backprop_words(sum_rows(model, dX, words.ids, len(features)))
+        d_words = sum_rows(model, dX, words.ids, len(features))
+        for _, backprop_part in parts:
+            backprop_part(d_words)
         backprop_spacing(sum_rows(model, dX, is_glued, 2))
 
     return (word_vectors[words.ids] + spacing[is_glued], tokens.lengths), backprop

@@ -54,6 +54,17 @@ class TermCounts:
     counts: Ints
     """A row for each entry of `bags`: in the topic, in the comment."""
     norms: Floats
+    rows: Ints
+    """Each counted token's place among the batch's tokens."""
+    cells: Ints
+    """Each counted token's place in the flattened `counts`."""
+
+    def first_rows(self) -> Ints:
+        """Like `counts`, but with the place of the first such token, or -1."""
+        rows = numpy.full(self.counts.size, -1)
+        cells, firsts = numpy.unique(self.cells, return_index=True)
+        rows[cells] = self.rows[firsts]
+        return rows.reshape(-1, 2)
 
     def shared_terms(self, earlier: Ints, later: Ints) -> tuple[Matches, Ints]:
         """The terms that pairs share, and each one's four products, as in LINKS."""
@@ -87,7 +98,7 @@ def count_terms(sentences: Sentences, terms: str) -> TermCounts:
     cells = 2 * entries + is_comment[is_term]
     counts = numpy.bincount(cells, minlength=2 * len(bags)).reshape(-1, 2)
     norms = numpy.sqrt(run_sums((counts[:, 0] + counts[:, 1]) ** 2, bags.sizes))
-    return TermCounts(bags, counts, norms)
+    return TermCounts(bags, counts, norms, sentences.rows[is_term], cells)
 
 
 def _comment_starts(sentences: Sentences) -> Ints:

@@ -12,14 +12,20 @@ from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
 from thinc.api import Optimizer, set_dropout_rate
 
+from ..arrays.paragraphs import paragraph_numbers
 from ..arrays.ragged import Ints, find
 from ..arrays.sentences import Sentences, require_sentences, small_batches
 from ..extensions import register_score, store_doc_score, store_sentence_values
-from ..models.interface import CoherenceModel, Orders, Trainer, encode, mark_trained
+from ..models.interface import (
+    OTHER_LANGUAGES,
+    CoherenceModel,
+    Orders,
+    Trainer,
+    encode,
+    mark_trained,
+)
+from ..models.search import best_order
 from .versioned import VersionedPipe
-
-# Orders are scored in groups of about this many sentences, to bound memory.
-_PLACES_AT_ONCE = 20_000
 
 
 @Language.factory(
@@ -27,7 +33,7 @@ _PLACES_AT_ONCE = 20_000
     requires=["token.is_sent_start"],
     assigns=["doc._.coherence", "span._.coherence"],
     default_config={
-        "model": {"@architectures": "spacy_coherence.WeightedCosine.v1"},
+        "model": {"@architectures": "spacy_coherence.Pretrained.v1"},
         "extension": "coherence",
         "scorer": {"@scorers": "spacy_coherence.shuffle_scorer.v1"},
     },
@@ -47,6 +53,12 @@ def make_coherence(
                 "one wins. Give each its own `extension` setting.",
                 stacklevel=2,
             )
+    if model.attrs["lang"] not in ("", nlp.lang):
+        warnings.warn(
+            f"The weights of '{name}' are for the language {model.attrs['lang']!r}, so "
+            f"their scores mean little in {nlp.lang!r}. {OTHER_LANGUAGES}",
+            stacklevel=2,
+        )
     return Coherence(nlp.vocab, model, name, extension=extension, scorer=scorer)
 
 
@@ -103,7 +115,7 @@ class Coherence(VersionedPipe):
         # unregisters the name.
         register_score(self.extension)
         for doc, (score, chars, values) in zip(docs, predictions, strict=True):
-            store_doc_score(doc, self.extension, score)
+            store_doc_score(doc, self.extension, score, self.model.attrs["weak_below"])
             store_sentence_values(doc, self.extension, chars, values)
 
     def score_orders(
@@ -121,12 +133,26 @@ class Coherence(VersionedPipe):
         scorable = [i for i, order in enumerate(worded) if len(order) > 1]
         scores = numpy.full(len(worded), numpy.nan)
         if scorable:
-            score = encode(self.model, sentences)
-            step = max(1, _PLACES_AT_ONCE // max(map(len, worded)))
-            for start in range(0, len(scorable), step):
-                group = scorable[start : start + step]
-                scores[group] = score(Orders.from_lists([worded[i] for i in group]))[0]
+            flat = Orders.from_lists([worded[i] for i in scorable])
+            scores[scorable] = encode(self.model, sentences)(flat).orders
         return _none_for_nan(scores)
+
+    def best_order(self, doc: Doc, *, keep_paragraphs: bool = False) -> list[int]:
+        """An order of all the Doc's sentences that scores no lower than its own.
+
+        Up to eight sentences, it is the best there is; beyond, a local search's.
+        Sentences without a word stay where they are. With `keep_paragraphs`, a
+        sentence moves only within its paragraph.
+        """
+        sentences = self._read([doc])
+        order = numpy.arange(sum(1 for _ in doc.sents))
+        if len(sentences) > 1:
+            runs = sentences.counts
+            if keep_paragraphs:
+                runs = numpy.bincount(paragraph_numbers(sentences))
+            found = best_order(encode(self.model, sentences), runs)
+            order[sentences.numbers] = sentences.numbers[found]
+        return order.tolist()
 
     @property
     def model_name(self) -> str:
@@ -151,7 +177,8 @@ class Coherence(VersionedPipe):
         """Get the model ready to learn. Weights that are trained already are kept."""
         if self._trainer is not None and not self.model.attrs["is_trained"]:
             docs = (example.reference for example in get_examples())
-            self._trainer.initialize(self.model, map(self._read, small_batches(docs)))
+            batches = map(self._read_references, small_batches(docs))
+            self._trainer.initialize(self.model, batches)
 
     def update(
         self,
@@ -169,7 +196,7 @@ class Coherence(VersionedPipe):
         validate_examples(examples, "Coherence.update")
         losses.setdefault(self.name, 0.0)
         docs = [example.reference for example in examples]
-        if docs and (sentences := self._read(docs)).counts.max() > 1:
+        if docs and (sentences := self._read_references(docs)).counts.max() > 1:
             set_dropout_rate(self.model, drop)
             losses[self.name] += self._trainer.backprop(self.model, sentences)
             mark_trained(self.model)
@@ -183,6 +210,15 @@ class Coherence(VersionedPipe):
         return self.scorer(
             examples, score_orders=self.score_orders, extension=self.extension
         )
+
+    def _read_references(self, docs: Sequence[Doc]) -> Sentences:
+        if not all(doc.has_annotation("SENT_START") for doc in docs):
+            raise ValueError(
+                f"'{self.name}' learns from examples that have sentence boundaries, "
+                "such as `spacy-coherence prepare` makes. To train other components "
+                "alone, list it under [training] frozen_components."
+            )
+        return Sentences.with_words(docs)
 
     def _read(self, docs: Sequence[Doc]) -> Sentences:
         require_sentences(docs, self.name)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy
 
-from ..arrays.ragged import Bools, Ints, ranges
-from ..arrays.sentences import Tokens, read_attrs
-from ..arrays.words import Words, plain
+from ..arrays.paragraphs import line_breaks_before
+from ..arrays.ragged import Bools, ranges
+from ..arrays.sentences import Tokens
 
 _BULLETS = tuple("•◦‣⁃▪▫■□●○")
 _MARKER = re.compile(r"[-*+–·]|\(?(?P<label>\d{1,3}|[a-zA-Z]|[ivx]{2,4})[.)]")
@@ -26,13 +26,14 @@ class Layout(NamedTuple):
 class _Marker(NamedTuple):
     token: int
     n_tokens: int
-    series: tuple[int, str]
-    """Its paragraph, and what it has in common with the list's other markers."""
+    paragraph: int
+    label: int | str
+    """Its number in the list, or else the bullet itself."""
     stands_alone: bool
 
 
 def read_layout(tokens: Tokens, *, line_per_sentence: bool) -> Layout:
-    breaks = _line_breaks_before(tokens)
+    breaks = line_breaks_before(tokens)
     opens_line = tokens.is_first | (breaks > 0)
     starts = opens_line if line_per_sentence else tokens.is_first | (breaks > 1)
     markers = _list_markers(tokens, opens_line, starts)
@@ -44,26 +45,18 @@ def read_layout(tokens: Tokens, *, line_per_sentence: bool) -> Layout:
     return Layout(starts, continues)
 
 
-def _line_breaks_before(tokens: Tokens) -> Ints:
-    keys, is_space = read_attrs(tokens.docs, "ORTH", "IS_SPACE")
-    spaces = numpy.flatnonzero(is_space)
-    breaks = numpy.zeros(len(keys), dtype=int)
-    breaks[spaces] = Words.from_keys(tokens.docs, keys[spaces]).map(_count_breaks)
-    return numpy.diff(breaks.cumsum()[tokens.rows], prepend=0)
-
-
-def _count_breaks(whitespace: str) -> int:
-    # U+2029 is Unicode's paragraph separator.
-    return len(f"{whitespace}.".replace("\u2029", "\n\n").splitlines()) - 1
-
-
 def _list_markers(tokens: Tokens, opens_line: Bools, starts: Bools) -> list[_Marker]:
     """The markers that open list items.
 
     Wrapping can leave a dash or "21." at the head of a line, so in mid-sentence
-    a marker counts only if the paragraph has another of its series.
+    a marker counts only if the paragraph has another like it, or the next
+    or previous number.
     """
-    texts, ids = tokens.words.texts, tokens.words.ids
+    words, ids = tokens.words, tokens.words.ids
+
+    def spell(first: int, stop: int) -> str:
+        return "".join(words.strings[words.keys[i]] for i in ids[first:stop])
+
     paragraphs = starts.cumsum()
     found = []
     for first in numpy.flatnonzero(opens_line[:-1]).tolist():
@@ -72,22 +65,31 @@ def _list_markers(tokens: Tokens, opens_line: Bools, starts: Bools) -> list[_Mar
             stop += 1
         if stop == limit or opens_line[stop]:
             continue
-        text = "".join(texts[i] for i in ids[first:stop])
+        text = spell(first, stop)
         if text.startswith(_BULLETS):
-            found.append(_Marker(first, 1, (0, ""), stands_alone=True))
+            found.append(_Marker(first, 1, paragraphs[first], "•", stands_alone=True))
         elif match := _MARKER.fullmatch(text):
-            series = (paragraphs[first], _series(match))
-            after_stop = plain(texts[ids[first - 1]]).endswith(_LINE_ENDINGS)
+            after_stop = spell(first - 1, first) in _LINE_ENDINGS
             # "J." after a full stop is more often an initial than a marker.
             is_initial = text[0].isalpha() and text.endswith(".")
             alone = starts[first] or (after_stop and not is_initial)
-            found.append(_Marker(first, stop - first, series, alone))
-    sizes = Counter(marker.series for marker in found)
-    return [m for m in found if m.stands_alone or sizes[m.series] > 1]
+            found.append(
+                _Marker(first, stop - first, paragraphs[first], _label(match), alone)
+            )
+    counts = Counter((marker.paragraph, marker.label) for marker in found)
+
+    def has_sibling(marker: _Marker) -> bool:
+        if isinstance(marker.label, str):
+            return counts[marker.paragraph, marker.label] > 1
+        return any(counts[marker.paragraph, marker.label + step] for step in (-1, 1))
+
+    return [marker for marker in found if marker.stands_alone or has_sibling(marker)]
 
 
-def _series(marker: re.Match[str]) -> str:
+def _label(marker: re.Match[str]) -> int | str:
     label = marker["label"]
     if label is None:
         return marker[0]
-    return marker[0].replace(label, "1" if label.isdigit() else "a")
+    if label.isdigit():
+        return int(label)
+    return ord(label) if len(label) == 1 else "roman"

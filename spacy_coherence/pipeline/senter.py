@@ -5,6 +5,7 @@ from enum import IntFlag, auto
 from typing import Any
 
 import numpy
+from spacy.lang.en.stop_words import STOP_WORDS
 from spacy.language import Language
 from spacy.pipeline.senter import senter_score
 from spacy.tokens import Doc
@@ -13,8 +14,8 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..arrays.ragged import Bools, Floats, Ints, run_lengths, run_starts, shifted
-from ..arrays.sentences import Sentences, Tokens, read_attrs, small_batches
-from ..arrays.words import cache_by_text, plain
+from ..arrays.sentences import Sentences, Tokens, small_batches
+from ..arrays.words import WordTable, plain
 from ..settings import check_bool, check_int
 from .abbreviations import BEFORE_NUMBERS, LEADING
 from .layout import read_layout
@@ -83,8 +84,8 @@ class LayoutSenter(VersionedPipe):
         """The SENT_START column of each Doc."""
         columns = []
         for batch in small_batches(docs):
-            marks = read_attrs(batch, "SENT_START")[0].view("int64")
             tokens = Sentences.from_docs(batch)
+            marks = tokens.columns.read("SENT_START")[0].astype("int64")
             if len(tokens.rows) and not marks.all():
                 # A run's first token is a start already, or follows whitespace that is.
                 starts = tokens.rows[self._find_starts(tokens) & ~tokens.is_first]
@@ -167,10 +168,11 @@ class _Kind(IntFlag):
     LOWER = auto()
     NUMBER = auto()
     BEFORE_NUMBERS = auto()
+    INITIAL = auto()
+    NAME = auto()
 
 
-@cache_by_text
-def _classify(text: str) -> int:
+def _classify(text: str) -> list[int]:
     text = plain(text)
     lower = text.lower()
     is_quote = text in ('"', "'", "''", "»")
@@ -186,13 +188,18 @@ def _classify(text: str) -> int:
         _Kind.LOWER: text[:1].islower(),
         _Kind.NUMBER: text[:1].isdigit(),
         _Kind.BEFORE_NUMBERS: f"{lower.rstrip('.')}." in BEFORE_NUMBERS,
+        _Kind.INITIAL: len(text) == 2 and text[0].isupper() and text[1] == ".",
+        _Kind.NAME: text[:1].isupper() and lower not in STOP_WORDS,
     }
-    return sum(kind for kind, passed in tests.items() if passed)
+    return [sum(kind for kind, passed in tests.items() if passed)]
+
+
+_KINDS = WordTable(_classify, 1)
 
 
 def _read_punctuation(tokens: Tokens) -> tuple[Bools, Floats]:
     """The tokens that can't open a sentence, and the odds that punctuation gives."""
-    kinds = tokens.words.map(_classify)
+    kinds = _KINDS(tokens.words)[tokens.words.ids, 0].astype(int)
 
     def has(kind: _Kind) -> Bools:
         return (kinds & int(kind)) != 0
@@ -206,6 +213,8 @@ def _read_punctuation(tokens: Tokens) -> tuple[Bools, Floats]:
         (glued & ~(after_period & has(_Kind.CAPITALISED)))
         | has(_Kind.NEVER_FIRST)
         | shifted(has(_Kind.NEVER_LAST) | (has(_Kind.HYPHEN) & glued))
+        # John F. Kennedy
+        | (has(_Kind.NAME) & shifted(has(_Kind.INITIAL)))
         # No. 5
         | (has(_Kind.NUMBER) & (numbered | (after_period & shifted(numbered))))
         # "Why?" he asked.

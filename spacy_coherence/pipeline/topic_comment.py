@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 
 from ..arrays.ragged import Bools
-from ..arrays.sentences import Sentences, read_attrs, require_sentences
+from ..arrays.sentences import Sentences, require_sentences
 from ..extensions import NO_VERB, VERB_OFFSET, register_split, store_sentence_values
 from ..settings import check_choice
 
@@ -93,13 +93,14 @@ def _is_wordless(doc: Doc) -> bool:
 
 
 def _is_finite(sentences: Sentences) -> Bools:
-    by_morph = sentences.strings("MORPH").matches(_has_finite_features)
     if sentences.docs[0].lang_ != "en":
-        return by_morph
+        return sentences.strings("MORPH").matches(_has_finite_features)
     # English features miss "won't" and "'ll", so Penn tags have the last word.
     tags = sentences.strings("TAG")
-    by_tag = tags.matches(_FINITE_PENN_TAGS.__contains__)
-    return by_tag | (by_morph & tags.matches(_UNIVERSAL_VERB_TAGS.__contains__))
+    is_finite = tags.matches(_FINITE_PENN_TAGS.__contains__)
+    if (is_open := tags.matches(_UNIVERSAL_VERB_TAGS.__contains__)).any():
+        is_finite |= is_open & sentences.strings("MORPH").matches(_has_finite_features)
+    return is_finite
 
 
 def _has_finite_features(morph: str) -> bool:
@@ -112,7 +113,7 @@ def _has_finite_features(morph: str) -> bool:
 
 def _is_in_main_verb_group(sentences: Sentences) -> Bools:
     """The root, which is often not finite itself, and its auxiliaries."""
-    to_head = read_attrs(sentences.docs, "HEAD")[0].view("int64")
+    to_head = sentences.columns.read("HEAD")[0].astype("int64")
     is_root = to_head == 0
     rows = sentences.rows
     is_auxiliary = sentences.strings("DEP").matches(

@@ -1,10 +1,12 @@
-"""A TrainablePipe that says which format it was saved in."""
+"""A TrainablePipe that is saved with its format's version and a checksum."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
+from zlib import crc32
 
+import srsly
 from spacy.pipeline import TrainablePipe
 from spacy.vocab import Vocab
 from thinc.api import Model
@@ -21,31 +23,52 @@ class VersionedPipe(TrainablePipe):
         self.name = name
         self.cfg = {"format": FORMAT}
 
-    def from_bytes(self: Self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        with self._explaining_failure():
+    def to_bytes(self, *, exclude: Collection[str] = ()) -> bytes:
+        self.cfg["checksum"] = crc32(self.model.to_bytes())
+        return super().to_bytes(exclude=exclude)
+
+    def to_disk(self, path: str | Path, *, exclude: Collection[str] = ()) -> None:
+        self.cfg["checksum"] = crc32(self.model.to_bytes())
+        super().to_disk(path, exclude=exclude)
+
+    def from_bytes(self: Self, data: bytes, *, exclude: Collection[str] = ()) -> Self:
+        with self._loading():
             super().from_bytes(data, exclude=exclude)
+            self._verify(srsly.msgpack_loads(data).get, exclude)
         return self
 
-    def from_disk(self: Self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        with self._explaining_failure():
+    def from_disk(
+        self: Self, path: str | Path, *, exclude: Collection[str] = ()
+    ) -> Self:
+        with self._loading():
             super().from_disk(path, exclude=exclude)
+            self._verify(lambda part: Path(path, part).read_bytes(), exclude)
         return self
+
+    def _verify(
+        self, read: Callable[[str], bytes | None], exclude: Collection[str]
+    ) -> None:
+        weights = None if "model" in exclude else read("model")
+        if weights and self.cfg.get("checksum") not in (None, crc32(weights)):
+            raise ValueError("The checksum doesn't match.")
 
     @contextmanager
-    def _explaining_failure(self) -> Iterator[None]:
+    def _loading(self) -> Iterator[None]:
+        self.cfg.pop("checksum", None)
+        # thinc takes any weights with as many layers, and renames the model to suit.
+        method = self.model.name
         try:
             yield
-        except (ValueError, KeyError, TypeError) as error:
+            if self.model.name != method:
+                raise ValueError(f"They are for '{self.model.name}', not '{method}'.")
+        except (ValueError, LookupError, TypeError) as error:
             # The format is read first, and a later one may well fail to load.
-            self._check_format()
+            check_format(self.cfg["format"], f"'{self.name}'")
             raise ValueError(
                 f"The saved weights of '{self.name}' are damaged, or belong to "
                 "another model than its config names. Restore them from a copy, "
                 "and don't override the model of a saved pipeline."
             ) from error
-        self._check_format()
-
-    def _check_format(self) -> None:
         check_format(self.cfg["format"], f"'{self.name}'")
 
 

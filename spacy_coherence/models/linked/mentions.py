@@ -24,7 +24,7 @@ def mentions(stems: Bags, orders: Orders) -> tuple[Ints, Ints, Bools]:
 def repeated_shares(phrases: Phrases, orders: Orders) -> Floats:
     """For each place, the share of its phrases that it or one other sentence repeats.
 
-    Shuffle tests reward repetition and readers punish it, so it is counted, not learned.
+    It is counted, not learned: shuffle tests reward repetition, and readers punish it.
     """
     sorted_places = numpy.lexsort((orders.sentences, run_ids(orders.lengths)))
     sets, set_ids = _distinct_sets(
@@ -40,7 +40,7 @@ def repeated_shares(phrases: Phrases, orders: Orders) -> Floats:
     ]
     n_words = phrases.n_words[orders.sentences]
     # A phrase said twice in one sentence counts for both of its mentions.
-    n_repeated += 2 * (n_words - phrases.bags.sizes[orders.sentences])
+    n_repeated += 2 * phrases.n_repeated[orders.sentences]
     return n_repeated.clip(max=n_words) / (n_words + _SMOOTHING_WORDS)
 
 

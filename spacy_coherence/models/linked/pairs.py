@@ -63,7 +63,7 @@ def _forward(model: Model, pairs: Pairs, is_train: bool) -> tuple[Array, Callabl
     left, right = as_earlier[earlier], as_later[later]
     width = left.shape[1] * 2 // 3
     matches = encoded.stems.match(earlier, later)
-    links, backprop_links = _link_roles(model, pairs, matches)
+    links, backprop_links = link_roles(model, pairs, matches)
     left_themes, right_themes = learned.themes[earlier], learned.themes[later]
     features = [
         left[:, width:] * right[:, width:],
@@ -101,7 +101,7 @@ def _forward(model: Model, pairs: Pairs, is_train: bool) -> tuple[Array, Callabl
     return logits, backprop
 
 
-def _link_roles(model: Model, pairs: Pairs, matches: Matches) -> tuple[Array, Callable]:
+def link_roles(model: Model, pairs: Pairs, matches: Matches) -> tuple[Array, Callable]:
     """Eq. 1 of Ermakova et al. with learned roles, and what each side has alone.
 
     Roles are summed by stem before they are multiplied, so a word that both

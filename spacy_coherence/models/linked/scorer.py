@@ -1,7 +1,7 @@
 """From the network's judgements to a score for an order and for each place in it."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy
 from thinc.api import Model
@@ -14,35 +14,48 @@ from .mentions import mentions, repeated_shares
 from .pairs import Head, Pairs, build_pair_network
 
 _PAIRS_AT_ONCE = 2000
+_REPETITION_GAIN = 75
+_FEW_WORDS = 25
 
-# Chosen on dev data. They are saved with the weights, as a model's attrs.
+Judged: TypeAlias = list[tuple[Ints, Floats]]
+"""For each distance: the later places of the pairs, and their logits."""
+
+# How much each finding counts. Chosen on dev data, and saved with the weights.
 DEFAULT_MIX = {
     # A row for each distance from 1, and a column for each Head.
     "pairs": [
-        [0.5, 0.5, 0.0, 0.0, 0.0],
-        [0.0, 0.0, 0.3, 0.2, 0.0],
-        [0.0, 0.0, 0.2, 0.0, 0.0],
-        [0.0, 0.0, 0.2, 0.0, 0.0],
+        [0.3, 0.7, 0.1, 0.0, 0.0],
+        [0.0, 0.0, 0.35, 0.1, 0.0],
+        [0.0, 0.0, 0.25, 0.0, 0.0],
+        [0.0, 0.0, 0.25, 0.0, 0.0],
     ],
-    "opening": 0.35,
-    "introductions": 5.0,
-    "repetition": 80.0,
-    # For a sentence's score: its links with those before it and after it.
-    "link_in": 1.0,
+    "opening": 0.5,
+    "belonging": 0.8,
+    "introductions": 4.0,
+    "repetition": 2.0,
+    # For a sentence's own score.
     "link_out": 0.5,
-    "same_text": 0.5,
-    "sentence_repetition": 6.0,
+    "sentence_belonging": 0.25,
+    "sentence_repetition": 10.0,
 }
 
 
-class Line(NamedTuple):
-    """The logit of a score is `slope * (raw - centre)`."""
+class Scale(NamedTuple):
+    """A smooth, strictly rising map of raw scores into (0, 1).
 
-    centre: float = 0.0
-    slope: float = 1.0
+    Its tails are long: under a logistic curve, all poor texts would print as 0.000.
+    """
 
-    def squash(self, raw: Floats) -> Floats:
-        return numpy.exp(_log_sigmoid(self.slope * (raw - self.centre)))
+    centre: float
+    slope: float
+
+    def __call__(self, raw: Floats) -> Floats:
+        z = self.slope * (raw - self.centre)
+        return 0.5 + 0.5 * z / numpy.hypot(1, z)
+
+    def invert(self, score: float) -> float:
+        signed = 2 * score - 1
+        return self.centre + signed / (1 - signed**2) ** 0.5 / self.slope
 
 
 def build_scorer(hidden_width: int) -> Model[tuple[Encoded, Orders], Scores]:
@@ -55,8 +68,9 @@ def build_scorer(hidden_width: int) -> Model[tuple[Encoded, Orders], Scores]:
         refs={"pairs": network},
         attrs={
             "mix": dict(DEFAULT_MIX),
-            "text_line": (-1.0, 1.5),
-            "sentence_line": (0.0, 1.0),
+            # Rough values, until `calibrate` fits them.
+            "text_scale": (-1.0, 1.0),
+            "sentence_scale": (0.0, 0.5),
         },
     )
 
@@ -68,34 +82,26 @@ def _forward(
     mix = model.attrs["mix"]
     judged = _judge(model.get_ref("pairs"), encoded, orders, len(mix["pairs"]))
     repeats = repeated_shares(encoded.phrases, orders) ** 2
-
-    by_place = numpy.zeros(len(orders.sentences))
-    for (places, logits), weights in zip(judged, mix["pairs"], strict=True):
-        by_place[places] += logits @ weights
-    opens = model.ops.to_numpy(encoded.learned.opens)[orders.sentences, 0]
-    # Against the other sentences' claim to open, or length would creep in.
-    opening = opens[run_starts(orders.lengths)] - _means(opens, orders)
-    # The closest of more sentences is closer by chance, about as the logarithm.
-    repetition = _means(repeats, orders) / numpy.log2(orders.lengths)
+    belonging = _belonging(judged)
     texts = (
-        (run_sums(by_place, orders.lengths) + mix["opening"] * opening)
-        / (orders.lengths - 1)
+        _sequence(model, encoded, orders, judged)
+        # It levels off, so straying is punished but sameness earns nothing.
+        + mix["belonging"] * _means(_log_sigmoid(belonging), orders)
         + mix["introductions"] * _introductions(model, encoded, orders)
-        - numpy.log1p(mix["repetition"] * repetition)
+        - mix["repetition"] * _repetition(encoded, orders, repeats)
     )
-    sentences = _fit_in_place(judged, mix)
-    sentences -= mix["sentence_repetition"] * repeats
-    text_line, sentence_line = model.attrs["text_line"], model.attrs["sentence_line"]
-    scores = Scores(
-        Line(*text_line).squash(texts), Line(*sentence_line).squash(sentences)
+    sentences = (
+        _links(judged, mix["link_out"])
+        + mix["sentence_belonging"] * belonging
+        - mix["sentence_repetition"] * repeats
     )
-    return scores, no_backprop
+    text_scale = Scale(*model.attrs["text_scale"])
+    sentence_scale = Scale(*model.attrs["sentence_scale"])
+    return Scores(text_scale(texts), sentence_scale(sentences)), no_backprop
 
 
-def _judge(
-    network: Model, encoded: Encoded, orders: Orders, reach: int
-) -> list[tuple[Ints, Floats]]:
-    """For each distance: the later places and their pairs' logits, each pair run once."""
+def _judge(network: Model, encoded: Encoded, orders: Orders, reach: int) -> Judged:
+    """Run the network once on each pair that any of the orders has within reach."""
     n_sentences = len(encoded.sentences)
     by_distance = [orders.pairs(distance) for distance in range(1, reach + 1)]
     keys = numpy.concatenate([a * n_sentences + b for _, a, b in by_distance])
@@ -118,20 +124,44 @@ def _introductions(model: Model, encoded: Encoded, orders: Orders) -> Floats:
     return totals / numpy.bincount(owners, minlength=n_orders).clip(min=1)
 
 
-def _fit_in_place(judged: list[tuple[Ints, Floats]], mix: dict) -> Floats:
-    """A weighted mean of each sentence's two links, plus its topic's fit nearby."""
+def _sequence(model: Model, encoded: Encoded, orders: Orders, judged: Judged) -> Floats:
+    """The evidence for each order, per link: its pairs, and its first sentence."""
+    mix = model.attrs["mix"]
+    by_place = numpy.zeros(len(orders.sentences))
+    for (places, logits), weights in zip(judged, mix["pairs"], strict=True):
+        by_place[places] += logits @ weights
+    opens = model.ops.to_numpy(encoded.learned.opens)[orders.sentences, 0]
+    # Against the other sentences' claim to open, or length would creep in.
+    opening = opens[run_starts(orders.lengths)] - _means(opens, orders)
+    total = run_sums(by_place, orders.lengths) + mix["opening"] * opening
+    return total / (orders.lengths - 1)
+
+
+def _repetition(encoded: Encoded, orders: Orders, repeats: Floats) -> Floats:
+    # The closest of more sentences is closer by chance, about as the logarithm.
+    mean = _means(repeats, orders) / numpy.log2(orders.lengths)
+    # A few words are little evidence.
+    n_words = run_sums(encoded.phrases.n_words[orders.sentences], orders.lengths)
+    return numpy.log1p(_REPETITION_GAIN * mean * n_words / (n_words + _FEW_WORDS))
+
+
+def _links(judged: Judged, weight_out: float) -> Floats:
+    """For each place, a weighted mean of its link in and its link out."""
     places, logits = judged[0]
     ends = numpy.concatenate([places, places - 1])
-    weights = numpy.repeat([mix["link_in"], mix["link_out"]], len(places))
-    links = numpy.bincount(ends, weights * numpy.tile(logits[:, Head.FOLLOWS], 2))
-    links /= numpy.bincount(ends, weights)
-    ends = numpy.concatenate(
-        [p - s for d, (p, _) in enumerate(judged, 1) for s in (0, d)]
-    )
-    topics = numpy.concatenate([numpy.tile(x[:, Head.SAME_TEXT], 2) for _, x in judged])
-    return links + mix["same_text"] * numpy.bincount(ends, topics) / numpy.bincount(
-        ends
-    )
+    weights = numpy.repeat([1.0, weight_out], len(places))
+    totals = numpy.bincount(ends, weights * numpy.tile(logits[:, Head.FOLLOWS], 2))
+    return totals / numpy.bincount(ends, weights)
+
+
+def _belonging(judged: Judged) -> Floats:
+    """For each place, the mean logit that it and those around it are of one text."""
+    ends, values = [], []
+    for distance, (places, logits) in enumerate(judged, 1):
+        ends += [places, places - distance]
+        values += [logits[:, Head.SAME_TEXT]] * 2
+    both = numpy.concatenate(ends)
+    return numpy.bincount(both, numpy.concatenate(values)) / numpy.bincount(both)
 
 
 def _means(values: Floats, orders: Orders) -> Floats:

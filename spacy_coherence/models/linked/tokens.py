@@ -1,6 +1,8 @@
 """A vector for each token, from its word, its case and its place in the sentence."""
 
 from collections.abc import Callable
+from functools import reduce
+from operator import iadd
 from typing import NamedTuple
 
 import numpy
@@ -10,9 +12,9 @@ from thinc.api import Model
 
 from ...arrays.ragged import Floats, Ints, run_ids, run_positions
 from ...arrays.sentences import Sentences
-from ...arrays.words import Feature, cache_by_text, plain
+from ...arrays.words import Feature, WordTable, plain
 from ..layers import Array, dense, initialize_layers, sum_rows, table
-from .lexicon import Lexicon
+from ..lexicon import Lexicon
 
 _N_SUFFIXES = 2000
 _N_SHAPES = 250
@@ -56,7 +58,7 @@ def _forward(
     lexicon = Lexicon(*model.attrs["lexicon"])
     words = sentences.words
     ranks = lexicon.rank(words.features[:, Feature.FORM])
-    shapes, cases = numpy.divmod(words.per_text(_shape_and_case), len(_CASES))
+    shapes, cases = _SHAPES_AND_CASES(words).astype(int).T
     cases = cases[words.ids]
     positions = run_positions(sentences.lengths).clip(max=_N_POSITIONS - 1)
     if is_train:
@@ -72,7 +74,7 @@ def _forward(
     inputs = (frozen, ranks, rarity.astype(int), suffixes, shapes)
     parts = [layer(x, is_train) for layer, x in zip(by_word, inputs, strict=True)]
     vectors, backprop_place = by_place(positions * len(_CASES) + cases, is_train)
-    word_vectors: Array = sum(part for part, _ in parts)
+    word_vectors: Array = reduce(iadd, (part for part, _ in parts))
     vectors += word_vectors[words.ids]
 
     def backprop(d_vectors: Array) -> None:
@@ -84,8 +86,7 @@ def _forward(
     return TokenVectors(vectors, frozen[words.ids], rarity[words.ids]), backprop
 
 
-@cache_by_text
-def _shape_and_case(text: str) -> int:
+def _shape_and_case(text: str) -> tuple[int, int]:
     text = plain(text)
     lower = text.lower()
     if text == lower:
@@ -94,7 +95,10 @@ def _shape_and_case(text: str) -> int:
         case = _TITLE
     else:
         case = _UPPER if text.isupper() else _MIXED
-    return hash_string(word_shape(lower)) % _N_SHAPES * len(_CASES) + case
+    return hash_string(word_shape(lower)) % _N_SHAPES, case
+
+
+_SHAPES_AND_CASES = WordTable(_shape_and_case, 2)
 
 
 def _lower_cased(sentences: Sentences) -> Ints:

@@ -10,8 +10,8 @@ from ...arrays.ragged import Bools, Floats, Ints, run_counts, run_ids, run_start
 from ...arrays.sentences import Sentences
 from ..interface import CoherenceModel, Orders
 from ..layers import Array
+from ..lexicon import Lexicon
 from .encoder import Encoded, Learned
-from .lexicon import Lexicon
 from .losses import balanced, logistic, softmax
 from .mentions import mentions
 from .pairs import Head, Pairs
@@ -61,17 +61,14 @@ class LinkedTrainer:
         drawn = draw_pairs(sentences.counts)
         logits, backprop_pairs = network.begin_update(Pairs(encoded, *drawn[:2]))
         opens, is_known = encoded.learned.opens, encoded.learned.is_known
-        losses, gradients = zip(
+        results = [
             _pair_loss(ops.to_numpy(logits), drawn),
             _opening_loss(ops.to_numpy(opens)[:, 0], sentences),
             _mention_loss(ops.to_numpy(is_known)[:, 0], encoded),
-            strict=True,
-        )
-        d_logits, d_opens, d_known = (
-            ops.asarray(g, dtype=logits.dtype) for g in gradients
-        )
-        backprop_encoder(Learned(*backprop_pairs(d_logits), d_opens, d_known))
-        return sum(losses)
+        ]
+        d_logits, *d_heads = (ops.asarray(d, dtype=logits.dtype) for _, d in results)
+        backprop_encoder(Learned(*backprop_pairs(d_logits), *d_heads))
+        return sum(loss for loss, _ in results)
 
 
 def _drop_some_marks(sentences: Sentences) -> Sentences:

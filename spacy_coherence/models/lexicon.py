@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy
 from numpy.typing import NDArray
+from spacy.strings import hash_string
 from spacy.vocab import Vocab
 
-from ...arrays.ragged import Floats, Ints, find
-from ...arrays.sentences import Sentences
-from ...arrays.words import Feature, Words, plain
+from ..arrays.ragged import Floats, Ints, find
+from ..arrays.sentences import Sentences
+from ..arrays.words import Words, plain
 
 # Vectors are stored as int8, with components of this root mean square.
 _INT8_RMS = 32
@@ -40,8 +41,12 @@ class Lexicon(NamedTuple):
                 "There is nothing to learn from: no training document has two "
                 "sentences. Keep each text whole, with its sentence boundaries."
             )
-        forms = [form for form, _ in counts.most_common(n_words)]
-        keys = Words(forms, numpy.arange(len(forms))).feature(Feature.FORM)
+        return cls.from_forms([f for f, _ in counts.most_common(n_words)], vocab, width)
+
+    @classmethod
+    def from_forms(cls, forms: list[str], vocab: Vocab, width: int) -> "Lexicon":
+        """From lower-case words, the commonest first."""
+        keys = numpy.array(list(map(hash_string, forms)), dtype="uint64")
         ranks = keys.argsort().astype("int32")
         return cls(keys[ranks], ranks, _frozen_vectors(vocab, forms, width))
 
@@ -52,7 +57,9 @@ class Lexicon(NamedTuple):
 
     def rank(self, keys: NDArray[numpy.uint64]) -> Ints:
         places = find(self.keys, keys)
-        return numpy.where(places < 0, self.unknown, self.ranks[places])
+        ranks = numpy.full(len(keys), self.unknown)
+        ranks[places >= 0] = self.ranks[places[places >= 0]]
+        return ranks
 
     def lookup(self, ranks: Ints) -> Floats:
         """Vectors whose components have a root mean square near 1/2."""

@@ -1,0 +1,27 @@
+"""Calibrate a trained linked window model, and copy it into the package."""
+
+from pathlib import Path
+
+import spacy
+import typer
+from spacy.tokens import DocBin
+
+from spacy_coherence.models.linked.scorer import DEFAULT_MIX
+from spacy_coherence.pipeline.coherence import Coherence
+from spacy_coherence.pretrained.weights import FOLDERS
+from spacy_coherence.training.calibrate import calibrate
+
+
+def main(trained: Path, reference: Path, release: str) -> None:
+    nlp = spacy.load(trained, exclude=["tagger", "topic_comment"])
+    pipe = nlp.get_pipe("coherence")
+    assert isinstance(pipe, Coherence)
+    # The mix plays no part in learning, so a new one needs no new training run.
+    pipe.model.get_ref("scorer").attrs["mix"] = DEFAULT_MIX
+    calibrate(pipe, DocBin().from_disk(reference).get_docs(nlp.vocab))
+    pipe.model.attrs["release"] = release
+    pipe.to_disk(FOLDERS[nlp.lang or ""], exclude=["vocab"])
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,85 @@
+"""Search for the best order, with any method's scores."""
+
+from collections.abc import Callable, Iterator
+from itertools import permutations
+
+import numpy
+
+from ..arrays.ragged import Floats, Ints, run_starts
+from .interface import Orders, Scores
+
+MAX_EXACT = 8
+# A longer stretch is searched in sections, which keeps the time linear.
+_SECTION = 64
+# The fixed sentences on either side that a section is scored with.
+_CONTEXT = 4
+_MAX_BLOCK = 3
+_MAX_SWEEPS = 4
+_ROUNDING = 1e-6
+
+Score = Callable[[Orders], Scores]
+
+
+def best_order(score: Score, run_lengths: Ints) -> Ints:
+    """Reorder sentences 0 to n - 1 within runs. Never worse than the given order."""
+    given = numpy.arange(run_lengths.sum())
+    order = given.copy()
+    for start, stop in _sections(run_lengths):
+        before, after = order[max(0, start - _CONTEXT) : start], order[stop:][:_CONTEXT]
+
+        def rate(rows: Ints, before: Ints = before, after: Ints = after) -> Floats:
+            edges = [numpy.tile(edge, (len(rows), 1)) for edge in (before, after)]
+            whole = numpy.hstack([edges[0], rows, edges[1]])
+            return score(
+                Orders(whole.ravel(), numpy.full(len(whole), whole.shape[1]))
+            ).orders
+
+        search = _try_all if stop - start <= MAX_EXACT else _climb
+        order[start:stop] = search(rate, order[start:stop])
+    # Sections were judged apart, and the whole may disagree.
+    found, original = score(Orders.from_lists([order, given])).orders
+    return order if found > original else given
+
+
+def _sections(run_lengths: Ints) -> Iterator[tuple[int, int]]:
+    """Long runs come as overlapping halves, so a sentence can cross their seams."""
+    for first, length in zip(run_starts(run_lengths), run_lengths, strict=True):
+        if length > 1:
+            for offset in range(0, max(1, length - _SECTION // 2), _SECTION // 2):
+                yield first + offset, first + min(length, offset + _SECTION)
+
+
+def _try_all(rate: Callable[[Ints], Floats], order: Ints) -> Ints:
+    return _best(rate, order[numpy.array(list(permutations(range(len(order)))))])
+
+
+def _climb(rate: Callable[[Ints], Floats], order: Ints) -> Ints:
+    """Move each sentence, alone or with the next few, to where it does most good."""
+    for _ in range(_MAX_SWEEPS):
+        start = order
+        for sentence in start:
+            place = int(numpy.flatnonzero(order == sentence)[0])
+            sizes = range(1, min(_MAX_BLOCK, len(order) - place) + 1)
+            moves = [_moves(order, place, size) for size in sizes]
+            order = _best(rate, numpy.vstack([order, *moves]))
+        if (order == start).all():
+            break
+    return order
+
+
+def _moves(order: Ints, place: int, size: int) -> Ints:
+    """A row for each place that a block of sentences could take."""
+    block = order[place : place + size]
+    rest = numpy.delete(order, slice(place, place + size))
+    columns, targets = numpy.arange(len(order)), numpy.arange(len(rest) + 1)[:, None]
+    sources = numpy.where(columns < targets, columns, columns - size)
+    in_block = (targets <= columns) & (columns < targets + size)
+    return numpy.append(rest, block)[
+        numpy.where(in_block, len(rest) + columns - targets, sources)
+    ]
+
+
+def _best(rate: Callable[[Ints], Floats], rows: Ints) -> Ints:
+    """The first row, unless another beats it by more than a rounding error."""
+    scores = rate(rows)
+    return rows[scores.argmax() if scores.max() > scores[0] * (1 + _ROUNDING) else 0]
