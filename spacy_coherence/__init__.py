@@ -5,5 +5,16 @@ from .batch.scorer import Scorer
 from .extensions import register_extensions
 from .pipeline.from_sentences import from_sentences
 from .pretrained.pipeline import load
+from .report.document import render
+from .report.explanations import explain, paragraphs
 
-__all__ = ["Scorer", "__version__", "from_sentences", "load", "register_extensions"]
+__all__ = [
+    "Scorer",
+    "__version__",
+    "explain",
+    "from_sentences",
+    "load",
+    "paragraphs",
+    "register_extensions",
+    "render",
+]

@@ -7,7 +7,9 @@ import warnings
 import typer
 
 from .evaluate import evaluate
+from .explain import explain
 from .prepare import prepare
+from .reorder import reorder
 from .score import score
 from .terminal import EXIT_ERROR, tell
 
@@ -18,7 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (score, evaluate, prepare):
+for command in (score, explain, reorder, evaluate, prepare):
     app.command()(command)
 
 

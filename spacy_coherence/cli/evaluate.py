@@ -235,7 +235,7 @@ def _outcome_fields(outcomes: list[int]) -> Record:
 
 def _lines(record: Record) -> Iterator[str]:
     if "link" in record:
-        yield f"{record['link'] + ' links':<19}{record['share']:>8.1%}{record['count']:>8}"
+        yield "{link} links           {share:>8.1%}{count:>8}".format(**record)
         return
     name = record.get("permutations") or " ".join(
         f"{record[w]:.2f}" for w in WEIGHT_NAMES
@@ -249,5 +249,6 @@ def _lines(record: Record) -> Iterator[str]:
 _VIEW = View(
     _lines,
     lambda record: [record],
-    header="permutations       accuracy    wins  losses    ties      95% interval  documents",
+    header="permutations       accuracy    wins  losses    ties"
+    "      95% interval  documents",
 )

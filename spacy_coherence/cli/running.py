@@ -20,7 +20,7 @@ from ..batch.pipelines import PipelineSpec
 from ..batch.processing import Record, process
 from ..settings import check_fraction
 from .reading import STDIN, Document, ReadOptions, read_documents
-from .terminal import EXIT_ERROR, EXIT_LOW_SCORE, number, tell
+from .terminal import EXIT_ERROR, EXIT_LOW_SCORE, tell
 
 Describe: TypeAlias = Callable[[Language, Doc, Document], Record]
 """What a command wants to know of a document. It must be picklable."""
@@ -95,7 +95,7 @@ class Run:
     def _check_score(self, document: Document, score: float | None) -> None:
         if score is not None and score < (self.min_score or 0):
             self.n_low += 1
-            tell(f"{document.source}: {number(score)} is below {self.min_score}.")
+            tell(f"{document.source}: {score:.3f} is below {self.min_score}.")
 
     def _results(
         self, documents: Iterable[Document], describe: Describe

@@ -11,10 +11,11 @@ from typer import Option
 from ..batch.pipelines import PipelineSpec
 from ..batch.processing import Record
 from ..batch.scorer import UNSCORED, score_record
+from ..report.wording import number
 from . import options
 from .reading import Document, ReadOptions
 from .running import Run, open_inputs
-from .terminal import number, one_line
+from .terminal import one_line
 from .writing import View, choose_format, open_output, write_records
 
 WithText = Annotated[
@@ -63,7 +64,7 @@ def _describe(with_text: bool, nlp: Language, doc: Doc, document: Document) -> R
 
 
 def _lines(record: Record) -> Iterator[str]:
-    value = "error" if record["error"] else number(record["coherence"])
+    value = "error" if record["error"] else number(record["coherence"], 3)
     yield f"{value:>9}  {record['n_sentences']:>9}  {one_line(record['id'])}"
 
 

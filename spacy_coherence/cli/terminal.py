@@ -26,7 +26,3 @@ def one_line(value: object) -> str:
 def tell(message: str) -> None:
     """Write a line to standard error, clear of any progress bar."""
     tqdm.write(one_line(message), file=sys.stderr)
-
-
-def number(value: float | None, digits: int = 3) -> str:
-    return "-" if value is None else f"{value:.{digits}f}"

@@ -14,6 +14,7 @@ from .delimited import read_delimited
 from .documents import Document, InputError, ReadOptions
 from .json_lines import read_json_lines
 from .prose import read_docbin, read_docx, read_markdown, read_text
+from .streams import buffered
 from .tables import read_xlsx
 
 __all__ = [
@@ -38,7 +39,21 @@ READERS: dict[str, Callable[[IO[bytes], str, ReadOptions], Iterator[Document]]] 
 _ALIASES = {"text": "txt", "markdown": "md", "ndjson": "jsonl", "json": "jsonl"}
 # Read as plain text, these would get a score that means nothing.
 _UNREADABLE = frozenset(
-    "pdf doc rtf odt pages xls ods htm html xml zip tar parquet".split()
+    [
+        "pdf",
+        "doc",
+        "rtf",
+        "odt",
+        "pages",
+        "xls",
+        "ods",
+        "htm",
+        "html",
+        "xml",
+        "zip",
+        "tar",
+        "parquet",
+    ]
 )
 
 STDIN = Path("-")
@@ -119,9 +134,9 @@ def _read(path: Path, options: ReadOptions) -> Iterator[Document]:
                 f"A .{kind} file can't be read. Save it as .txt, .docx or .csv."
             )
         with ExitStack() as stack:
-            file: Any = sys.stdin.buffer
-            if path != STDIN:
-                file = stack.enter_context(path.open("rb"))
+            file: Any = stack.enter_context(
+                buffered(sys.stdin.buffer) if path == STDIN else path.open("rb")
+            )
             if file.peek(2).startswith(b"\x1f\x8b"):
                 file = stack.enter_context(gzip.GzipFile(fileobj=file))
             yield from READERS.get(kind, read_text)(file, name, options)

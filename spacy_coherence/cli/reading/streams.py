@@ -34,6 +34,10 @@ class _Replayed(io.RawIOBase):
         return self._head.readinto(buffer) or self._rest.readinto(buffer)  # type: ignore[attr-defined]
 
 
+def buffered(file: IO[bytes], head: bytes = b"") -> io.BufferedReader:
+    return io.BufferedReader(_Replayed(head, file))
+
+
 def decode(file: IO[bytes], encoding: str | None) -> IO[str]:
     """The file as text, with its line ends as they are.
 
@@ -49,8 +53,9 @@ def decode(file: IO[bytes], encoding: str | None) -> IO[str]:
         encoding = (
             "utf-8" if guess["encoding"] in (None, "ascii") else guess["encoding"]
         )
-    buffered = io.BufferedReader(_Replayed(head, file))
-    return io.TextIOWrapper(buffered, encoding, errors="surrogateescape", newline="")
+    return io.TextIOWrapper(
+        buffered(file, head), encoding, errors="surrogateescape", newline=""
+    )
 
 
 def check_decoded(text: str) -> str:

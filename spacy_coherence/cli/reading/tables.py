@@ -82,8 +82,9 @@ def _text_column(
     column = choose_text_column(names, sample, wanted)
     if wanted is None and is_prose(column):
         raise InputError(
-            f"The table seems to have no header: the text column starts {column!r:.60}. "
-            "Add a row that names it 'text' or, if that is its name, pass --text-column."
+            f"The table seems to have no header: its first row has {column!r:.60}. "
+            "Add a row that names that column 'text' or, if this is its name, pass it "
+            "to --text-column."
         )
     return column
 

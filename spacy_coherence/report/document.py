@@ -1,0 +1,125 @@
+"""One Doc as a page: its text shaded by score, under a profile of the scores."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from html import escape
+
+from spacy.tokens import Doc, Span
+
+from ..extensions import read_weak_threshold
+from .explanations import Explanation, explain, paragraphs
+from .page import Page, bar, bar_chart, build_page
+from .wording import count, excerpt, findings, number
+
+_DEEPEST_SHADE = 0.5
+_LEGEND = (
+    '<div class="legend"><span><span class="topic">Topic</span>, then the comment from '
+    'its <span class="verb">verb</span> on</span>'
+    '<span><span class="linked">Shared</span> with a neighbour</span>'
+    '<span><span class="flag"></span>Deeper shade: lower score</span>'
+    "<span>Margin: paragraph score</span></div>\n"
+)
+_HINT = "Point at a sentence, or tab to it, to see what ties it to the one before."
+
+
+def render(doc: Doc, *, extension: str = "coherence", title: str = "Coherence") -> Page:
+    """A self-contained HTML page, as a `str` that notebooks display."""
+    records = explain(doc, extension=extension)
+    weak = [record for record in records if record.weak]
+    spans = list(doc.sents)
+    body = [
+        f'<p class="summary">Score <b>{number(doc._.get(extension))}</b> · '
+        f"{count(len(spans), 'sentence')} · {count(len(weak), 'weak link')}</p>\n",
+        _profile(spans, weak, extension),
+        _LEGEND,
+        f'<main lang="{escape(doc.lang_)}">\n',
+        *_paragraphs(doc, records, extension),
+        f'</main>\n<div id="detail" aria-live="polite">{_HINT}</div>\n',
+        *_weak_list(weak),
+    ]
+    return build_page(title, body, "document.js")
+
+
+def _profile(spans: list[Span], weak: list[Explanation], extension: str) -> str:
+    weak_indices = {record.index for record in weak}
+    shapes = [
+        bar(
+            index,
+            max(score, 0.02),
+            f"Sentence {index + 1}: {number(score)}",
+            f'data-index="{index}"' + ' class="weak"' * (index in weak_indices),
+        )
+        for index, span in enumerate(spans)
+        if (score := span._.get(extension)) is not None
+    ]
+    if not shapes:
+        return "<p>A text needs two sentences to get a score.</p>\n"
+    caption = "Sentence scores along the text, from 0 to 1."
+    if (threshold := read_weak_threshold(spans[0].doc, extension)) is not None:
+        y = 1 - threshold
+        shapes.append(f'<line x1="0" x2="{len(spans)}" y1="{y}" y2="{y}"/>')
+        caption += " Below the dashed line, a sentence is weak."
+    return bar_chart(shapes, len(spans), caption)
+
+
+def _paragraphs(doc: Doc, records: list[Explanation], extension: str) -> Iterator[str]:
+    links = defaultdict(list)
+    for record in records:
+        for serial, link in enumerate(record.links):
+            for token in (link.earlier, link.token):
+                links[token.i].append(f"{record.index}-{serial}")
+    by_start = {record.sentence.start: record for record in records}
+    for paragraph in paragraphs(doc, extension=extension):
+        yield f'<p dir="auto" data-score="{number(paragraph.score)}">'
+        for span in paragraph.sentences:
+            yield _sentence(
+                span, span._.get(extension), by_start.get(span.start), links
+            )
+        yield "</p>\n"
+
+
+def _sentence(
+    span: Span,
+    score: float | None,
+    record: Explanation | None,
+    links: dict[int, list[str]],
+) -> str:
+    verb = span._.finite_verb
+    last = max((token.i for token in span if not token.is_space), default=span.start)
+    pieces = []
+    for token in span.doc[span.start : last + 1]:
+        piece = escape(token.text)
+        if token.i in links:
+            names = " ".join(links[token.i])
+            piece = f'<span class="linked" data-links="{names}">{piece}</span>'
+        if verb is not None and token.i == verb.i:
+            piece = f'<span class="verb">{piece}</span>'
+        pieces.append(piece + token.whitespace_ * (token.i < last))
+    split = len(span._.topic or ())
+    index = record.index if record else 0
+    detail = f"Sentence {index + 1}, score {number(score)}"
+    detail += f": {findings(record)}." if record else "."
+    attributes = f'data-index="{index}" data-detail="{escape(detail)}"'
+    if score is not None:
+        depth = _DEEPEST_SHADE * (1 - score) ** 2
+        attributes += f' data-score="{number(score)}" style="--depth: {depth:.2f}"'
+    classes = "sentence weak" if record and record.weak else "sentence"
+    # Outside the shading, or the gaps between sentences would vanish.
+    gap = span.doc[last].whitespace_ + span.doc[last + 1 : span.end].text_with_ws
+    return (
+        f'<span class="{classes}" tabindex="0" {attributes}>'
+        f'<span class="topic">{"".join(pieces[:split])}</span>'
+        f'<span class="comment">{"".join(pieces[split:])}</span></span>{escape(gap)}'
+    )
+
+
+def _weak_list(weak: list[Explanation]) -> Iterator[str]:
+    if weak:
+        yield "<h2>Weak links</h2>\n<ul>\n"
+        for record in weak:
+            text = escape(excerpt(record.sentence.text, 80))
+            yield (
+                f"<li>Sentence {record.index + 1} ({number(record.score)}), "
+                f"<q>{text}</q>: {escape(findings(record))}.</li>\n"
+            )
+        yield "</ul>\n"

@@ -1,0 +1,129 @@
+"""What ties each sentence to the one before it, and whether that is enough."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy
+from spacy.tokens import Doc, Span, Token
+
+from ..arrays.paragraphs import paragraph_numbers
+from ..arrays.sentences import Sentences
+from ..extensions import read_weak_threshold, register_extensions
+from ..models.interface import Orders
+from ..models.weighted_cosine import EARLIER_PART, LATER_PART, LINKS, count_terms
+from .cues import Cue, near_repeats, opening_cues
+
+_PROGRESSIONS = {"TT": "constant", "CT": "linear", "TC": "other", "CC": "other"}
+
+
+class Link(NamedTuple):
+    """A term that two neighbouring sentences share."""
+
+    earlier: Token
+    token: Token
+    kind: str
+    """"TT", "CT", "TC" or "CC": topic or comment, the earlier sentence's first."""
+
+
+@dataclass(frozen=True)
+class Explanation:
+    sentence: Span
+    index: int
+    """The sentence's place in `list(doc.sents)`."""
+    score: float | None
+    weak: bool
+    """Whether it scores as low as the weakest sentences of reference prose."""
+    links: list[Link]
+    progression: str
+    """"constant" for a TT link, else "linear" for CT, else "other", or "none"."""
+    cues: list[Cue]
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    span: Span
+    sentences: list[Span]
+    score: float | None
+    """The mean of its sentences' scores."""
+
+
+def explain(doc: Doc, *, extension: str = "coherence") -> list[Explanation]:
+    """A record for each sentence after the first, from what the pipes stored."""
+    register_extensions(extension)
+    weak_below = read_weak_threshold(doc, extension)
+    spans = list(doc.sents)
+    if len(spans) < 2:
+        return []
+    sentences = Sentences.with_words([doc])
+    numbers = sentences.numbers.tolist()
+    links = _links(sentences)
+    repeats = (
+        {numbers[a]: numbers[b] for a, b in near_repeats(sentences).items()}
+        if numbers
+        else {}
+    )
+    records = []
+    for index, span in enumerate(spans[1:], 1):
+        score = span._.get(extension)
+        kinds = {link.kind for link in links[index]}
+        cues = opening_cues(span)
+        if index in repeats:
+            cues.append(Cue("repeat", spans[repeats[index]]))
+        records.append(
+            Explanation(
+                sentence=span,
+                index=index,
+                score=score,
+                weak=score is not None
+                and weak_below is not None
+                and score < weak_below,
+                links=links[index],
+                progression=next(
+                    (_PROGRESSIONS[k] for k in LINKS if k in kinds), "none"
+                ),
+                cues=cues,
+            )
+        )
+    return records
+
+
+def paragraphs(doc: Doc, *, extension: str = "coherence") -> list[Paragraph]:
+    """The Doc's paragraphs, which blank lines separate, with their scores."""
+    register_extensions(extension)
+    read_weak_threshold(doc, extension)
+    if not len(doc):
+        return []
+    sentences = Sentences.with_words([doc])
+    _, firsts = numpy.unique(paragraph_numbers(sentences), return_index=True)
+    spans = list(doc.sents)
+    bounds = [0, *sentences.numbers[firsts[1:]].tolist(), len(spans)]
+    found = []
+    for start, stop in zip(bounds, bounds[1:], strict=False):
+        scores = [
+            s for span in spans[start:stop] if (s := span._.get(extension)) is not None
+        ]
+        span = doc[spans[start].start : spans[stop - 1].end]
+        found.append(
+            Paragraph(span, spans[start:stop], fmean(scores) if scores else None)
+        )
+    return found
+
+
+def _links(sentences: Sentences) -> dict[int, list[Link]]:
+    """By sentence index. A term gives one link of each kind, at its first mentions."""
+    doc = sentences.docs[0]
+    counts = count_terms(sentences, "content")
+    _, earlier, later = Orders.as_written(sentences).pairs()
+    matches, products = counts.shared_terms(earlier, later)
+    rows = counts.first_rows()
+    links = defaultdict(list)
+    for match, kind in numpy.argwhere(products).tolist():
+        left = rows[matches.left[match], EARLIER_PART[kind]]
+        right = rows[matches.right[match], LATER_PART[kind]]
+        index = int(sentences.numbers[later[matches.pairs[match]]])
+        links[index].append(Link(doc[int(left)], doc[int(right)], LINKS[kind]))
+    for found in links.values():
+        found.sort(key=lambda link: (link.token.i, link.earlier.i))
+    return links

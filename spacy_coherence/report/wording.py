@@ -1,0 +1,38 @@
+"""Findings in words, for the terminal and the page alike."""
+
+from .cues import Cue
+from .explanations import Explanation
+
+_MAX_LINKS = 6
+
+
+def number(value: float | None, digits: int = 2) -> str:
+    return "-" if value is None else f"{value:.{digits}f}"
+
+
+def count(n: int, noun: str) -> str:
+    return f"{n:,} {noun}" + "s" * (n != 1)
+
+
+def excerpt(text: str, length: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def findings(record: Explanation) -> str:
+    """What was found, with no guess at why the model scored as it did."""
+    parts = ["no term shared with the sentence before"]
+    if record.links:
+        terms = [f"{link.token.text} ({link.kind})" for link in record.links]
+        more = len(terms) - _MAX_LINKS
+        listed = ", ".join(terms[:_MAX_LINKS]) + (
+            f" and {more} more" if more > 0 else ""
+        )
+        parts = [f"shares {listed}", f"{record.progression} progression"]
+    return "; ".join([*parts, *map(_describe, record.cues)])
+
+
+def _describe(cue: Cue) -> str:
+    if cue.kind == "repeat":
+        return f'nearly repeats "{excerpt(cue.span.text, 50)}"'
+    return f'opens with the {cue.kind} "{excerpt(cue.span.text, 50)}"'
