@@ -4,6 +4,8 @@ from hypothesis import settings
 
 import spacy_coherence
 
+from .helpers import COSINE, load_with
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -17,3 +19,8 @@ def nlp():
 def english_sm():
     pytest.importorskip("en_core_web_sm")
     return spacy.load("en_core_web_sm")
+
+
+@pytest.fixture(scope="session", params=["pretrained", "cosine"])
+def each_nlp(request, nlp):
+    return nlp if request.param == "pretrained" else load_with(COSINE)

@@ -1,0 +1,81 @@
+import spacy
+from hypothesis import strategies
+from spacy.tokens import Doc
+
+import spacy_coherence
+
+COSINE = {"@architectures": "spacy_coherence.WeightedCosine.v1"}
+PRETRAINED = {"@architectures": "spacy_coherence.Pretrained.v1"}
+
+STORY = [
+    "A storm reached the small island on Tuesday night.",
+    "The storm tore the roof off the only school.",
+    "Teachers found the classrooms full of water the next morning.",
+    "They carried the wet books to a café near the harbour.",
+    "There the pages were dried, one by one, beside an oven.",
+]
+TEXT = " ".join(STORY)
+OTHER_TEXT = "Bees collect nectar from flowers. The nectar is turned into honey."
+
+
+def load_with(model, **settings):
+    config = {"components": {"coherence": {"model": model, **settings}}}
+    return spacy_coherence.load(config=config)
+
+
+def cosine_pipeline(lang="en", **settings):
+    """Scores Docs that are tagged already."""
+    nlp = spacy.blank(lang)
+    nlp.add_pipe("topic_comment")
+    nlp.add_pipe("coherence", config={"model": {**COSINE, **settings}})
+    return nlp
+
+
+def tagged_doc(vocab, *sentences):
+    """From sentences such as "Cats/NNS sleep/VBP ./.", where a bare word is NN."""
+    items = [item.partition("/") for s in sentences for item in s.split()]
+    return Doc(
+        vocab,
+        words=[word for word, _, _ in items],
+        tags=[tag or "NN" for _, _, tag in items],
+        sent_starts=[i == 0 for s in sentences for i in range(len(s.split()))],
+    )
+
+
+def sentence_texts(doc):
+    return [sentence.text.strip() for sentence in doc.sents]
+
+
+def scores(doc, extension="coherence"):
+    return [doc._.get(extension), *(s._.get(extension) for s in doc.sents)]
+
+
+def values(doc):
+    """Everything that the two components set."""
+    splits = [
+        (s._.topic.text, s._.comment.text, s._.finite_verb and s._.finite_verb.i)
+        for s in doc.sents
+    ]
+    return scores(doc), splits
+
+
+_TOKENS = [
+    "cat",
+    "Cat",
+    "dog",
+    "bone/NNS",
+    "red/JJ",
+    "the/DT",
+    ",/,",
+    "ran/VBD",
+    "cat/VBZ",
+    "is/VBZ",
+    "see/VB",
+]
+tagged_sentences = strategies.lists(
+    strategies.lists(strategies.sampled_from(_TOKENS), min_size=1, max_size=9).map(
+        " ".join
+    ),
+    min_size=1,
+    max_size=6,
+)

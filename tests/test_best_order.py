@@ -1,0 +1,71 @@
+import itertools
+
+import numpy
+import pytest
+
+from spacy_coherence import from_sentences
+from spacy_coherence.models.interface import Scores
+from spacy_coherence.models.search import best_order
+
+from .helpers import OTHER_TEXT, STORY
+
+
+def test_short_texts_get_the_best_order_there_is(each_nlp):
+    pipe = each_nlp.get_pipe("coherence")
+    doc = from_sentences(each_nlp, [STORY[i] for i in (3, 0, 4, 2, 1)] + ["It rained."])
+    every = pipe.score_orders(doc, list(itertools.permutations(range(6))))
+    (found,) = pipe.score_orders(doc, [pipe.best_order(doc)])
+    assert found == pytest.approx(max(every), abs=1e-6)
+    assert found > doc._.coherence
+
+
+@pytest.mark.parametrize("n_sentences", [9, 70])
+def test_long_texts_improve(each_nlp, n_sentences):
+    pipe = each_nlp.get_pipe("coherence")
+    numbers = numpy.random.default_rng(0).permutation(n_sentences)
+    doc = from_sentences(
+        each_nlp, [f"Room r{i} leads to hall r{i + 1}." for i in numbers]
+    )
+    order = pipe.best_order(doc)
+    assert sorted(order) == list(range(n_sentences))
+    assert pipe.score_orders(doc, [order])[0] > doc._.coherence
+
+
+@pytest.mark.parametrize("n", [2, 8, 9, 64])
+def test_the_search_sorts_when_the_score_counts_inversions(n):
+    values = numpy.random.default_rng(n).permutation(n)
+
+    def score(orders):
+        rows = values[orders.sentences].reshape(len(orders.lengths), -1)
+        return Scores(
+            numpy.triu(rows[:, :, None] < rows[:, None]).sum(axis=(1, 2)), None
+        )
+
+    assert values[best_order(score, numpy.array([n]))].tolist() == list(range(n))
+
+
+def test_the_given_order_stands_if_the_sections_mislead():
+    def score(orders):
+        rows = orders.sentences.reshape(len(orders.lengths), -1)
+        n_falls = (numpy.diff(rows) < 0).sum(axis=1)
+        return Scores(12 - n_falls if rows.shape[1] == 12 else n_falls, None)
+
+    assert best_order(score, numpy.array([6, 6])).tolist() == list(range(12))
+
+
+def test_ties_move_nothing(each_nlp):
+    doc = from_sentences(each_nlp, ["It is so."] * 4)
+    assert each_nlp.get_pipe("coherence").best_order(doc) == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("text", "order"), [("", []), ("One.", [0]), ("One.\n\n***", [0, 1])]
+)
+def test_too_little_to_order(nlp, text, order):
+    assert nlp.get_pipe("coherence").best_order(nlp(text)) == order
+
+
+def test_paragraphs_and_wordless_sentences_can_stay(nlp):
+    doc = nlp(f"{STORY[1]} {STORY[0]}\n\n***\n\n{STORY[2]}\n\n{OTHER_TEXT}")
+    order = nlp.get_pipe("coherence").best_order(doc, keep_paragraphs=True)
+    assert order == [1, 0, 2, 3, 4, 5]

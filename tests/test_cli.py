@@ -1,0 +1,338 @@
+import csv
+import io
+import json
+import pickle
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import typer.main
+from typer.testing import CliRunner
+
+from spacy_coherence import Scorer
+from spacy_coherence.batch import processing
+from spacy_coherence.cli import app
+
+from .helpers import COSINE, OTHER_TEXT, STORY, TEXT, load_with
+
+COMMAND = [sys.executable, "-m", "spacy_coherence"]
+SALAD = "The cat sat down. Inflation rose in March. Whisk two eggs well."
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder_with_a_story(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("story.txt").write_text(TEXT, "utf-8")
+
+
+def run(command, stdin=None):
+    return CliRunner().invoke(app, command.split(), input=stdin, catch_exceptions=False)
+
+
+def records(command, stdin=None):
+    output = run(f"{command} --format jsonl", stdin).stdout
+    return [json.loads(line) for line in output.splitlines()]
+
+
+def rows(command):
+    return list(csv.DictReader(io.StringIO(run(f"{command} --format csv").stdout)))
+
+
+def write_lines(*objects):
+    Path("in.jsonl").write_text("".join(json.dumps(row) + "\n" for row in objects))
+
+
+class TestScore:
+    def test_the_record(self, nlp):
+        text = f"\r\n{STORY[0]}\r\n{STORY[3]}"
+        Path("a.txt").write_bytes(text.encode("utf-8-sig"))
+        (record,), doc = records("score a.txt --with-text"), nlp(text)
+        assert record["coherence"] == pytest.approx(doc._.coherence)
+        assert (record["id"], record["n_sentences"], record["error"]) == (
+            "a.txt",
+            2,
+            None,
+        )
+        assert (record["text"], record["model"]) == (text, "linked_window/en-1")
+        found = [text[s["start"] : s["end"]].strip() for s in record["sentences"]]
+        assert found == [STORY[0], STORY[3]]
+
+    def test_the_table(self, nlp):
+        lines = run("score story.txt -", stdin="Alone.").stdout.splitlines()
+        assert [line.split() for line in lines] == [
+            ["coherence", "sentences", "id"],
+            [f"{nlp(TEXT)._.coherence:.3f}", "5", "story.txt"],
+            ["-", "1", "stdin"],
+        ]
+
+    def test_csv_keeps_ids_and_columns(self):
+        write_lines(
+            {"id": 7, "text": TEXT, "coherence": "high"}, {"text": "", "tags": ["é"]}
+        )
+        first, second = rows("score in.jsonl")
+        assert (first["id"], first["input_coherence"]) == ("7", "high")
+        assert (second["id"], second["coherence"], second["tags"]) == (
+            "in.jsonl:2",
+            "",
+            '["é"]',
+        )
+
+    def test_a_line_a_sentence(self):
+        (record,) = records("score --line-per-sentence", stdin="one. Two\nthree\nfour")
+        assert record["n_sentences"] == 3
+
+    def test_a_method_and_a_saved_pipeline(self):
+        cosine = load_with(COSINE, extension="cos")
+        cosine.to_disk("saved")
+        for flags in ("--method cosine", "--pipeline saved"):
+            assert (
+                records(f"score story.txt {flags}")[0]["coherence"]
+                == cosine(TEXT)._.cos
+            )
+
+    @pytest.mark.parametrize(
+        ("files", "status"), [("", 0), ("salad.txt", 1), ("salad.txt gone.txt", 2)]
+    )
+    def test_the_exit_status(self, files, status):
+        Path("salad.txt").write_text(SALAD)
+        result = run(f"score story.txt - {files} --min-score 0.2", stdin="No score.")
+        assert result.exit_code == status
+        assert all(f"{name}: " in result.stderr for name in files.split())
+
+    def test_a_bad_row_is_reported_and_the_rest_scored(self):
+        bad = [None, "x" * 1_000_001, "\ud800"]
+        write_lines(*({"text": text} for text in [TEXT, *bad, OTHER_TEXT]))
+        found = records("score in.jsonl")
+        assert [r["coherence"] is not None for r in found] == [
+            True,
+            False,
+            False,
+            False,
+            True,
+        ]
+        assert "1,000,000" in found[2]["error"]
+        assert "surrogate" in found[3]["error"]
+        assert "in.jsonl:3: " in run("score in.jsonl").stderr
+
+    def test_two_processes_give_the_same_in_the_same_order(self):
+        write_lines(
+            *({"text": f"{STORY[i % 5]} It cost {i} pounds."} for i in range(1500))
+        )
+        done = subprocess.run(
+            [*COMMAND, "score", "in.jsonl", "--n-process", "2", "--format", "jsonl"],
+            capture_output=True,
+            check=True,
+        )
+        assert list(map(json.loads, done.stdout.splitlines())) == records(
+            "score in.jsonl"
+        )
+
+
+class TestOutput:
+    @pytest.mark.parametrize("command", ["score", "explain", "reorder"])
+    @pytest.mark.parametrize("format", ["table", "csv", "jsonl"])
+    def test_control_codes_do_not_reach_the_terminal(self, command, format):
+        codes = "\x1b[2J\x07\x9b\u202e"
+        write_lines(
+            {"id": codes, "text": f"{STORY[1]} {codes} {STORY[0]}", codes: codes}
+        )
+        result = run(f"{command} in.jsonl {codes}.txt --format {format}")
+        assert "2J" in result.stdout
+        assert not set("\x1b\x07\x9b\u202e") & set(result.stdout + result.stderr)
+
+    def test_formulas_stay_text_and_numbers_stay_numbers(self):
+        write_lines({"id": "=1+1", "text": TEXT, "@a": "+A1", "b": "-1.5", "c": -2})
+        (row,) = rows("score in.jsonl")
+        assert [row[name] for name in ("id", "'@a", "b", "c")] == [
+            "'=1+1",
+            "'+A1",
+            "-1.5",
+            "-2",
+        ]
+
+    def test_a_late_column_is_not_lost_in_silence(self):
+        write_lines(*[{"text": ""}] * 300, {"text": "", "late": 1})
+        with pytest.warns(UserWarning, match="'late'"):
+            run("score in.jsonl --format csv")
+
+    def test_the_suffix_picks_the_format_and_a_folder_skips_its_own_output(self):
+        for _ in range(2):
+            assert run("score . -o out.csv").stdout == ""
+            lines = Path("out.csv").read_text("utf-8-sig").splitlines()
+            assert [line.split(",")[0] for line in lines] == ["id", "story.txt"]
+
+    def test_a_failed_run_leaves_the_old_output(self):
+        Path("out.csv").write_text("old")
+        assert run("score gone.txt -o out.csv").exit_code == 2
+        assert Path("out.csv").read_text() == "old"
+
+    @pytest.mark.parametrize("n_process", ["1", "2"])
+    def test_ctrl_c_leaves_the_old_output_and_no_traceback(self, n_process):
+        write_lines({"text": None}, *[{"text": TEXT}] * 50_000)
+        Path("out.csv").write_text("old")
+        arguments = ["score", "in.jsonl", "-o", "out.csv", "--n-process", n_process]
+        with subprocess.Popen([*COMMAND, *arguments], stderr=subprocess.PIPE) as child:
+            assert b"in.jsonl:1" in child.stderr.readline()
+            child.send_signal(signal.SIGINT)
+            assert b"Traceback" not in child.stderr.read()
+        assert child.returncode == 130
+        assert Path("out.csv").read_text() == "old"
+        assert len(list(Path().iterdir())) == 3
+
+    def test_a_closed_pipe_is_quiet(self):
+        write_lines(*[{"text": TEXT}] * 5000)
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        with subprocess.Popen([*COMMAND, "explain", "in.jsonl"], **pipes) as child:
+            child.stdout.readline()
+            child.stdout.close()
+            assert child.stderr.read() == b""
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("score story.txt --method best", "'cosine'"),
+        ("score story.txt --format xml", "'jsonl'"),
+        ("score story.txt --pipeline nowhere", "spacy download"),
+        ("score story.txt --min-score 40", "from 0 to 1"),
+        ("score story.txt -o story.txt", "both input and output"),
+        ("score story.txt -o out.xlsx", ".csv"),
+        ("score story.txt -o no/out.csv", "folder that exists"),
+        ("evaluate story.txt --permutations R3", "'R2'"),
+        ("evaluate story.txt --plot grid.doc", "'.png'"),
+    ],
+)
+def test_a_bad_option_names_the_fix(command, message):
+    with pytest.raises(ValueError, match=message):
+        run(command)
+
+
+def test_an_error_is_a_line_and_not_a_traceback():
+    done = subprocess.run([*COMMAND, "evaluate"], input=b"Alone.", capture_output=True)
+    assert done.returncode == 2
+    assert done.stderr.startswith(b"Error: There is nothing to compare")
+    assert done.stderr.count(b"\n") == 1
+
+
+def test_every_option_has_an_example():
+    commands = typer.main.get_command(app).commands
+    assert set(commands) == {"score", "explain", "reorder", "evaluate", "prepare"}
+    for command in commands.values():
+        for option in command.params:
+            assert "Example: " in option.help, (command.name, option.name)
+
+
+class TestExplain:
+    def test_the_record_points_into_the_text(self):
+        (record,) = records("explain story.txt")
+        (link,) = record["sentences"][1]["links"]
+        assert link["kind"] == "TT"
+        assert [
+            TEXT[link[side]["start"] : link[side]["end"]]
+            for side in ("earlier", "later")
+        ] == ["storm"] * 2
+        assert [cue["text"] for cue in record["sentences"][3]["cues"]] == ["They"]
+        assert [(p["start"], p["end"]) for p in record["paragraphs"]] == [
+            (0, len(TEXT))
+        ]
+
+    def test_the_table_and_weak_only(self):
+        Path("a.txt").write_text(
+            f"{TEXT}\n\nThe bank raised interest rates in May.", "utf-8"
+        )
+        assert "shares storm (TT); constant progression" in run("explain a.txt").stdout
+        weak = run("explain a.txt --weak-only").stdout
+        assert "WEAK  The bank" in weak
+        assert "storm" not in weak
+
+    def test_csv_has_a_row_a_sentence_and_one_for_an_error(self):
+        found = rows("explain gone.txt story.txt")
+        assert [row["sentence_text"] for row in found] == ["", *STORY]
+        assert "No such file" in found[0]["error"]
+
+    def test_html_is_a_page_for_one_and_an_overview_for_many(self):
+        (record,) = records("explain story.txt --html a.html")
+        assert "<main" not in json.dumps(record)
+        assert "<main" in Path("a.html").read_text("utf-8")
+        run("explain story.txt story.txt gone.txt --html a.html")
+        assert Path("a.html").read_text("utf-8").count("<tr><td>") == 3
+
+
+class TestReorder:
+    def test_it_shows_what_moved_and_keeps_paragraphs(self, nlp):
+        text = f"{STORY[1]} {STORY[0]}\n\n{OTHER_TEXT}\n"
+        (record,) = records("reorder", stdin=text)
+        assert record["reordered_text"] == f"{STORY[0]} {STORY[1]}\n\n{OTHER_TEXT}\n"
+        assert (record["order"], len(record["moved"])) == ([1, 0, 2, 3], 1)
+        gain = nlp(record["reordered_text"])._.coherence - nlp(text)._.coherence
+        assert record["gain"] == pytest.approx(gain, abs=1e-5)
+        assert "1 sentence moved" in run("reorder", stdin=text).stdout
+
+    def test_across_paragraphs(self):
+        text = f"{STORY[1]}\n\n{STORY[0]}"
+        assert "no better order" in run("reorder", stdin=text).stdout
+        assert records("reorder --across-paragraphs", stdin=text)[0]["order"] == [1, 0]
+
+
+class TestEvaluate:
+    def test_a_files_own_permutations(self):
+        # The link is TC as written and CT reversed, and TC is worth more.
+        win = ["Cats ate fish.", "Dogs chased cats."]
+        tie = ["Dogs chased cats.", "Owls chased cats."]
+        texts = [win, win, win[::-1], tie]
+        write_lines(
+            *({"sentences": s, "permutations": [[0, 1], [1, 0]]} for s in texts)
+        )
+        (record,) = records("evaluate in.jsonl --method cosine")
+        counts = [record[name] for name in ("permutations", "wins", "losses", "ties")]
+        assert counts == ["own", 2, 1, 1]
+        assert record["low"] < record["accuracy"] == 0.5 < record["high"]
+        assert records("evaluate in.jsonl --method tsp")[0]["ties"] == 4
+
+    def test_drawn_permutations_are_seeded(self):
+        command = "evaluate story.txt --method cosine --n-permutations 9"
+        found = records(command)
+        assert [r["permutations"] for r in found] == ["R1", "R2", "R"]
+        assert {r["wins"] + r["losses"] + r["ties"] for r in found} == {9}
+        assert found == records(command) != records(f"{command} --seed 1")
+
+    def test_links_the_grid_and_its_plot(self):
+        command = "evaluate story.txt --method cosine --permutations r --links --grid"
+        test, *rest = records(f"{command} --plot grid.png")
+        assert [r["count"] for r in rest[:4]] == [1, 0, 0, 0]
+        (default,) = [
+            r for r in rest[4:] if list(r.values())[:4] == [0.25, 0.5, 0.75, 1]
+        ]
+        assert (len(rest), default["wins"]) == (4 + 256, test["wins"])
+        assert Path("grid.png").read_bytes().startswith(b"\x89PNG")
+        assert len(run(command).stdout.splitlines()) == 2 + len(rest)
+
+    def test_a_bad_permutation_is_reported_with_its_line(self):
+        write_lines(*({"sentences": STORY, "permutations": [p]} for p in ([1, 0], [9])))
+        result = run("evaluate in.jsonl")
+        assert result.exit_code == 2
+        assert "in.jsonl:2: Bad order" in result.stderr
+
+
+class TestScorer:
+    def test_it_gives_the_command_lines_records(self):
+        scorer = pickle.loads(pickle.dumps(Scorer()))
+        bad, good, long = scorer([None, TEXT, "x" * 1_000_001])
+        assert good == {**records("score story.txt")[0], "id": 1}
+        assert list(bad) == list(good) == list(long)
+        assert "NoneType" in bad["error"]
+        assert "limit" in long["error"]
+
+    def test_new_words_leave_no_trace_once_it_is_warm(self, monkeypatch):
+        monkeypatch.setattr(processing, "_PERMANENT_WORDS", 0)
+        nlp = load_with(COSINE)
+        n_strings = len(nlp.vocab.strings)
+        contents = ["Zorblax ran. Zorblax sat.", "\ud800", "Quux ran. Quux sat."]
+        first, error, last = processing.process(
+            nlp, contents, lambda _, d: d._.coherence
+        )
+        assert first == last > 0
+        assert isinstance(error, ValueError)
+        assert len(nlp.vocab.strings) == n_strings

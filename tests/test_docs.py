@@ -1,0 +1,28 @@
+"""The Python examples in the docs run, and their links lead somewhere."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# An example that needs files or packages of the reader's own is fenced as `py`.
+EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.S | re.M)
+WITH_EXAMPLES = [page for page in PAGES if EXAMPLE.search(page.read_text("utf-8"))]
+
+
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
+def test_examples_print_what_they_say(page, tmp_path, monkeypatch, capsys):
+    code = "\n".join(EXAMPLE.findall(page.read_text("utf-8")))
+    if "en_core_web_sm" in code:
+        pytest.importorskip("en_core_web_sm")
+    monkeypatch.chdir(tmp_path)
+    exec(code, {})
+    assert capsys.readouterr().out.splitlines() == re.findall(r"# > (.*)", code)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []

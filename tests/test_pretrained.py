@@ -1,0 +1,149 @@
+"""The shipped weights, on the model-written sample texts, which they never saw."""
+
+import shutil
+import statistics
+from pathlib import Path
+
+import numpy
+import pytest
+import spacy
+import srsly
+from spacy.training import Example
+from thinc.api import Adam
+
+import spacy_coherence
+from spacy_coherence import from_sentences
+from spacy_coherence.evaluation.permutations import draw_permutations
+from spacy_coherence.pretrained import ENGLISH, weights
+from spacy_coherence.training.calibrate import calibrate
+
+from .helpers import COSINE, PRETRAINED, STORY, TEXT, load_with, scores, sentence_texts
+
+SAMPLES = sorted((Path(__file__).parents[1] / "corpus" / "texts").glob("*.txt"))
+
+
+@pytest.fixture(scope="module")
+def docs(nlp):
+    return list(nlp.pipe(path.read_text("utf-8") for path in SAMPLES))
+
+
+def test_prose_beats_its_shuffles(nlp, docs):
+    pipe = nlp.get_pipe("coherence")
+    own = numpy.array([[doc._.coherence] for doc in docs])
+    shuffled = numpy.array(
+        [pipe.score_orders(d, draw_permutations(d, "R")) for d in docs]
+    )
+    assert (own > shuffled).mean() > 0.7
+    assert own.mean() - shuffled.mean() > 0.1
+
+
+def test_repetition_is_punished(nlp, docs):
+    n_doubled_lower = 0
+    for doc in docs:
+        sentences = sentence_texts(doc)
+        echo = from_sentences(nlp, sentences[:1] * len(sentences))
+        assert echo._.coherence < min(0.05, doc._.coherence)
+        doubled = from_sentences(nlp, sentences[:3] + sentences[2:])
+        n_doubled_lower += doubled._.coherence < doc._.coherence
+    assert n_doubled_lower >= 0.9 * len(docs)
+
+
+def test_unrelated_sentences_score_low(nlp, docs):
+    texts = [sentence_texts(doc) for doc in docs]
+    salads = [from_sentences(nlp, [text[2] for text in texts[i::8]]) for i in range(8)]
+    median = statistics.median(doc._.coherence for doc in docs)
+    assert max(salad._.coherence for salad in salads) < median / 2
+
+
+def test_plain_prose_beats_unrelated_sentences(nlp):
+    plain = nlp("John went to the store. He bought some milk. He drank it at home.")
+    salad = nlp("John went to the store. Inflation rose in March. Whisk two eggs well.")
+    assert plain._.coherence > 0.5 > salad._.coherence
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TEXT.upper(),
+        TEXT.lower(),
+        TEXT.replace("e", "ee").replace("th", "ht"),
+        "So fun 🎉🎉. We all 💃 danced! 😀 Then bed.",
+        "Zxqv wibblor frn. Frn qqq blorx zxqv.",
+        "这是一个句子。\n\n这是另一个。",
+        "word " * 3000 + "\n\n" + "word " * 3000,
+    ],
+    ids=["capitals", "no capitals", "typos", "emoji", "unknown", "chinese", "one word"],
+)
+def test_odd_text_gets_a_score(nlp, text):
+    found = [score for score in scores(nlp(text)) if score is not None]
+    assert len(found) >= 3
+    assert all(0 <= score <= 1 for score in found)
+
+
+def test_another_language_warns_and_names_what_works():
+    with pytest.warns(UserWarning, match="WeightedCosine.v1"):
+        spacy.blank("de").add_pipe("coherence")
+    with pytest.raises(ValueError, match="only for 'en'"):
+        load_with({**PRETRAINED, "lang": "de"})
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda folder: (folder / "model").write_bytes(b"\x80"), "damaged"),
+        (lambda folder: (folder / "model").unlink(), "missing"),
+        (lambda folder: (folder / "cfg").write_text("{"), "damaged"),
+        (
+            lambda folder: srsly.write_json(folder / "cfg", {"format": 2}),
+            "later format",
+        ),
+    ],
+)
+def test_damaged_shipped_weights(tmp_path, monkeypatch, damage, message):
+    folder = shutil.copytree(weights.FOLDERS["en"], tmp_path / "copy")
+    monkeypatch.setitem(weights.FOLDERS, "en", folder)
+    damage(folder)
+    with pytest.raises(ValueError, match=message):
+        spacy_coherence.load()
+
+
+def test_the_embedded_pipeline_is_under_ten_megabytes():
+    assert sum(path.stat().st_size for path in ENGLISH.rglob("*")) < 10**7
+
+
+def test_fine_tuning_learns_a_new_order_and_says_so(nlp):
+    tuned = spacy_coherence.load(exclude=["tagger", "topic_comment"])
+    forwards = nlp(TEXT)._.coherence
+    backwards = from_sentences(tuned, STORY[::-1])
+    assert backwards._.coherence < forwards
+    pipe, optimizer = tuned.get_pipe("coherence"), Adam(0.001)
+    for _ in range(20):
+        pipe.update([Example(backwards, backwards)], sgd=optimizer)
+    assert tuned(backwards)._.coherence > tuned(TEXT)._.coherence
+    assert pipe.model_name == nlp.get_pipe("coherence").model_name + "+tuned"
+    assert spacy_coherence.load()(TEXT)._.coherence == forwards
+
+
+def test_calibration_moves_the_scale_but_no_rank(docs):
+    nlp = spacy_coherence.load()
+    calibrate(nlp.get_pipe("coherence"), docs[:41])
+    again = list(nlp.pipe(doc.text for doc in docs[:41]))
+    old, new = ([doc._.coherence for doc in found] for found in (docs[:41], again))
+    assert statistics.median(new) == pytest.approx(0.78, abs=1e-4)
+    assert numpy.argsort(old).tolist() == numpy.argsort(new).tolist()
+    weak = [
+        s._.coherence < doc._.coherence_weak_below for doc in again for s in doc.sents
+    ]
+    assert statistics.mean(weak) == pytest.approx(0.08, abs=0.005)
+    with pytest.raises(ValueError, match="weighted_cosine"):
+        calibrate(load_with(COSINE).get_pipe("coherence"), docs)
+
+
+def test_the_gpu_gives_the_same_scores(nlp):
+    pytest.importorskip("cupy")
+    spacy.require_gpu()
+    try:
+        found = scores(spacy_coherence.load()(TEXT))
+    finally:
+        spacy.require_cpu()
+    assert found == pytest.approx(scores(nlp(TEXT)), abs=1e-4)

@@ -1,0 +1,279 @@
+"""Files as people save them give the same documents as clean ones."""
+
+import csv
+import datetime
+import gzip
+import io
+import json
+import textwrap
+import unicodedata
+import zipfile
+from pathlib import Path
+
+import docx
+import openpyxl
+import pytest
+from hypothesis import given, strategies
+from spacy.tokens import DocBin
+
+from spacy_coherence import Scorer, from_sentences
+from spacy_coherence.cli.reading import ReadOptions, read_documents, streams
+from spacy_coherence.cli.reading.delimited import read_delimited
+
+from .helpers import OTHER_TEXT, STORY, TEXT
+
+ESSAY = f'{TEXT} "It\'s a start," said Zoë; she smiled.'
+CURLY = f"{TEXT} “It’s a start,” said Zoë; she smiled."
+
+
+def quoted(text):
+    return '"' + text.replace('"', '""') + '"'
+
+
+def as_docx(*paragraphs):
+    document, file = docx.Document(), io.BytesIO()
+    document.add_heading("The storm of the year")
+    for paragraph in paragraphs:
+        document.add_paragraph(paragraph)
+    document.add_table(1, 1).cell(0, 0).text = "A cell is no prose."
+    document.save(file)
+    return file.getvalue()
+
+
+def as_xlsx(**sheets):
+    workbook, file = openpyxl.Workbook(), io.BytesIO()
+    workbook.remove(workbook.active)
+    for title, rows in sheets.items():
+        sheet = workbook.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    workbook.save(file)
+    return file.getvalue()
+
+
+MARKDOWN = f"""---
+title: A storm. And more.
+---
+# A heading
+
+{" ".join(STORY[:2]).replace("storm", "**storm**")}
+{STORY[2].replace("classrooms", "[classrooms](classes.md)")} <!-- check this -->
+
+```python
+print("Code. Not prose.")
+```
+
+| Name | Value |
+|---|---|
+| Wind | High |
+
+![A picture.](storm.png)
+
+- {STORY[3].replace("books", "`books`")}
+- {STORY[4]}[^1]
+
+> "It's a start," said Zo&euml;; she smiled.
+
+[^1]: A footnote.
+"""
+
+SAME_TEXT = {
+    "bom.txt": ESSAY.encode("utf-8-sig"),
+    "utf16.txt": CURLY.encode("utf-16"),
+    "utf16be.txt": ESSAY.encode("utf-16-be"),
+    "windows.TXT": CURLY.encode("cp1252"),
+    "nfd.txt": unicodedata.normalize("NFD", ESSAY),
+    "wrapped": textwrap.fill(ESSAY, 40).replace("\n", "\r\n"),
+    "nbsp.txt": ESSAY.replace(" the ", " the\xa0"),
+    "packed.txt.gz": gzip.compress(ESSAY.encode()),
+    "page.md": MARKDOWN,
+    "toml.md": MARKDOWN.replace("---\n", "+++\n", 2).replace("title:", "title ="),
+    "word.docx": as_docx(" ".join(STORY[:2]), "", ESSAY.split(STORY[1])[1]),
+    "titled.csv": f"Essays, May;;\n\n;;\nN;TEXT;Mark\n\nA;{quoted(ESSAY)};1,5\n;;\n",
+    "hint.csv": f"sep=|\r\nid|Essay\r\n1|{quoted(CURLY)}\r\n".encode("cp1252"),
+    "spaced.csv": f"id, text\n1, {quoted(ESSAY)}",
+    "one-column.csv": f"text\n{ESSAY}\n",
+    "pandas.csv": f",essay\n0,{quoted(ESSAY)}\n",
+    "unicode.tsv": f"id\ttext\n1\t{ESSAY}\n".encode("utf-16"),
+    "book.xlsx": as_xlsx(
+        Notes=[["Total", 1]],
+        Essays=[["Class 4"], [], [None, "No", "Essay"], [None, 1, ESSAY]],
+    ),
+    "rows.jsonl": "\n" + json.dumps({"Text": ESSAY, "score": float("nan")}) + "\n\n",
+    "obvious.ndjson": json.dumps(
+        {"url": "a.txt", "body": CURLY}, ensure_ascii=False
+    ).encode("utf-16"),
+    "rows.jsonl.gz": gzip.compress(json.dumps({"text": ESSAY}).encode()),
+}
+
+
+@pytest.fixture
+def read(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def read(name, content, **options):
+        Path(name).write_bytes(
+            content.encode() if isinstance(content, str) else content
+        )
+        return list(read_documents([Path(name)], ReadOptions(**options)))
+
+    return read
+
+
+@pytest.mark.parametrize("name", SAME_TEXT)
+def test_every_form_of_a_text_scores_the_same(read, name):
+    (document,) = read(name, SAME_TEXT[name])
+    assert document.error is None
+    clean, found = Scorer()([ESSAY, document.content])
+    assert found["n_sentences"] == 6
+    assert found["coherence"] == pytest.approx(clean["coherence"], abs=1e-5)
+
+
+def test_utf8_is_not_mistaken_after_a_long_ascii_start(read):
+    padding = json.dumps({"text": "x" * 2**20})
+    documents = read("a.jsonl", f'{padding}\n{{"text": "café"}}\n')
+    assert documents[1].content == "café"
+
+
+def test_an_encoding_can_be_named(read):
+    text = "Zażółć gęślą jaźń."
+    assert read("a.txt", text.encode("cp1250"), encoding="cp1250")[0].content == text
+    with pytest.raises(ValueError, match="Unknown encoding"):
+        read("a.txt", text, encoding="hex")
+
+
+cells = strategies.text('ab ,;|"\t\n=', max_size=12).map(lambda cell: f"x{cell}")
+
+
+@given(
+    strategies.lists(strategies.tuples(cells, cells), min_size=1, max_size=4),
+    strategies.sampled_from(",;\t"),
+)
+def test_what_csv_writes_is_read_back(rows, separator):
+    file = io.StringIO()
+    csv.writer(file, delimiter=separator).writerows([("note", "text"), *rows])
+    documents = read_delimited(io.BytesIO(file.getvalue().encode()), "a", ReadOptions())
+    assert [(d.fields["note"], d.content) for d in documents] == rows
+
+
+def test_ids_and_other_columns_are_kept(read):
+    first, second = read("a.csv", "ID,text,mark,mark\n007,One.,A,B\n\n,Two.\n")
+    assert (first.id, first.fields) == ("007", {"mark_3": "A", "mark_4": "B"})
+    assert (second.id, second.content) == ("a.csv:4", "Two.")
+
+
+def test_every_sheet_is_read_with_its_values(read):
+    rows = [["text", "day"], ["One._x000D_\nTwo.", datetime.date(2020, 1, 2)]]
+    first, second = read("a.xlsx", as_xlsx(A=rows, B=rows))
+    assert (first.id, second.id) == ("a.xlsx:A:2", "a.xlsx:B:2")
+    assert (first.content, first.fields) == (
+        "One.\r\nTwo.",
+        {"day": "2020-01-02 00:00:00"},
+    )
+
+
+def test_tracked_changes_are_read_as_accepted(read):
+    document, file = docx.Document(), io.BytesIO()
+    paragraph = document.add_paragraph("It was ")._p
+    namespace = docx.oxml.ns.nsdecls("w")
+    for change, tag, word in (("del", "delText", "bad"), ("ins", "t", "good")):
+        run = f"<w:r><w:{tag}>{word}</w:{tag}></w:r>"
+        paragraph.append(
+            docx.oxml.parse_xml(f"<w:{change} {namespace}>{run}</w:{change}>")
+        )
+    document.save(file)
+    assert read("a.docx", file.getvalue())[0].content == "It was good"
+
+
+def test_a_docbin_gives_its_docs(read, nlp):
+    doc = from_sentences(nlp, ["One. Two.", "Three."])
+    (document,) = read("a.spacy", DocBin(docs=[doc]).to_bytes())
+    assert [s.text for s in nlp(document.content).sents] == ["One. Two.", "Three."]
+
+
+TWO_COLUMNS = f"prompt,answer\n{quoted(TEXT)},{quoted(OTHER_TEXT)}\n"
+
+
+def test_the_text_column_can_be_named(read):
+    assert read("a.csv", TWO_COLUMNS, text_column="Answer")[0].content == OTHER_TEXT
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", TWO_COLUMNS, "'prompt', 'answer'. Name one with --text-column"),
+        ("a.jsonl", json.dumps({"q": TEXT, "a": TEXT}), "'q', 'a'"),
+        ("a.csv", "name,mark\nA,1\n", "No column is named 'text'"),
+        ("a.csv", f"1,{quoted(TEXT)}\n2,{quoted(TEXT)}\n", "no header"),
+        ("a.csv", "text,text\nOne.,Two.\n", "Two columns"),
+        ("a.docx", "plain text", "damaged, or not a .docx"),
+        ("a.xlsx", as_docx("Hello."), "damaged, or not a .xlsx"),
+        ("a.spacy", "junk", "damaged"),
+        ("a.pdf", "%PDF-1.4", "Save it as"),
+        ("a.txt", bytes(range(256)), "--encoding"),
+        ("a.txt", "x" * (streams.MAX_CHARS + 1), "4,000,000"),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_an_unreadable_file_names_the_cause(read, name, content, message):
+    (document,) = read(name, content)
+    assert document.source == name
+    assert message in document.error
+
+
+@pytest.mark.parametrize(
+    ("name", "bad_row", "message"),
+    [
+        ("a.jsonl", b'{"text": "cut', "not valid JSON"),
+        ("a.jsonl", b"[" * 100_000, "not valid JSON"),
+        ("a.jsonl", b'"a string"', "not a JSON object"),
+        ("a.jsonl", b'{"text": null}', "None, not a text"),
+        ("a.jsonl", b'{"other": "field"}', "missing"),
+        ("a.jsonl", b'{"text": "\xff\x81"}', "--encoding"),
+        ("a.jsonl", b'{"text": "' + b"x" * streams.MAX_CHARS + b'"}', "limit"),
+        ("a.csv", b'2,"Never closed.', "not closed"),
+        ("a.csv", b"2,One, two.", "3 cells"),
+        ("a.csv", b"2,\xff\x81", "--encoding"),
+        ("a.csv", b"2," + b"x" * streams.MAX_CHARS, "limit"),
+    ],
+    ids=lambda value: str(value)[:14],
+)
+def test_a_bad_row_loses_no_other(read, name, bad_row, message):
+    header, row = (
+        (b"id,text", b'1,"Fine."') if name == "a.csv" else (b"", b'{"text": "Fine."}')
+    )
+    documents = read(
+        name, b"\n".join([header, row, bad_row, row, row]), encoding="utf-8"
+    )
+    assert [d.content for d in documents] == ["Fine.", None, "Fine.", "Fine."]
+    assert documents[1].source == f"{name}:3"
+    assert message in documents[1].error
+
+
+def test_an_unquoted_tsv_keeps_its_quotes(read):
+    text = '"Go," she said. "Now."'
+    assert read("a.tsv", f"id\ttext\n1\t{text}\n")[0].content == text
+
+
+def test_an_archive_past_the_limit_is_not_unpacked(read):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("word/document.xml", bytes(51 * 10**6))
+    assert "limit of 50 MB" in read("a.docx", file.getvalue())[0].error
+
+
+def test_folders_are_read_in_order_without_their_clutter(tmp_path):
+    for name in (
+        "b.txt",
+        "a.MD",
+        "sub/c.txt",
+        ".hidden.txt",
+        "~$lock.docx",
+        ".git/d.txt",
+        "e.png",
+    ):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("Text.")
+    with pytest.warns(UserWarning, match="passed over 1 .* e.png"):
+        documents = list(read_documents([tmp_path], ReadOptions()))
+    assert [Path(d.id).name for d in documents] == ["a.MD", "b.txt", "c.txt"]
