@@ -1,0 +1,11 @@
+#!/bin/sh
+# Set up .venv, then lint, type-check and test. Arguments go to pytest.
+set -eu
+cd "$(dirname "$0")/.."
+python3 -m venv .venv
+. .venv/bin/activate
+pip install --quiet --editable ".[dev]"
+ruff check .
+ruff format --check .
+mypy
+OMP_NUM_THREADS=1 pytest "$@"
