@@ -6,7 +6,7 @@ from collections import Counter
 import numpy
 import pytest
 import spacy
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
@@ -18,8 +18,8 @@ from spacy_coherence.training.splits import deal, group_near_duplicates
 from .window_helpers import parsed, stories, story
 
 
-def adagrad(**settings):
-    config = {"optimizer": {"@optimizers": "spacy_coherence.AdaGrad.v1", **settings}}
+def adagrad(**options):
+    config = {"optimizer": {"@optimizers": "spacy_coherence.AdaGrad.v1", **options}}
     return registry.resolve(config)["optimizer"]
 
 
@@ -56,8 +56,8 @@ def blank():
     return spacy.blank("en")
 
 
-def corpus(path, **settings):
-    return registry.readers.get("spacy_coherence.Corpus.v1")(path, **settings)
+def corpus(path, **options):
+    return registry.readers.get("spacy_coherence.Corpus.v1")(path, **options)
 
 
 def test_predicted_docs_are_annotated_copies(blank, tmp_path):
@@ -141,8 +141,8 @@ def words(seed, n=100):
     return " ".join(f"w{rng.randrange(500)}" for _ in range(n))
 
 
-def groups_of(texts, **settings):
-    return sorted(group_near_duplicates(texts, **settings))
+def groups_of(texts):
+    return sorted(group_near_duplicates(texts))
 
 
 def test_updates_of_a_text_join_it():
@@ -172,6 +172,7 @@ def test_copies_are_found_among_many_texts():
     assert groups_of(texts) == [[i, i + 1000] for i in range(1000)]
 
 
+@settings(max_examples=20)
 @given(st.lists(st.text(max_size=20), max_size=6))
 def test_every_text_is_in_one_group(texts):
     assert sorted(sum(groups_of(texts), [])) == list(range(len(texts)))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy
-from thinc.api import to_numpy
+from thinc.api import get_array_module
 
 from ...arrays.sentences import Sentences
 from ...arrays.words import plain
@@ -55,14 +55,9 @@ class WindowTrainer:
         windows, targets = self._examples(model, sentences)
         vectors, backprop_encoder = encoder.begin_update(sentences)
         logits, backprop_classifier = classifier.begin_update((vectors, windows))
-        on_cpu = to_numpy(logits).astype("float64")
-        surprise = numpy.logaddexp(0, -on_cpu)
-        d_logits = (numpy.exp(-surprise) - targets) / len(targets)
-        backprop_encoder(
-            backprop_classifier(model.ops.asarray(d_logits, dtype=logits.dtype))
-        )
-        cross_entropy = (surprise + (1 - targets) * on_cpu).mean()
-        return float(cross_entropy) + self._backprop_penalty(model)
+        loss, d_logits = _cross_entropy(logits, model.ops.xp.asarray(targets))
+        backprop_encoder(backprop_classifier(d_logits))
+        return loss + self._backprop_penalty(model)
 
     def _examples(self, model: CoherenceModel, sentences: Sentences) -> Examples:
         size = model.get_ref("scorer").attrs["window_size"]
@@ -78,3 +73,12 @@ class WindowTrainer:
                 layer.inc_grad("W", rate * W)
                 squares += float((W * W).sum())
         return rate / 2 * squares
+
+
+def _cross_entropy(logits: Array, targets: Array) -> tuple[float, Array]:
+    """The mean over the windows, and its gradient."""
+    xp = get_array_module(logits)
+    log_p = -xp.logaddexp(0, -logits.astype("float64"))
+    loss = ((1 - targets) * logits - log_p).mean()
+    d_logits = (xp.exp(log_p) - targets) / len(targets)
+    return float(loss), d_logits.astype(logits.dtype)

@@ -50,6 +50,7 @@ def swapped_centres(sentences: Sentences, size: int) -> Examples:
     Were it to stand twice, the model would learn that like neighbours are wrong.
     """
     examples = replaced_centres(sentences, size)
+    # These are views, so the change lands in `examples`.
     true, false = numpy.split(examples.windows, 2)
     centre = [size // 2]
     numpy.copyto(false, true[:, centre], where=true == false[:, centre])
