@@ -337,3 +337,12 @@ def test_one_label_is_nothing_to_learn_from():
         doc.cats["coherent"] = 1
     with pytest.raises(ValueError, match="texts of both kinds"):
         window_pipeline(docs=docs, negatives="labelled")
+
+
+def test_a_missing_parse_stops_training_at_the_start_and_scoring_too():
+    nlp = untrained("Recursive")
+    doc = Doc(nlp.vocab, ["a", "b"], sent_starts=[True, True])
+    with pytest.raises(ValueError, match="needs a dependency parse"):
+        nlp.initialize(lambda: as_examples([doc]))
+    with pytest.raises(ValueError, match="needs a dependency parse"):
+        window_pipeline("Recursive")(doc)

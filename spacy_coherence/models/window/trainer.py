@@ -28,7 +28,8 @@ class WindowTrainer:
             for text, count in zip(words.texts, numpy.bincount(words.ids), strict=True):
                 counts[plain(text).lower()] += count
             targets.update(self._examples(model, sentences).targets.tolist())
-            vocab = sentences.docs[0].vocab
+            if len(sentences):
+                sample = sentences
         if not targets:
             raise ValueError(
                 "The window model has nothing to learn from: no training document "
@@ -41,7 +42,10 @@ class WindowTrainer:
                 f'has the same doc.cats["{LABEL}"]. Give it texts of both kinds.'
             )
         model.initialize()
-        fit_words(model.get_ref("encoder").get_ref("embed"), counts, vocab)
+        encoder = model.get_ref("encoder")
+        fit_words(encoder.get_ref("embed"), counts, sample.docs[0].vocab)
+        # A missing parse should stop the run now, before anything is saved.
+        encoder.predict(sample)
         model.attrs["n_examples"] = targets.total()
 
     def backprop(self, model: CoherenceModel, sentences: Sentences) -> float:
