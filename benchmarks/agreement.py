@@ -13,7 +13,7 @@ from spacy.tokens import Doc
 
 import spacy_coherence
 from spacy_coherence import from_sentences
-from spacy_coherence.batch.pipelines import METHODS
+from spacy_coherence.batch.methods import METHODS
 from spacy_coherence.evaluation.metrics import ScoreOrders
 from spacy_coherence.pipeline.coherence import Coherence
 

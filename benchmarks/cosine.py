@@ -8,9 +8,9 @@ import typer
 from spacy.tokens import Doc
 
 from spacy_coherence import from_sentences
-from spacy_coherence.batch.pipelines import METHODS
+from spacy_coherence.batch.methods import METHODS
 from spacy_coherence.evaluation.grid import GRID, count_links, grid_outcomes, plot_grid
-from spacy_coherence.evaluation.metrics import with_original
+from spacy_coherence.evaluation.metrics import Contest
 from spacy_coherence.evaluation.permutations import KINDS
 from spacy_coherence.models.weighted_cosine import LINKS
 from spacy_coherence.pipeline.coherence import Coherence
@@ -73,7 +73,7 @@ def shares(totals: list[int]) -> str:
 def report_grid(docs: list[Doc], orders: list[list[list[int]]], plot: Path) -> None:
     outcomes = numpy.sum(
         [
-            grid_outcomes(doc, with_original(doc, own), "content")
+            grid_outcomes(Contest.against(doc, own), "content")
             for doc, own in zip(docs, orders, strict=True)
         ],
         axis=0,

@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 import spacy_coherence
 from spacy_coherence import from_sentences
-from spacy_coherence.batch.pipelines import METHODS
+from spacy_coherence.batch.methods import METHODS
 from spacy_coherence.pipeline.coherence import Coherence
 
 from .common import find_sentences, print_table, read_rows

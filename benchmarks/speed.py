@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 from threadpoolctl import threadpool_limits
 
 import spacy_coherence
-from spacy_coherence.batch.pipelines import METHODS
+from spacy_coherence.batch.methods import METHODS
 
 from .common import print_table, read_rows
 

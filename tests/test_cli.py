@@ -286,7 +286,7 @@ class TestEvaluate:
             *({"sentences": s, "permutations": [[0, 1], [1, 0]]} for s in texts)
         )
         (record,) = records("evaluate in.jsonl --method cosine")
-        counts = [record[name] for name in ("permutations", "wins", "losses", "ties")]
+        counts = [record[name] for name in ("test", "wins", "losses", "ties")]
         assert counts == ["own", 2, 1, 1]
         assert record["low"] < record["accuracy"] == 0.5 < record["high"]
         assert records("evaluate in.jsonl --method tsp")[0]["ties"] == 4
@@ -294,7 +294,7 @@ class TestEvaluate:
     def test_drawn_permutations_are_seeded(self):
         command = "evaluate story.txt --method cosine --n-permutations 9"
         found = records(command)
-        assert [r["permutations"] for r in found] == ["R1", "R2", "R"]
+        assert [r["test"] for r in found] == ["R1", "R2", "R"]
         assert {r["wins"] + r["losses"] + r["ties"] for r in found} == {9}
         assert found == records(command) != records(f"{command} --seed 1")
 
@@ -307,7 +307,7 @@ class TestEvaluate:
         ]
         assert (len(rest), default["wins"]) == (4 + 256, test["wins"])
         assert Path("grid.png").read_bytes().startswith(b"\x89PNG")
-        assert len(run(command).stdout.splitlines()) == 2 + len(rest)
+        assert len(run(command).stdout.splitlines()) == 1 + len(rest) + 3 + 2
 
     def test_a_bad_permutation_is_reported_with_its_line(self):
         write_lines(*({"sentences": STORY, "permutations": [p]} for p in ([1, 0], [9])))

@@ -9,10 +9,14 @@ from spacy_coherence.evaluation.grid import (
     count_links,
     grid_outcomes,
 )
-from spacy_coherence.evaluation.metrics import Tally, compare
+from spacy_coherence.evaluation.metrics import Contest, Tally
 from spacy_coherence.evaluation.permutations import KINDS, draw_permutations
 
 from .helpers import COSINE, STORY, TEXT, cosine_pipeline, load_with, tagged_doc
+
+
+def compare(score_orders, doc, orders):
+    return Contest.against(doc, orders).outcome(score_orders)
 
 
 def fewest_moves(order):
@@ -74,7 +78,7 @@ def test_the_interval_resamples_documents_not_pairs():
 def test_the_grid_equals_scoring_with_each_setting(nlp):
     doc = nlp(f"{TEXT} The school has a new roof. The island loves its school.")
     orders = draw_permutations(doc, "R")
-    outcomes = grid_outcomes(doc, [list(range(7)), *orders], "content")
+    outcomes = grid_outcomes(Contest.against(doc, orders), "content")
     assert len(numpy.unique(GRID, axis=0)) == 256
     assert len(numpy.unique(outcomes[0])) > 1
     for row in range(0, 256, 17):

@@ -41,6 +41,15 @@ class Bags:
         sizes = numpy.bincount(owners, minlength=n_sentences)
         return cls(entry_terms, n_terms, sizes, keys), entries
 
+    @classmethod
+    def from_keys(
+        cls, sentence_ids: Ints, keys: Ints, n_sentences: int
+    ) -> tuple["Bags", Ints]:
+        """As `collect`, from hashes. The terms number them in sorted order."""
+        return cls.collect(
+            sentence_ids, numpy.unique(keys, return_inverse=True)[1], n_sentences
+        )
+
     def __len__(self) -> int:
         return len(self.keys)
 

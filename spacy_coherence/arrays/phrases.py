@@ -45,8 +45,7 @@ class Phrases:
         previous[firsts] = 0
         hashes = numpy.delete(previous * _ODD_MULTIPLIER + stems, firsts[n_words > 1])
         lengths = (n_words - 1).clip(min=1)
-        _, phrases = numpy.unique(hashes, return_inverse=True)
-        bags, _ = Bags.collect(run_ids(lengths), phrases, len(sentences))
+        bags, _ = Bags.from_keys(run_ids(lengths), hashes, len(sentences))
         fingerprints = numpy.add.reduceat(hashes * hashes, run_starts(lengths))
         return cls(bags, n_words, lengths - bags.sizes, fingerprints)
 

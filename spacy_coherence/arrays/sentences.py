@@ -12,6 +12,7 @@ from spacy.tokens import Doc
 from .ragged import (
     Bools,
     Ints,
+    find,
     run_counts,
     run_ids,
     run_lengths,
@@ -167,6 +168,20 @@ class Sentences(Tokens):
     def sentence_ids(self) -> Ints:
         """The sentence that each token is in."""
         return run_ids(self.lengths)
+
+    @cached_property
+    def heads(self) -> Ints:
+        """Each token's head among the batch's tokens, with one root per sentence."""
+        ids = self.sentence_ids
+        offsets = self.attrs("HEAD")[0].astype("int64")
+        heads = find(self.rows, self.rows + offsets)
+        # A head may be whitespace, or lie past a boundary that was set after parsing.
+        is_stray = (heads < 0) | (ids[heads] != ids)
+        is_root = offsets == 0
+        roots = numpy.lexsort((~is_stray, ~is_root, ids))[run_starts(self.lengths)]
+        heads = numpy.where(is_root | is_stray, roots[ids], heads)
+        heads[roots] = roots
+        return heads
 
     def by_doc(self) -> Iterator[tuple[Doc, slice]]:
         """Each Doc, with the slice that holds its sentences."""

@@ -1,6 +1,6 @@
 """A pipeline described in plain values, so that any process can load it."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -9,18 +9,7 @@ from spacy.language import Language
 
 from ..pipeline.coherence import Coherence
 from ..pretrained.pipeline import load
-from ..settings import check_choice
-
-_COSINE = {"@architectures": "spacy_coherence.WeightedCosine.v1"}
-_EQUAL_WEIGHTS = {"w_tt": 1.0, "w_ct": 1.0, "w_tc": 1.0, "w_cc": 1.0}
-
-METHODS: dict[str, Mapping[str, object]] = {
-    "pretrained": {"@architectures": "spacy_coherence.Pretrained.v1"},
-    "cosine": _COSINE,
-    "cosine-nouns": {**_COSINE, "terms": "nouns"},
-    "tsp": {**_COSINE, **_EQUAL_WEIGHTS},
-    "tsp-nouns": {**_COSINE, **_EQUAL_WEIGHTS, "terms": "nouns"},
-}
+from .methods import METHODS, UNTRAINED, WITH_TOPICS, WITHOUT_TAGS, parse_method
 
 
 @dataclass(frozen=True)
@@ -28,14 +17,14 @@ class PipelineSpec:
     pipeline: str | None = None
     """A name or path for `spacy.load`; None for the embedded pipeline."""
     method: str | None = None
-    """One of METHODS; None for the pipeline's own, or else the default."""
+    """As `parse_method` takes it; None for the pipeline's own, or else the default."""
     line_per_sentence: bool = False
     needs_topics: bool = False
     """Whether to run `topic_comment` even if the method can do without."""
 
     def __post_init__(self) -> None:
         if self.method is not None:
-            check_choice("method", self.method, METHODS)
+            parse_method(self.method)
 
     def load(self) -> Language:
         """The pipeline, which each process loads once."""
@@ -49,14 +38,10 @@ def coherence_pipe(nlp: Language) -> Coherence | None:
 
 
 def open_pipeline(
-    name: str | None, *, line_per_sentence: bool = False, needs_topics: bool = True
+    name: str | None, *, line_per_sentence: bool = False, exclude: Sequence[str] = ()
 ) -> Language:
-    """The named pipeline, or else the embedded one without its `coherence`."""
-    if name is None:
-        unused = [] if needs_topics else ["tagger", "topic_comment"]
-        nlp = load(exclude=[*unused, "coherence"])
-    else:
-        nlp = _load_named(name)
+    """The named pipeline, or else the embedded one without `coherence` or `exclude`."""
+    nlp = load(exclude=[*exclude, "coherence"]) if name is None else _load_named(name)
     if line_per_sentence:
         config = {"line_per_sentence": True}
         nlp.add_pipe("layout_senter", "line_senter", first=True, config=config)
@@ -65,24 +50,39 @@ def open_pipeline(
 
 @lru_cache(maxsize=4)
 def _load(spec: PipelineSpec) -> Language:
-    needs_topics = spec.needs_topics or spec.method not in (None, "pretrained")
+    method, model = parse_method(spec.method or "pretrained")
+    needs_topics = spec.needs_topics or method in WITH_TOPICS
+    unused = ["topic_comment", *(["tagger"] if method in WITHOUT_TAGS else [])]
     nlp = open_pipeline(
         spec.pipeline,
         line_per_sentence=spec.line_per_sentence,
-        needs_topics=needs_topics,
+        exclude=[] if needs_topics else unused,
     )
     own = coherence_pipe(nlp)
-    if own is not None and spec.method is not None:
+    if method in UNTRAINED:
+        _require_trained(nlp, method)
+    elif own is not None and spec.method is not None:
         nlp.remove_pipe(own.name)
+        own = None
     factories = [nlp.get_pipe_meta(name).factory for name in nlp.pipe_names]
     if needs_topics and "topic_comment" not in factories:
         nlp.add_pipe("topic_comment")
-    if own is None or spec.method is not None:
-        model = {"model": METHODS[spec.method]} if spec.method else {}
-        nlp.add_pipe("coherence", config=model)
+    if own is None:
+        nlp.add_pipe("coherence", config={"model": model})
     # A pipeline that lacks something should say so once, not for every text.
     nlp("This is a test. It has two sentences.")
     return nlp
+
+
+def _require_trained(nlp: Language, method: str) -> None:
+    pipe = coherence_pipe(nlp)
+    own = {} if pipe is None else nlp.get_pipe_config(pipe.name)["model"]
+    if own.get("@architectures") != METHODS[method]["@architectures"]:
+        raise ValueError(
+            f"The method {method!r} needs training. In a clone, run `python -m spacy "
+            f"project run all . {UNTRAINED[method]} --vars.texts YOUR_TEXTS`, and "
+            "then pass --pipeline work/training/model-best."
+        )
 
 
 def _load_named(name: str) -> Language:

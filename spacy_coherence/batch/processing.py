@@ -1,8 +1,9 @@
 """Run a pipeline over a batch, keeping plain records and no Docs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextlib import nullcontext
-from typing import Any, TypeAlias
+from functools import cache
+from typing import Any, TypeAlias, TypeVar
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -13,38 +14,69 @@ Record: TypeAlias = dict[str, Any]
 Content: TypeAlias = str | list[str] | bytes
 """A text, its sentences, or a serialised Doc."""
 
+Item = TypeVar("Item")
+
 # The tokenizer's cache doesn't fill inside a memory zone, so the first words stay.
 _PERMANENT_WORDS = 30_000
 
 
+def bounded_batches(
+    items: Iterable[Item],
+    content_of: Callable[[Item], object],
+    max_items: int = 256,
+    max_size: int = 200_000,
+) -> Iterator[list[Item]]:
+    """Batches of a bounded number of texts, and of characters."""
+    batch: list[Item] = []
+    size = 0
+    for item in items:
+        batch.append(item)
+        size += len(content) if isinstance(content := content_of(item), Sized) else 0
+        if size >= max_size or len(batch) == max_items:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
 def process(
-    nlp: Language, contents: Sequence[Content], describe: Callable[[int, Doc], Record]
+    nlp: Language,
+    contents: Sequence[Content | Exception],
+    describe: Callable[[int, Doc], Record],
 ) -> list[Record | Exception]:
     """What `describe` says of each text, given its index and Doc, or the error."""
-    is_warm = len(nlp.vocab) > _PERMANENT_WORDS
-    with nlp.memory_zone() if is_warm else nullcontext():
-        return _try_batch(nlp, contents, describe, range(len(contents)))
+    readable = [(i, c) for i, c in enumerate(contents) if not isinstance(c, Exception)]
+    zone = nlp.memory_zone() if len(nlp.vocab) > _PERMANENT_WORDS else nullcontext()
+    # The matrices are too small to gain from threads, and workers would clash.
+    with zone, _thread_pools().limit(limits=1, user_api="blas"):
+        results = iter(_try_batch(nlp, readable, describe))
+    return [c if isinstance(c, Exception) else next(results) for c in contents]
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def _try_batch(
     nlp: Language,
-    contents: Sequence[Content],
+    batch: list[tuple[int, Content]],
     describe: Callable[[int, Doc], Record],
-    indices: range,
 ) -> list[Record | Exception]:
     try:
-        docs = _run(nlp, [contents[index] for index in indices])
-        return [describe(index, doc) for index, doc in zip(indices, docs, strict=True)]
+        docs = run_pipeline(nlp, [content for _, content in batch])
+        return [describe(i, doc) for (i, _), doc in zip(batch, docs, strict=True)]
     except Exception as error:
-        if len(indices) == 1:
+        if len(batch) == 1:
             # The traceback would keep Docs alive past the end of their zone.
             return [ValueError(str(error))]
-    middle = len(indices) // 2
-    halves = (indices[:middle], indices[middle:])
-    return [r for half in halves for r in _try_batch(nlp, contents, describe, half)]
+    halves = (batch[: len(batch) // 2], batch[len(batch) // 2 :])
+    return [result for half in halves for result in _try_batch(nlp, half, describe)]
 
 
-def _run(nlp: Language, contents: list[Content]) -> list[Doc]:
+def run_pipeline(nlp: Language, contents: list[Content]) -> list[Doc]:
     whole = [_make_doc(nlp, c) for c in contents if not isinstance(c, list)]
     docs = nlp.pipe(whole)
     return [

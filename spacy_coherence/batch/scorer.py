@@ -1,26 +1,27 @@
 """Texts in, plain records out."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from os import PathLike, fspath
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.util import minibatch
 
+from ..about import __version__
 from .pipelines import PipelineSpec, coherence_pipe
-from .processing import Record, process
-
-_BATCH_SIZE = 256
-
-UNSCORED: Record = {"coherence": None, "n_sentences": 0, "sentences": [], "model": None}
+from .processing import Content, Record, bounded_batches, process
+from .schema import COLUMNS, column_schema, record_schema
 
 
 class Scorer:
     """Scores lists of texts. It can be pickled, and loads its pipeline on first use.
 
-    The arguments are those of the command line's --pipeline, --method and
-    --line-per-sentence.
+    The first three arguments are the command line's --pipeline, --method and
+    --line-per-sentence. `with_topics` runs `topic_comment` under any method.
     """
+
+    schema = staticmethod(record_schema)
+    column_schema = staticmethod(column_schema)
 
     def __init__(
         self,
@@ -28,29 +29,64 @@ class Scorer:
         *,
         method: str | None = None,
         line_per_sentence: bool = False,
+        with_topics: bool = False,
     ) -> None:
         name = None if pipeline is None else fspath(pipeline)
-        self._spec = PipelineSpec(name, method, line_per_sentence)
+        self._spec = PipelineSpec(name, method, line_per_sentence, with_topics)
+        # `datasets` keys its cache by the pickle, and an upgrade may change the scores.
+        self._version = __version__
+
+    def __repr__(self) -> str:
+        return f"Scorer({self._spec.pipeline!r}, method={self._spec.method!r})"
+
+    def load(self) -> Language:
+        """The pipeline, which each process loads once."""
+        return self._spec.load()
 
     def __call__(self, texts: Iterable[object]) -> list[Record]:
         """A record per text, whose `id` is its index. A bad text gets an `error`."""
-        if isinstance(texts, str):
-            raise ValueError("Pass a list of texts, as in scorer([text]).")
-        batches = minibatch(texts, _BATCH_SIZE)
-        records = (record for batch in batches for record in self._score(batch))
-        return [{"id": index, **record} for index, record in enumerate(records)]
+        return list(self._records(texts))
 
-    def _score(self, texts: list[object]) -> Iterable[Record]:
-        nlp = self._spec.load()
-        strings = [str(text) for text in texts if isinstance(text, str)]
-        results = iter(process(nlp, strings, lambda _, doc: score_record(nlp, doc)))
-        for text in texts:
-            not_text = TypeError(f"Expected a string, not {type(text).__name__}.")
-            result = next(results) if isinstance(text, str) else not_text
+    def columns(self, texts: Iterable[object]) -> dict[str, list[Any]]:
+        """The results as flat columns, named so that they can join a table's own."""
+        columns: dict[str, list[Any]] = {name: [] for name in COLUMNS}
+        for record in self._records(texts):
+            for name, field in COLUMNS.items():
+                columns[name].append(record[field])
+        return columns
+
+    def _records(self, texts: Iterable[object]) -> Iterable[Record]:
+        if isinstance(texts, str | bytes | dict):
+            raise ValueError("Pass a list of texts, as in scorer([text]).")
+        contents = (
+            str(text)
+            if isinstance(text, str)
+            else TypeError(f"Expected a string, not {type(text).__name__}.")
+            for text in texts
+        )
+        results = (
+            result
+            for batch in bounded_batches(contents, lambda content: content)
+            for result in self.apply(lambda nlp, doc, _: score_record(nlp, doc), batch)
+        )
+        for index, result in enumerate(results):
             if isinstance(result, Exception):
-                yield {**UNSCORED, "sentences": [], "error": str(result)}
+                yield {"id": index, **unscored(), "error": str(result)}
             else:
-                yield {**result, "error": None}
+                yield {"id": index, **result, "error": None}
+
+    def apply(
+        self,
+        describe: Callable[[Language, Doc, int], Record],
+        batch: Sequence[Content | Exception],
+    ) -> list[Record | Exception]:
+        """What `describe` says of each text's Doc, given its index; or the error."""
+        nlp = self.load()
+        return process(nlp, batch, lambda index, doc: describe(nlp, doc, index))
+
+
+def unscored() -> Record:
+    return {"coherence": None, "n_sentences": 0, "sentences": [], "model": None}
 
 
 def score_record(nlp: Language, doc: Doc) -> Record:

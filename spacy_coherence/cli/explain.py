@@ -13,9 +13,9 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
 from typer import Option
 
-from ..batch.pipelines import PipelineSpec, coherence_pipe
+from ..batch.pipelines import coherence_pipe
 from ..batch.processing import Record
-from ..batch.scorer import UNSCORED, score_record
+from ..batch.scorer import Scorer, score_record, unscored
 from ..report import explanations
 from ..report.document import render
 from ..report.overview import Summary, render_overview
@@ -83,14 +83,16 @@ def explain(
     format = choose_format(format, output)
     how = ReadOptions(text_column, input_format, encoding)
     documents = open_inputs(paths, how, output, html)
-    spec = PipelineSpec(pipeline, method, line_per_sentence, needs_topics=True)
-    run = Run(spec, n_process, min_score)
+    scorer = Scorer(
+        pipeline, method=method, line_per_sentence=line_per_sentence, with_topics=True
+    )
+    run = Run(scorer, n_process, min_score)
     head = list(islice(documents, 2))
     describe = partial(_describe, html is not None and len(head) == 1)
     with ExitStack() as stack:
         file = stack.enter_context(open_output(output, format))
         records = run.records(
-            chain(head, documents), describe, {**UNSCORED, "paragraphs": []}
+            chain(head, documents), describe, {**unscored(), "paragraphs": []}
         )
         if html is not None:
             records = _writing_page(records, stack.enter_context(replacing(html)))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..batch.pipelines import METHODS
+from ..batch.methods import METHODS
 from .reading import READERS
 
 Paths = Annotated[
@@ -59,8 +59,8 @@ Method = Annotated[
     str | None,
     Option(
         metavar="NAME",
-        help=f"The model: {', '.join(METHODS)}. By default the pipeline's own, or "
-        "else pretrained. Example: --method cosine",
+        help=f"The model: {', '.join(METHODS)}, or lm:NAME_OR_FOLDER. By default the "
+        "pipeline's own, or else pretrained. Example: --method cosine",
     ),
 ]
 NProcess = Annotated[

@@ -9,8 +9,9 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from typer import Option
 
-from ..batch.pipelines import PipelineSpec, coherence_pipe
+from ..batch.pipelines import coherence_pipe
 from ..batch.processing import Record
+from ..batch.scorer import Scorer
 from ..report.wording import count, excerpt, number
 from . import options
 from .reading import Document, ReadOptions
@@ -58,7 +59,8 @@ def reorder(
     documents = open_inputs(
         paths, ReadOptions(text_column, input_format, encoding), output
     )
-    run = Run(PipelineSpec(pipeline, method, line_per_sentence), n_process)
+    scorer = Scorer(pipeline, method=method, line_per_sentence=line_per_sentence)
+    run = Run(scorer, n_process)
     with open_output(output, format) as file:
         records = run.records(documents, partial(_describe, across_paragraphs), _BLANK)
         write_records(records, file, format, _VIEW)

@@ -16,17 +16,14 @@ from spacy.tokens import Doc
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from ..batch.pipelines import PipelineSpec
-from ..batch.processing import Record, process
+from ..batch.processing import Record, bounded_batches
+from ..batch.scorer import Scorer
 from ..settings import check_fraction
 from .reading import STDIN, Document, ReadOptions, read_documents
 from .terminal import EXIT_ERROR, EXIT_LOW_SCORE, tell
 
 Describe: TypeAlias = Callable[[Language, Doc, Document], Record]
 """What a command wants to know of a document. It must be picklable."""
-
-_BATCH_DOCUMENTS = 256
-_BATCH_SIZE = 200_000
 
 
 def open_inputs(
@@ -45,7 +42,7 @@ def open_inputs(
 class Run:
     """One command's pass over its input, and the exit status that it earns."""
 
-    spec: PipelineSpec
+    scorer: Scorer
     n_process: int = 1
     min_score: float | None = None
     n_done: int = field(default=0, init=False)
@@ -55,9 +52,11 @@ class Run:
     def __post_init__(self) -> None:
         if self.min_score is not None:
             check_fraction("--min-score", self.min_score)
-        # The matrices are too small to gain from threads, and workers would clash.
-        threadpool_limits(1)
-        self.spec.load()
+        if self.n_process > 1:
+            # Workers would clash, and torch's threads don't survive a fork.
+            threadpool_limits(1)
+        # Now, so that a pipeline that lacks something fails before any output.
+        self.scorer.load()
 
     def records(
         self, documents: Iterable[Document], describe: Describe, blank: Record
@@ -100,17 +99,19 @@ class Run:
     def _results(
         self, documents: Iterable[Document], describe: Describe
     ) -> Iterator[tuple[Document, Record | Exception]]:
-        batches = _batches(documents)
+        batches = bounded_batches(documents, lambda document: document.content)
         if self.n_process == 1:
             for batch in batches:
-                yield from zip(batch, _work(self.spec, describe, batch), strict=True)
+                yield from zip(batch, _work(self.scorer, describe, batch), strict=True)
             return
         pool = ProcessPoolExecutor(self.n_process, initializer=_start_worker)
         # Only a few batches are in flight; `pool.map` would read all the input first.
         pending: deque[tuple[list[Document], Future]] = deque()
         try:
             for batch in batches:
-                pending.append((batch, pool.submit(_work, self.spec, describe, batch)))
+                pending.append(
+                    (batch, pool.submit(_work, self.scorer, describe, batch))
+                )
                 if len(pending) > 2 * self.n_process:
                     batch, future = pending.popleft()
                     yield from zip(batch, future.result(), strict=True)
@@ -118,19 +119,6 @@ class Run:
                 yield from zip(batch, future.result(), strict=True)
         finally:
             pool.shutdown(cancel_futures=True)
-
-
-def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    batch: list[Document] = []
-    size = 0
-    for document in documents:
-        batch.append(document)
-        size += len(document.content or "")
-        if size >= _BATCH_SIZE or len(batch) == _BATCH_DOCUMENTS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 def _start_worker() -> None:
@@ -142,12 +130,7 @@ def _start_worker() -> None:
 
 
 def _work(
-    spec: PipelineSpec, describe: Describe, batch: list[Document]
+    scorer: Scorer, describe: Describe, batch: list[Document]
 ) -> list[Record | Exception]:
-    nlp = spec.load()
-    readable = [document for document in batch if document.content is not None]
-    contents = [document.content for document in batch if document.content is not None]
-    results = iter(
-        process(nlp, contents, lambda i, doc: describe(nlp, doc, readable[i]))
-    )
-    return [ValueError(d.error) if d.content is None else next(results) for d in batch]
+    contents = [ValueError(d.error) if d.content is None else d.content for d in batch]
+    return scorer.apply(lambda nlp, doc, i: describe(nlp, doc, batch[i]), contents)

@@ -8,9 +8,8 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from typer import Option
 
-from ..batch.pipelines import PipelineSpec
 from ..batch.processing import Record
-from ..batch.scorer import UNSCORED, score_record
+from ..batch.scorer import Scorer, score_record, unscored
 from ..report.wording import number
 from . import options
 from .reading import Document, ReadOptions
@@ -50,8 +49,9 @@ def score(
     documents = open_inputs(
         paths, ReadOptions(text_column, input_format, encoding), output
     )
-    run = Run(PipelineSpec(pipeline, method, line_per_sentence), n_process, min_score)
-    blank = {**UNSCORED, "text": None} if with_text else UNSCORED
+    scorer = Scorer(pipeline, method=method, line_per_sentence=line_per_sentence)
+    run = Run(scorer, n_process, min_score)
+    blank = unscored() | ({"text": None} if with_text else {})
     with open_output(output, format) as file:
         records = run.records(documents, partial(_describe, with_text), blank)
         write_records(records, file, format, _VIEW)
@@ -72,4 +72,4 @@ def _rows(record: Record) -> Iterator[Record]:
     yield {name: value for name, value in record.items() if name != "sentences"}
 
 
-_VIEW = View(_lines, _rows, header="coherence  sentences  id")
+_VIEW = View(_lines, _rows, lambda _: "coherence  sentences  id")

@@ -32,7 +32,8 @@ class View:
 
     lines: Callable[[Record], Iterable[str]]
     rows: Callable[[Record], Iterable[Record]]
-    header: str | None = None
+    header: Callable[[Record], str] | None = None
+    """Printed above a record whenever it is not that of the record before."""
 
 
 def choose_format(format: str | None, output: Path | None) -> str:
@@ -86,13 +87,16 @@ def write_records(
     if format == "csv":
         _write_csv(chain.from_iterable(map(view.rows, records)), file)
         return
-    for index, record in enumerate(records):
+    last_header = None
+    for record in records:
         if format == "jsonl":
             # ASCII, so that no control code gets through as itself.
             print(json.dumps(record), file=file)
             continue
-        header = [view.header] if view.header and index == 0 else []
-        for line in chain(header, view.lines(record)):
+        if view.header and (header := view.header(record)) != last_header:
+            print(f"\n{header}" if last_header else header, file=file)
+            last_header = header
+        for line in view.lines(record):
             print(printable(line), file=file)
 
 

@@ -1,6 +1,5 @@
 """The weighted cosine's weights and links, as Ermakova et al. study them."""
 
-from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
 
@@ -12,24 +11,23 @@ from ..arrays.sentences import Sentences
 from ..models.interface import Orders
 from ..models.weighted_cosine import LINKS, build_weighted_cosine_v1, count_terms
 from ..pipeline.coherence import Coherence
-from .metrics import count_outcomes
+from .metrics import Contest
 
 WEIGHT_NAMES = tuple(f"w_{link.lower()}" for link in LINKS)
 WEIGHT_VALUES = (0.25, 0.5, 0.75, 1.0)
 GRID = numpy.array(list(product(WEIGHT_VALUES, repeat=len(LINKS))))
 
 
-def grid_outcomes(doc: Doc, orders: Sequence[Sequence[int]], terms: str) -> Ints:
-    """Wins, losses and ties of the first order, a column for each row of GRID.
+def grid_outcomes(contest: Contest, terms: str) -> Ints:
+    """Wins, losses and ties in a contest, a column for each row of GRID.
 
     The score is linear in the weights, so four passes do for all 256 settings.
     """
     parts = []
     for weights in numpy.eye(len(LINKS)).tolist():
         model = build_weighted_cosine_v1(*weights, terms=terms)
-        parts.append(Coherence(doc.vocab, model).score_orders(doc, orders))
-    scores = numpy.array(parts, dtype=float).T @ GRID.T
-    return count_outcomes(scores[~numpy.isnan(scores[:, 0])])
+        parts.append(contest.scores(Coherence(contest.doc.vocab, model).score_orders))
+    return contest.count(numpy.column_stack(parts) @ GRID.T)
 
 
 def count_links(doc: Doc, terms: str) -> Ints:

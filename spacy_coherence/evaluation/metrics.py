@@ -1,42 +1,65 @@
 """Wins, losses and ties of texts against their permutations."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any
 
 import numpy
 from spacy.tokens import Doc
 
-from ..arrays.ragged import Floats, Ints
+from ..arrays.ragged import Floats, Ints, run_starts
 
 ScoreOrders = Callable[[Doc, Sequence[Sequence[int]]], Sequence[float | None]]
 
 # Sums that differ only in the order of their terms must tie.
 TIE_TOLERANCE = 1e-9
+_N_RESAMPLES = 2000
 
 
-def count_outcomes(scores: Floats) -> Ints:
-    """Wins, losses and ties of the first row of scores against the other rows."""
-    margins = scores[:1] - scores[1:]
-    wins = (margins > TIE_TOLERANCE).sum(axis=0)
-    losses = (margins < -TIE_TOLERANCE).sum(axis=0)
-    return numpy.array([wins, losses, len(margins) - wins - losses])
+@dataclass(frozen=True)
+class Contest:
+    """A true order of a Doc's sentences. It wins a round by beating every rival."""
+
+    doc: Doc
+    original: list[int]
+    rounds: Sequence[Sequence[Sequence[int]]]
+
+    @classmethod
+    def against(cls, doc: Doc, orders: Sequence[Sequence[int]]) -> "Contest":
+        """The Doc's own order, with a round against each that differs from it."""
+        original = list(range(sum(1 for _ in doc.sents)))
+        return cls(doc, original, [[order] for order in orders if order != original])
+
+    def scores(self, score_orders: ScoreOrders) -> Floats:
+        """Of the original, and then of each round's rivals; NaN for None."""
+        orders = [self.original, *chain.from_iterable(self.rounds)]
+        return numpy.array(score_orders(self.doc, orders), dtype=float)
+
+    def count(self, scores: Floats) -> Ints:
+        """Wins, losses and ties, for `scores` or for each of its columns."""
+        sizes = numpy.array([len(rivals) for rivals in self.rounds])
+        margins = scores[:1] - numpy.fmax.reduceat(scores[1:], run_starts(sizes))
+        kinds = [margins > TIE_TOLERANCE, margins < -TIE_TOLERANCE]
+        return numpy.sum([*kinds, abs(margins) <= TIE_TOLERANCE], axis=1)
+
+    def outcome(self, score_orders: ScoreOrders) -> list[int] | None:
+        """The original's wins, losses and ties; None if no round has a result."""
+        if not any(self.rounds):
+            return None
+        counts = self.count(self.scores(score_orders))
+        return counts.tolist() if counts.any() else None
 
 
-def with_original(doc: Doc, orders: Sequence[Sequence[int]]) -> list[Sequence[int]]:
-    """The Doc's own order, then those that differ from it."""
-    original = list(range(sum(1 for _ in doc.sents)))
-    return [original, *(order for order in orders if order != original)]
-
-
-def compare(
-    score_orders: ScoreOrders, doc: Doc, orders: Sequence[Sequence[int]]
-) -> list[int] | None:
-    """The Doc's wins, losses and ties against other orders; None if there are none."""
-    own, *scores = score_orders(doc, with_original(doc, orders))
-    scores = [score for score in scores if score is not None]
-    if own is None or not scores:
-        return None
-    return count_outcomes(numpy.array([own, *scores])).tolist()
+def bootstrap(statistic: Callable[[Ints], Any], n_units: int, seed: int) -> Floats:
+    """The ends of a 95% interval, for a figure or several, by resampling units."""
+    random = numpy.random.default_rng(seed)
+    samples = (random.integers(n_units, size=n_units) for _ in range(_N_RESAMPLES))
+    with warnings.catch_warnings():
+        # A figure that is defined in no sample has NaN for its interval.
+        warnings.filterwarnings("ignore", "All-NaN")
+        return numpy.nanpercentile(list(map(statistic, samples)), [2.5, 97.5], axis=0)
 
 
 @dataclass
@@ -50,7 +73,7 @@ class Tally:
     def add(
         self, score_orders: ScoreOrders, doc: Doc, orders: Sequence[Sequence[int]]
     ) -> None:
-        self.record(compare(score_orders, doc, orders))
+        self.record(Contest.against(doc, orders).outcome(score_orders))
 
     def record(self, outcome: list[int] | None) -> None:
         if outcome is None:
@@ -69,9 +92,7 @@ class Tally:
         """All wins, losses and ties."""
         return numpy.reshape(self.outcomes, (-1, 3)).sum(axis=0, dtype=int).tolist()
 
-    def interval(
-        self, *, seed: int = 0, n_resamples: int = 2000
-    ) -> tuple[float, float] | None:
+    def interval(self, *, seed: int = 0) -> tuple[float, float] | None:
         """A 95% bootstrap interval for the accuracy.
 
         It resamples documents, as the pairs of one document aren't independent.
@@ -80,10 +101,5 @@ class Tally:
             return None
         outcomes = numpy.array(self.outcomes)
         wins, pairs = outcomes[:, 0], outcomes.sum(axis=1)
-        random = numpy.random.default_rng(seed)
-        samples = (
-            random.integers(len(wins), size=len(wins)) for _ in range(n_resamples)
-        )
-        accuracies = [wins[sample].sum() / pairs[sample].sum() for sample in samples]
-        low, high = numpy.percentile(accuracies, [2.5, 97.5])
+        low, high = bootstrap(lambda i: wins[i].sum() / pairs[i].sum(), len(wins), seed)
         return float(low), float(high)

@@ -12,7 +12,7 @@ from typing import NamedTuple, Protocol, TypeAlias, TypeVar
 import numpy
 from thinc.api import Model
 
-from ..arrays.ragged import Floats, Ints, pieces, run_positions
+from ..arrays.ragged import Floats, Ints, pieces, run_positions, run_starts, run_sums
 from ..arrays.sentences import Sentences
 from .layers import initialize_layers, no_backprop
 
@@ -23,6 +23,15 @@ _PLACES_AT_ONCE = 20_000
 OTHER_LANGUAGES = (
     "In other languages, use spacy_coherence.WeightedCosine.v1 (--method cosine), or "
     "train spacy_coherence.LinkedWindow.v1 or spacy_coherence.Window.v1."
+)
+NOTHING_TO_LEARN = (
+    "There is nothing to learn from: no training document has two sentences. Give it "
+    "whole texts with their sentence boundaries, and `gold_preproc` and `max_length` "
+    "off, as spacy_coherence.Corpus.v1 does."
+)
+NOT_INITIALIZED = (
+    "The model has no weights to update yet. Call nlp.initialize(get_examples) first, "
+    "with the training examples."
 )
 
 
@@ -45,6 +54,11 @@ class Orders:
         places = numpy.flatnonzero(is_long.repeat(sentences.counts))
         return cls(places, sentences.counts[is_long])
 
+    @property
+    def firsts(self) -> Ints:
+        """The place at which each order begins."""
+        return run_starts(self.lengths)
+
     def groups(self) -> Iterator["Orders"]:
         """The same orders, a bounded number of places at a time."""
         for lengths, places in pieces(self.lengths, _PLACES_AT_ONCE):
@@ -57,11 +71,23 @@ class Orders:
 
 
 class Scores(NamedTuple):
-    """Scores from 0 to 1, as float64 arrays on the CPU."""
+    """Scores from 0 to 1, as float64 arrays on the CPU; NaN where none is defined."""
 
     orders: Floats
     places: Floats
-    """How well each sentence fits its place; NaN where that is not defined."""
+    """How well each sentence fits its place."""
+
+    @classmethod
+    def from_links(cls, orders: Orders, links: Floats, distance: int = 1) -> "Scores":
+        """From a value for each of `orders.pairs(distance)`. An order gets the mean."""
+        places = numpy.full(len(orders.sentences), numpy.nan)
+        places[run_positions(orders.lengths) >= distance] = links
+        n_links = (orders.lengths - distance).clip(min=0)
+        divisors = numpy.where(n_links, n_links, numpy.nan)
+        return cls(run_sums(links, n_links) / divisors, places)
+
+    def map(self, function: Callable[[Floats], Floats]) -> "Scores":
+        return Scores(function(self.orders), function(self.places))
 
 
 _NO_SCORES = Scores(numpy.zeros(0), numpy.zeros(0))
@@ -124,8 +150,8 @@ def encode(model: CoherenceModel, sentences: Sentences) -> Callable[[Orders], Sc
     if not model.attrs["is_trained"]:
         raise ValueError(
             f"The model '{model.name}' has not been trained, so its scores would mean "
-            "nothing. Train it with `python -m spacy train`, or load a pipeline that "
-            "holds trained weights."
+            "nothing. Train it with `python -m spacy train` and its config from "
+            "configs/, then load the trained pipeline (--pipeline FOLDER)."
         )
     encoded = model.get_ref("encoder").predict(sentences)
 

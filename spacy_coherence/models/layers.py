@@ -10,9 +10,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeAlias
 
+import numpy
 from thinc.api import Model, glorot_uniform_init, uniform_init
 
-from ..arrays.ragged import Ints, pieces
+from ..arrays.ragged import Floats, Ints, pieces
 
 # A long text is convolved in pieces, since its windows are the largest array.
 _ROWS_AT_ONCE = 4000
@@ -169,6 +170,11 @@ def _table_forward(model: Model, ids: Ints, is_train: bool) -> tuple[Array, Call
         model.inc_grad("E", sum_rows(model, dY, rows, len(E)))
 
     return E.take(model.ops.xp.asarray(rows), axis=0), backprop
+
+
+def logistic_curve(values: Floats) -> Floats:
+    """1 / (1 + exp(-x)), in a form that can't overflow."""
+    return (1 + numpy.tanh(values / 2)) / 2
 
 
 def no_backprop(gradient: object) -> None:

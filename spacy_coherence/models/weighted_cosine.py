@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy
-from spacy.parts_of_speech import NOUN, PROPN
 from spacy.util import registry
 from thinc.api import Model
 
 from ..arrays.bags import Bags, Matches
-from ..arrays.ragged import Bools, Floats, Ints, run_sums
+from ..arrays.ragged import Floats, Ints, run_sums
 from ..arrays.sentences import Sentences
-from ..arrays.words import Feature, Words
+from ..arrays.terms import find_terms
 from ..extensions import VERB_OFFSET, read_sentence_values
 from ..settings import check_choice, check_fraction
 from .interface import CoherenceModel, Orders, Scores, build_method
@@ -22,8 +21,6 @@ from .layers import no_backprop
 LINKS = ("TT", "CT", "TC", "CC")
 EARLIER_PART = [0, 1, 0, 1]
 LATER_PART = [0, 0, 1, 1]
-
-_PENN_NOUNS = frozenset({"NN", "NNS", "NNP", "NNPS"})
 
 
 @registry.architectures("spacy_coherence.WeightedCosine.v1")
@@ -81,19 +78,11 @@ class TermCounts:
 
 
 def count_terms(sentences: Sentences, terms: str) -> TermCounts:
-    is_stop, is_punct, lemmas, forms, chars = sentences.attrs(
-        "IS_STOP", "IS_PUNCT", "LEMMA", "ORTH", "IDX"
-    )
-    is_comment = chars.astype(int) >= _comment_starts(sentences)[sentences.sentence_ids]
-    is_term = (is_stop | is_punct) == 0
-    if terms == "nouns":
-        is_term &= _is_noun(sentences)
-    words = sentences.words
-    if lemmas.any():
-        words = Words.from_keys(sentences.docs, numpy.where(lemmas, lemmas, forms))
-    _, term_ids = numpy.unique(words.features[:, Feature.FORM], return_inverse=True)
-    bags, entries = Bags.collect(
-        sentences.sentence_ids[is_term], term_ids[words.ids[is_term]], len(sentences)
+    chars = sentences.attrs("IDX")[0].astype(int)
+    is_comment = chars >= _comment_starts(sentences)[sentences.sentence_ids]
+    is_term, keys = find_terms(sentences, terms)
+    bags, entries = Bags.from_keys(
+        sentences.sentence_ids[is_term], keys, len(sentences)
     )
     cells = 2 * entries + is_comment[is_term]
     counts = numpy.bincount(cells, minlength=2 * len(bags)).reshape(-1, 2)
@@ -116,19 +105,6 @@ def _comment_starts(sentences: Sentences) -> Ints:
     return sentences.chars[:, 0] + numpy.array(offsets, dtype=int)
 
 
-def _is_noun(sentences: Sentences) -> Bools:
-    pos = sentences.attrs("POS")[0]
-    for doc in sentences.docs:
-        has_penn_tags = doc.lang_ == "en" and doc.has_annotation("TAG")
-        if not (has_penn_tags or doc.has_annotation("POS")):
-            raise ValueError(
-                "terms='nouns' needs `pos_` or English Penn tags. Put a "
-                "'morphologizer' or a 'tagger' in the pipeline, or use terms='content'."
-            )
-    by_tag = sentences.strings("TAG").matches(_PENN_NOUNS.__contains__)
-    return numpy.where(pos, (pos == int(NOUN)) | (pos == int(PROPN)), by_tag)
-
-
 def _encode(
     terms: str, model: Model, sentences: Sentences, is_train: bool
 ) -> tuple[TermCounts, Callable]:
@@ -142,10 +118,6 @@ def _score(
     is_train: bool,
 ) -> tuple[Scores, Callable]:
     counts, orders = inputs
-    places, earlier, later = orders.pairs()
+    _, earlier, later = orders.pairs()
     links = (counts.cosines(earlier, later) * weights).sum(axis=1)
-    links = links.clip(max=1)
-    by_place = numpy.full(len(orders.sentences), numpy.nan)
-    by_place[places] = links
-    n_links = orders.lengths - 1
-    return Scores(run_sums(links, n_links) / n_links, by_place), no_backprop
+    return Scores.from_links(orders, links.clip(max=1)), no_backprop

@@ -32,6 +32,13 @@ def from_sentences(nlp: Language, sentences: Iterable[str]) -> Doc:
     return nlp(doc, disable=names[:n_upstream])
 
 
+def join_docs(docs: list[Doc]) -> Doc:
+    """One Doc with all their sentences, whatever a parse says of the boundaries."""
+    joined = Doc.from_docs(docs)
+    _set_sentences(joined, [len(sentence) for doc in docs for sentence in doc.sents])
+    return joined
+
+
 def _check_sentences(sentences: Iterable[str], max_length: int) -> list[str]:
     if isinstance(sentences, str):
         raise ValueError("Pass a list of sentences. For a single text, call nlp(text).")

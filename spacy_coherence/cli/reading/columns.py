@@ -34,12 +34,12 @@ def choose_text_column(
         return candidates[0]
     if candidates:
         raise InputError(
-            f"The text could be in any of the columns {_listed(candidates)}. "
+            f"The text could be in any of the columns {listed(candidates)}. "
             "Name one with --text-column."
         )
     problem = f"is named {wanted!r}" if wanted else "is named 'text' or holds prose"
     raise NoTextColumn(
-        f"No column {problem}. Name one of {_listed(names)} with --text-column."
+        f"No column {problem}. Name one of {listed(names)} with --text-column."
     )
 
 
@@ -48,14 +48,14 @@ def _is_mostly_prose(cells: Iterable[Any]) -> bool:
     return bool(filled) and sum(filled) >= len(filled) / 3
 
 
-def _listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str]) -> str:
     return ", ".join(f"{name!r:.60}" for name in names[:30])
 
 
 def row_document(row: Mapping[str, Any], column: str, source: str) -> Document:
     """Names match in any letter case, since JSON rows needn't agree on it."""
     fields = dict(row)
-    text_key, id_key = _find_key(fields, column), _find_key(fields, "id")
+    text_key, id_key = find_key(fields, column), find_key(fields, "id")
     content = fields.pop(text_key, None)
     own_id = fields.pop(id_key, None)
     own_id = source if own_id in (None, "") else own_id
@@ -66,5 +66,5 @@ def row_document(row: Mapping[str, Any], column: str, source: str) -> Document:
     return Document(own_id, source, None, fields, f"The field {column!r} is {found}.")
 
 
-def _find_key(row: Mapping[str, Any], name: str) -> str:
+def find_key(row: Mapping[str, Any], name: str) -> str:
     return name if name in row else next((k for k in row if same_name(k, name)), name)

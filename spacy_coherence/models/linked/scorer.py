@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 import numpy
 from thinc.api import Model
 
-from ...arrays.ragged import Floats, Ints, run_ids, run_starts, run_sums
+from ...arrays.ragged import Floats, Ints, run_ids, run_sums
 from ..interface import Orders, Scores
 from ..layers import initialize_layers, no_backprop
 from .encoder import Encoded
@@ -132,7 +132,7 @@ def _sequence(model: Model, encoded: Encoded, orders: Orders, judged: Judged) ->
         by_place[places] += logits @ weights
     opens = model.ops.to_numpy(encoded.learned.opens)[orders.sentences, 0]
     # Against the other sentences' claim to open, or length would creep in.
-    opening = opens[run_starts(orders.lengths)] - _means(opens, orders)
+    opening = opens[orders.firsts] - _means(opens, orders)
     total = run_sums(by_place, orders.lengths) + mix["opening"] * opening
     return total / (orders.lengths - 1)
 

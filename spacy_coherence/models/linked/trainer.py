@@ -8,7 +8,7 @@ import numpy
 
 from ...arrays.ragged import Bools, Floats, Ints, run_counts, run_ids, run_starts
 from ...arrays.sentences import Sentences
-from ..interface import CoherenceModel, Orders
+from ..interface import NOT_INITIALIZED, CoherenceModel, Orders
 from ..layers import Array
 from ..lexicon import Lexicon
 from .encoder import Encoded, Learned
@@ -52,10 +52,7 @@ class LinkedTrainer:
             model.get_ref("scorer").get_ref("pairs"),
         )
         if not encoder.get_ref("embed").attrs["lexicon"]:
-            raise ValueError(
-                "The model has no weights to update yet. Call nlp.initialize() with "
-                "the training examples first."
-            )
+            raise ValueError(NOT_INITIALIZED)
         ops: Array = model.ops
         encoded, backprop_encoder = encoder.begin_update(_drop_some_marks(sentences))
         drawn = draw_pairs(sentences.counts)

@@ -9,7 +9,7 @@ from thinc.api import get_array_module
 
 from ...arrays.sentences import Sentences
 from ...arrays.words import plain
-from ..interface import CoherenceModel
+from ..interface import NOT_INITIALIZED, NOTHING_TO_LEARN, CoherenceModel
 from ..layers import Array
 from .embed import fit_words
 from .windows import LABEL, NEGATIVES, Examples
@@ -31,11 +31,7 @@ class WindowTrainer:
             if len(sentences):
                 sample = sentences
         if not targets:
-            raise ValueError(
-                "The window model has nothing to learn from: no training document "
-                "has two sentences. Give it whole texts, with `gold_preproc` and "
-                "`max_length` off, as spacy_coherence.Corpus.v1 does."
-            )
+            raise ValueError(NOTHING_TO_LEARN)
         if len(targets) < 2:
             raise ValueError(
                 "The window model has nothing to learn from: every training document "
@@ -50,10 +46,7 @@ class WindowTrainer:
 
     def backprop(self, model: CoherenceModel, sentences: Sentences) -> float:
         if "n_examples" not in model.attrs:
-            raise ValueError(
-                "The window model has no weights to update yet. Call "
-                "nlp.initialize(get_examples) first, with the training examples."
-            )
+            raise ValueError(NOT_INITIALIZED)
         encoder = model.get_ref("encoder")
         classifier = model.get_ref("scorer").layers[0]
         windows, targets = self._examples(model, sentences)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy
 
-from ...arrays.ragged import Ints, find, run_ids, run_starts
+from ...arrays.ragged import Ints, run_ids, run_starts
 from ...arrays.sentences import Sentences
 
 
@@ -77,13 +77,4 @@ def read_heads(sentences: Sentences) -> Ints:
             "Use a pipeline with a 'parser', as in `spacy-coherence prepare "
             "--pipeline en_core_web_sm`, or use spacy_coherence.Recurrent.v1."
         )
-    ids = sentences.sentence_ids
-    offsets = sentences.attrs("HEAD")[0].astype("int64")
-    heads = find(sentences.rows, sentences.rows + offsets)
-    # A head may be whitespace, or lie past a boundary that was set after parsing.
-    is_stray = (heads < 0) | (ids[heads] != ids)
-    is_root = offsets == 0
-    roots = numpy.lexsort((~is_stray, ~is_root, ids))[run_starts(sentences.lengths)]
-    heads = numpy.where(is_root | is_stray, roots[ids], heads)
-    heads[roots] = roots
-    return heads
+    return sentences.heads

@@ -1,0 +1,67 @@
+"""The entities of each sentence and their roles: an entity grid, without its gaps."""
+
+from dataclasses import dataclass
+
+import numpy
+
+from .bags import Bags
+from .ragged import Ints
+from .sentences import Sentences
+from .terms import find_terms
+
+# Also the roles' weights in the entity graph. An entity takes its highest.
+OTHER, OBJECT, SUBJECT = 1, 2, 3
+
+# The labels of spaCy's English and German parsers, and Universal Dependencies'. A
+# passive's subject is an object and its agent a subject, as in the papers.
+_ROLES = {
+    **dict.fromkeys("nsubj csubj agent obl:agent sb sbp".split(), SUBJECT),
+    **dict.fromkeys("dobj dative obj iobj nsubjpass nsubj:pass oa da".split(), OBJECT),
+}
+# These take the role of their head: parts of a name or a compound, members of a list,
+# appositions, and the noun after an agent's "by".
+_SHARES_A_ROLE = frozenset(
+    "compound flat flat:name conj appos pobj nk pnc cd cj app".split()
+)
+
+
+@dataclass(frozen=True)
+class Entities:
+    """Each noun is an entity, the same wherever its lemma recurs."""
+
+    bags: Bags
+    roles: Ints
+    """For each entry of `bags`: OTHER, OBJECT or SUBJECT."""
+    counts: Ints
+    """How often the sentence mentions it."""
+
+    @classmethod
+    def collect(cls, sentences: Sentences, *, with_roles: bool) -> "Entities":
+        """Without roles, every one is OTHER and no parse is needed."""
+        token_roles = _find_roles(sentences) if with_roles else None
+        is_noun, keys = find_terms(sentences, "nouns")
+        bags, entries = Bags.from_keys(
+            sentences.sentence_ids[is_noun], keys, len(sentences)
+        )
+        roles = numpy.full(len(bags), OTHER)
+        if token_roles is not None:
+            numpy.maximum.at(roles, entries, token_roles[is_noun])
+        return cls(bags, roles, numpy.bincount(entries, minlength=len(bags)))
+
+
+def _find_roles(sentences: Sentences) -> Ints:
+    if not all(doc.has_annotation("DEP") for doc in sentences.docs):
+        raise ValueError(
+            "Entities get their roles from a dependency parse, and this Doc has none. "
+            "Run `python -m spacy download en_core_web_sm` and use that pipeline "
+            "(--pipeline en_core_web_sm), or another with a 'parser'."
+        )
+    labels = sentences.strings("DEP")
+    heads = sentences.heads
+    sources = numpy.where(
+        labels.matches(_SHARES_A_ROLE.__contains__), heads, numpy.arange(len(heads))
+    )
+    # Each pass doubles how far up a chain such as "a, b and c" a token has looked.
+    for _ in range(int(sentences.lengths.max(initial=0)).bit_length()):
+        sources = sources[sources]
+    return labels.map(lambda label: _ROLES.get(label, OTHER))[sources]

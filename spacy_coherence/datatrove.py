@@ -1,0 +1,91 @@
+"""Steps for datatrove, which runs them locally, on Slurm or on Ray."""
+
+from collections.abc import Iterable
+from typing import IO, Any
+
+from .batch.scorer import Scorer
+from .settings import check_bool, check_fraction, check_int
+
+try:
+    import pyarrow
+    from datatrove.data import Document
+    from datatrove.pipeline.filters.base_filter import BaseFilter
+    from datatrove.pipeline.writers import ParquetWriter
+    from datatrove.pipeline.writers.disk_base import DiskWriter
+except ImportError as error:
+    raise ImportError(
+        f"These steps need datatrove ({error}). In a clone of spacy-coherence, run: "
+        "pip install '.[datatrove]'"
+    ) from error
+
+__all__ = ["CoherenceFilter", "CoherenceParquetWriter"]
+
+
+class CoherenceFilter(BaseFilter):
+    """Adds `Scorer.columns` to each document's metadata, and drops the low scorers.
+
+    min_score: Keep documents that score at least this. At 0, it only annotates.
+    keep_unscored: Keep those without a score: one sentence, or over the size limit.
+    """
+
+    name = "Coherence"
+
+    def __init__(
+        self,
+        min_score: float = 0.0,
+        *,
+        keep_unscored: bool = True,
+        scorer: Scorer | None = None,
+        exclusion_writer: DiskWriter | None = None,
+        batch_size: int = 256,
+    ) -> None:
+        super().__init__(
+            exclusion_writer, check_int("batch_size", batch_size, minimum=1)
+        )
+        self.min_score = check_fraction("min_score", min_score)
+        self.keep_unscored = check_bool("keep_unscored", keep_unscored)
+        self.scorer = scorer or Scorer()
+
+    def filter(self, doc: Document) -> bool | tuple[bool, str]:
+        return self.filter_batch([doc])[0]
+
+    def filter_batch(self, batch: list[Document]) -> list[bool | tuple[bool, str]]:
+        for name, values in self.scorer.columns(doc.text for doc in batch).items():
+            for doc, value in zip(batch, values, strict=True):
+                doc.metadata[name] = value
+        return list(map(self._verdict, batch))
+
+    def _verdict(self, doc: Document) -> bool | tuple[bool, str]:
+        score = doc.metadata["coherence"]
+        if score is not None:
+            return score >= self.min_score or (False, "low_coherence")
+        # datatrove takes the length of every text that is passed on.
+        if self.keep_unscored and isinstance(doc.text, str):
+            return True
+        return False, "error" if doc.metadata["coherence_error"] else "too_short"
+
+
+class CoherenceParquetWriter(ParquetWriter):
+    """datatrove's ParquetWriter, with the types of the filter's metadata declared.
+
+    That one infers every type from the first document, in which ours may be None.
+    """
+
+    schema: Any
+
+    def _write(self, document: dict, file_handler: IO, filename: str) -> None:
+        if self.schema is None:
+            inferred = pyarrow.RecordBatch.from_pylist([document]).schema
+            self.schema = pyarrow.schema(_declare(inferred))
+        super()._write(document, file_handler, filename)
+
+
+def _declare(fields: Iterable[Any]) -> list[Any]:
+    """Our fields are inside `metadata`, or beside it under `expand_metadata`."""
+    ours = {field.name: field for field in Scorer.column_schema()}
+    return [
+        field.with_type(pyarrow.struct(_declare(field.type)))
+        if field.name == "metadata"
+        else ours.get(field.name, field)
+        for field in fields
+    ]

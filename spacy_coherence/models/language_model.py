@@ -1,0 +1,195 @@
+"""How much the text before a sentence raises its likelihood under a causal model.
+
+torch and transformers are imported on first use: every pipeline loads this module.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from importlib.util import find_spec
+from pathlib import PurePosixPath
+from typing import Any, NamedTuple
+
+import numpy
+from spacy.util import registry
+from thinc.api import Model
+
+from ..arrays.ragged import Floats, Ints, run_starts, run_sums
+from ..arrays.sentences import Sentences
+from ..arrays.words import plain
+from ..settings import check_int
+from .interface import CoherenceModel, Orders, Scores, build_method
+from .layers import logistic_curve, no_backprop
+
+DEFAULT_NAME = "HuggingFaceTB/SmolLM2-135M"
+# Each token's logits are as long as the vocabulary, so they set the memory.
+_TOKENS_AT_ONCE = 1024
+
+
+@registry.architectures("spacy_coherence.LanguageModel.v1")
+def build_language_model_v1(
+    name: str = DEFAULT_NAME, context: int = 1024
+) -> CoherenceModel:
+    """The gain in log-likelihood per token, through a logistic curve.
+
+    name: A causal model's name on the Hugging Face Hub, or its folder.
+    context: The most tokens to read at once, if the model can. A longer text is read
+        in windows that overlap by half.
+    """
+    if not (find_spec("torch") and find_spec("transformers")):
+        raise ValueError(
+            "LanguageModel.v1 needs torch and transformers. In a clone of "
+            "spacy-coherence, run: pip install '.[lm]'"
+        )
+    reader = Reader(name, check_int("context", context, minimum=4))
+    model = build_method(
+        "language_model",
+        Model("read_alone", partial(_encode, reader)),
+        Model("read_in_order", partial(_score, reader)),
+    )
+    # thinc saves no Path, so an old name can't outlive a change to the config.
+    model.attrs["release"] = PurePosixPath(name)
+    return model
+
+
+class Likelihoods(NamedTuple):
+    """Of each sentence of some texts."""
+
+    logs: Floats
+    n_tokens: Ints
+
+
+class Window(NamedTuple):
+    start: int
+    first_new: int
+    """The tokens before this one are only context."""
+    stop: int
+
+
+@dataclass(frozen=True)
+class Reader:
+    name: str
+    context: int
+
+    def read(self, texts: Sequence[Sequence[str]]) -> Likelihoods:
+        """The likelihood of each sentence, given those before it in its text."""
+        tokenizer, _ = _load(self.name)
+        encoded = tokenizer(
+            [" ".join(text) for text in texts],
+            add_special_tokens=False,
+            # A text that spells out "<|endoftext|>" means just those characters.
+            split_special_tokens=True,
+            return_offsets_mapping=True,
+            verbose=False,
+        )
+        counts = []
+        for text, offsets in zip(texts, encoded["offset_mapping"], strict=True):
+            ends = numpy.cumsum([len(sentence) + 1 for sentence in text])
+            owners = ends.searchsorted([end for _, end in offsets], side="right")
+            counts.append(numpy.bincount(owners, minlength=len(text)))
+        n_tokens = numpy.concatenate(counts)
+        logs = self._log_likelihoods(encoded["input_ids"])
+        return Likelihoods(run_sums(logs, n_tokens), n_tokens)
+
+    def _log_likelihoods(self, texts: list[list[int]]) -> Floats:
+        """Of every token of the texts, end to end."""
+        _, network = _load(self.name)
+        limit = getattr(network.config, "max_position_embeddings", None)
+        size = min(self.context, limit or self.context)
+        lengths = numpy.array([len(text) for text in texts])
+        tokens = numpy.concatenate(texts).astype(int)
+        windows = [
+            window
+            for start, length in zip(run_starts(lengths), lengths, strict=True)
+            for window in _slide(start, start + length, size)
+        ]
+        # The longest first, so that those of a batch need little padding.
+        windows.sort(key=lambda window: window.start - window.stop)
+        logs = numpy.zeros(len(tokens))
+        done = 0
+        while done < len(windows):
+            width = windows[done].stop - windows[done].start
+            batch = windows[done : done + max(1, _TOKENS_AT_ONCE // width)]
+            rows = numpy.zeros((len(batch), width), dtype=int)
+            for row, (start, _, stop) in zip(rows, batch, strict=True):
+                row[: stop - start] = tokens[start:stop]
+            for row, (start, new, stop) in zip(self._run(rows), batch, strict=True):
+                logs[new:stop] = row[new - start : stop - start]
+            done += len(batch)
+        return logs
+
+    def _run(self, rows: Ints) -> Floats:
+        """Each token's log-likelihood. Padding on the right changes none before it."""
+        import torch
+
+        tokenizer, network = _load(self.name)
+        opener = tokenizer.bos_token_id
+        opener = tokenizer.eos_token_id if opener is None else opener
+        with torch.inference_mode():
+            targets = torch.from_numpy(rows).to(network.device)
+            inputs = torch.nn.functional.pad(targets[:, :-1], (1, 0), value=opener)
+            mask = torch.ones_like(inputs)
+            logits = network(inputs, attention_mask=mask, use_cache=False).logits
+            chosen = logits.gather(-1, targets[..., None])[..., 0]
+            return (chosen - logits.logsumexp(-1)).cpu().numpy()
+
+
+def _slide(start: int, stop: int, size: int) -> Iterator[Window]:
+    done = start
+    while done < stop:
+        first = max(start, done - size // 2)
+        yield Window(first, done, min(first + size, stop))
+        done = first + size
+
+
+@lru_cache(maxsize=1)
+def _load(name: str) -> tuple[Any, Any]:
+    """The tokenizer and the network, which each process loads once."""
+    import torch
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
+    fix = f"Give the hub name or the folder of a causal model, such as {DEFAULT_NAME}."
+    try:
+        options = {"trust_remote_code": False}
+        network = AutoModelForCausalLM.from_pretrained(name, dtype="float32", **options)
+        tokenizer = AutoTokenizer.from_pretrained(name, **options)
+    except (OSError, ValueError) as error:
+        reason = str(error).partition("\n")[0]
+        raise ValueError(f"Can't load {name!r} ({reason}) {fix}") from error
+    # transformers loads BERT and its like too, which see the token they predict.
+    probe = network(torch.tensor([[1, 1], [1, 2]])).logits[:, 0]
+    if not torch.allclose(probe[0], probe[1], atol=1e-3):
+        raise ValueError(f"{name!r} reads ahead, so it gives no likelihood. {fix}")
+    return tokenizer, network.to("cuda" if torch.cuda.is_available() else "cpu")
+
+
+class Encoded(NamedTuple):
+    texts: list[str]
+    alone: Likelihoods
+
+
+def _encode(
+    reader: Reader, model: Model, sentences: Sentences, is_train: bool
+) -> tuple[Encoded, Callable]:
+    spellings = list(map(plain, sentences.words.texts))
+    spaces = numpy.where(sentences.is_glued | sentences.is_first, "", " ").tolist()
+    words = [s + spellings[i] for s, i in zip(spaces, sentences.words.ids, strict=True)]
+    bounds = zip(run_starts(sentences.lengths), sentences.lengths.cumsum(), strict=True)
+    texts = ["".join(words[start:stop]) for start, stop in bounds]
+    return Encoded(texts, reader.read([[text] for text in texts])), no_backprop
+
+
+def _score(
+    reader: Reader, model: Model, inputs: tuple[Encoded, Orders], is_train: bool
+) -> tuple[Scores, Callable]:
+    (texts, alone), orders = inputs
+    split = numpy.split(orders.sentences, orders.firsts[1:])
+    in_order = reader.read([[texts[i] for i in order] for order in split])
+    gains = in_order.logs - alone.logs[orders.sentences]
+    gains[orders.firsts] = 0
+    n_tokens = alone.n_tokens[orders.sentences].clip(min=1)
+    # The same divisor for every order, so they rank as their likelihoods do.
+    n_linked = run_sums(n_tokens, orders.lengths) * (1 - 1 / orders.lengths)
+    by_order = run_sums(gains, orders.lengths) / n_linked
+    gains[orders.firsts] = numpy.nan
+    return Scores(by_order, gains / n_tokens).map(logistic_curve), no_backprop

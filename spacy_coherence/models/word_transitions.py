@@ -1,0 +1,190 @@
+"""Lapata (2003): how likely a sentence's words are after those of the one before."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy
+from numpy.typing import NDArray
+from spacy.util import registry
+from thinc.api import Model
+
+from ..arrays.bags import Bags
+from ..arrays.ragged import (
+    Floats,
+    Ints,
+    find,
+    pieces,
+    run_ids,
+    run_positions,
+    run_starts,
+)
+from ..arrays.sentences import Sentences
+from ..arrays.terms import find_terms
+from ..settings import check_choice, check_int
+from .interface import (
+    NOT_INITIALIZED,
+    NOTHING_TO_LEARN,
+    CoherenceModel,
+    Orders,
+    Scores,
+    build_method,
+)
+from .layers import logistic_curve, no_backprop
+
+# Every term of a sentence is paired with every term of the next, so they are limited.
+MAX_TERMS = 100
+_PAIRS_AT_ONCE = 1_000_000
+
+
+@registry.architectures("spacy_coherence.WordTransitions.v1")
+def build_word_transitions_v1(
+    terms: str = "content", n_words: int = 20000, min_count: int = 2
+) -> CoherenceModel:
+    """The mean of log P(b | a) / P(b) over a link's terms, through a logistic curve.
+
+    terms: "content", "nouns" or "nouns_and_verbs". The last two need tags.
+    n_words: How many of the commonest terms to learn about.
+    min_count: A pair seen less often is not stored.
+    """
+    check_choice("terms", terms, ("content", "nouns", "nouns_and_verbs"))
+    trainer = TransitionCounter(
+        terms,
+        check_int("n_words", n_words, minimum=1),
+        check_int("min_count", min_count, minimum=1),
+    )
+    return build_method(
+        "word_transitions",
+        Model("bag_terms", partial(_encode, terms)),
+        Model("look_up_pairs", _score, attrs={"table": ()}),
+        trainer=trainer,
+    )
+
+
+class Terms(NamedTuple):
+    """Each sentence's distinct terms, end to end."""
+
+    keys: NDArray[numpy.uint64]
+    sizes: Ints
+
+    @classmethod
+    def collect(cls, sentences: Sentences, kind: str) -> "Terms":
+        is_term, keys = find_terms(sentences, kind)
+        owners = sentences.sentence_ids[is_term]
+        kept = run_positions(numpy.bincount(owners)) < MAX_TERMS
+        bags, _ = Bags.from_keys(owners[kept], keys[kept], len(sentences))
+        return cls(numpy.unique(keys[kept])[bags.terms], bags.sizes)
+
+    def pairs(self, earlier: Ints, later: Ints) -> Iterator[tuple[Ints, Ints, Ints]]:
+        """Every two terms of each link, in bounded pieces: the link, and the terms."""
+        starts = run_starts(self.sizes)
+        first = 0
+        for n_pairs, _ in pieces(
+            self.sizes[earlier] * self.sizes[later], _PAIRS_AT_ONCE
+        ):
+            links = first + run_ids(n_pairs)
+            left, right = numpy.divmod(run_positions(n_pairs), self.sizes[later[links]])
+            yield links, starts[earlier[links]] + left, starts[later[links]] + right
+            first += len(n_pairs)
+
+
+class Table(NamedTuple):
+    """log P(b | a) / P(b), for known words a and b."""
+
+    words: NDArray[numpy.uint64]
+    """Their hashes, sorted."""
+    pairs: Ints
+    """The stored pairs as a × len(words) + b, sorted."""
+    stored: Floats
+    others: Floats
+    """For each a, the value of any b that is not stored."""
+
+    @classmethod
+    def estimate(
+        cls, words: NDArray[numpy.uint64], pairs: Ints, counts: Ints, min_count: int
+    ) -> "Table":
+        """Witten-Bell smoothing. What pairs too rare to store had goes to P(b) too."""
+        a, b = numpy.divmod(pairs, len(words))
+        is_kept = counts >= min_count
+        p_b = numpy.bincount(b, counts, len(words)) / counts.sum()
+        totals = numpy.bincount(a, counts + 1, len(words)).clip(min=1)
+        kept = numpy.bincount(a, counts * is_kept, len(words))
+        others = 1 - kept / totals
+        stored = (counts / totals[a] / p_b[b] + others[a])[is_kept]
+        logs = (numpy.log(ratios).astype("float32") for ratios in (stored, others))
+        return cls(words, pairs[is_kept], *logs)
+
+    def look_up(self, a: Ints, b: Ints) -> Floats:
+        rows = find(self.pairs, a * len(self.words) + b)
+        values = self.others[a]
+        values[rows >= 0] = self.stored[rows[rows >= 0]]
+        return values
+
+
+def _encode(
+    kind: str, model: Model, sentences: Sentences, is_train: bool
+) -> tuple[Terms, Callable]:
+    return Terms.collect(sentences, kind), no_backprop
+
+
+def _known_pairs(
+    terms: Terms, words: NDArray[numpy.uint64], earlier: Ints, later: Ints
+) -> Iterator[tuple[Ints, Ints, Ints]]:
+    """As `Terms.pairs`, but of terms among `words`, and by their places there."""
+    ids = find(words, terms.keys)
+    for links, left, right in terms.pairs(earlier, later):
+        is_known = (ids[left] >= 0) & (ids[right] >= 0)
+        yield links[is_known], ids[left[is_known]], ids[right[is_known]]
+
+
+def _score(
+    model: Model, inputs: tuple[Terms, Orders], is_train: bool
+) -> tuple[Scores, Callable]:
+    terms, orders = inputs
+    table = Table(*model.attrs["table"])
+    _, earlier, later = orders.pairs()
+    # The orders of one text have most of their links in common.
+    keys, ids = numpy.unique(earlier * len(terms.sizes) + later, return_inverse=True)
+    earlier, later = numpy.divmod(keys, len(terms.sizes))
+    totals = numpy.zeros(len(keys))
+    for links, a, b in _known_pairs(terms, table.words, earlier, later):
+        totals += numpy.bincount(links, table.look_up(a, b), len(keys))
+    means = totals / (terms.sizes[earlier] * terms.sizes[later]).clip(min=1)
+    return Scores.from_links(orders, means[ids]).map(logistic_curve), no_backprop
+
+
+@dataclass(frozen=True)
+class TransitionCounter:
+    """Learns all that it learns in `initialize`, by counting."""
+
+    terms: str
+    n_words: int
+    min_count: int
+
+    def initialize(self, model: CoherenceModel, corpus: Iterable[Sentences]) -> None:
+        batches = [
+            (Terms.collect(batch, self.terms), *Orders.as_written(batch).pairs()[1:])
+            for batch in corpus
+            if batch.counts.max() > 1
+        ]
+        if not batches:
+            raise ValueError(NOTHING_TO_LEARN)
+        keys = numpy.concatenate([terms.keys for terms, _, _ in batches])
+        distinct, frequencies = numpy.unique(keys, return_counts=True)
+        commonest = numpy.argsort(-frequencies, kind="stable")[: self.n_words]
+        words = numpy.sort(distinct[commonest])
+        seen = [
+            a * len(words) + b
+            for terms, earlier, later in batches
+            for _, a, b in _known_pairs(terms, words, earlier, later)
+        ]
+        pairs, counts = numpy.unique(numpy.concatenate(seen), return_counts=True)
+        table = Table.estimate(words, pairs, counts, self.min_count)
+        model.get_ref("scorer").attrs["table"] = tuple(table)
+        model.attrs["is_trained"] = True
+
+    def backprop(self, model: CoherenceModel, sentences: Sentences) -> float:
+        if not model.attrs["is_trained"]:
+            raise ValueError(NOT_INITIALIZED)
+        return 0.0
