@@ -1,13 +1,18 @@
 """What the benchmarks share: reading the public corpora and printing tables."""
 
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+import spacy
 import srsly
+from spacy.language import Language
 from spacy.tokens import Doc
 
 import spacy_coherence
+from spacy_coherence.batch.methods import METHODS
+from spacy_coherence.batch.pipelines import coherence_pipe
 from spacy_coherence.evaluation.metrics import ScoreOrders, Tally
 from spacy_coherence.evaluation.permutations import draw_permutations
 
@@ -15,6 +20,57 @@ from spacy_coherence.evaluation.permutations import draw_permutations
 def read_rows(data: Path, name: str) -> list[dict[str, Any]]:
     """The rows of a corpus such as "prose/dev"."""
     return list(srsly.read_gzip_jsonl(data / f"{name}.jsonl.gz"))
+
+
+def read_ordering(
+    nlp: Language, data: Path, name: str
+) -> tuple[list[Doc], list[list[list[int]]]]:
+    """The Docs, each sentence annotated alone, and their official permutations."""
+    rows = read_rows(data, f"ordering/{name}")
+    docs = [spacy_coherence.from_sentences(nlp, row["sentences"]) for row in rows]
+    return docs, [row["permutations"] for row in rows]
+
+
+def score_orders_of(nlp: Language) -> ScoreOrders:
+    pipe = coherence_pipe(nlp)
+    assert pipe is not None
+    return pipe.score_orders
+
+
+def method_scorer(method: str) -> ScoreOrders:
+    """For Docs that are annotated already."""
+    nlp = spacy.blank("en")
+    nlp.add_pipe("coherence", config={"model": METHODS[method]})
+    return score_orders_of(nlp)
+
+
+def vectors_pipeline() -> Language:
+    """en_core_web_md, with only its senter."""
+    others = ["tok2vec", "tagger", "parser", "attribute_ruler", "lemmatizer", "ner"]
+    nlp = spacy.load("en_core_web_md", exclude=others)
+    nlp.enable_pipe("senter")
+    return nlp
+
+
+def textdescriptives_pipeline() -> Language:
+    import textdescriptives  # noqa: F401
+
+    nlp = vectors_pipeline()
+    nlp.add_pipe("textdescriptives/coherence")
+    return nlp
+
+
+def seconds(function: Callable, *arguments: object) -> float:
+    """The processor time of a call."""
+    start = time.process_time()
+    function(*arguments)
+    return time.process_time() - start
+
+
+def best_seconds(jobs: Sequence[Callable[[], object]], rounds: int) -> list[float]:
+    """The jobs take turns, and each one's best round counts."""
+    found = [[seconds(job) for job in jobs] for _ in range(rounds)]
+    return [min(times) for times in zip(*found, strict=True)]
 
 
 def print_table(

@@ -8,14 +8,23 @@ import typer
 from spacy.tokens import Doc
 
 from spacy_coherence import from_sentences
-from spacy_coherence.batch.methods import METHODS
 from spacy_coherence.evaluation.grid import GRID, count_links, grid_outcomes, plot_grid
 from spacy_coherence.evaluation.metrics import Contest
 from spacy_coherence.evaluation.permutations import KINDS
 from spacy_coherence.models.weighted_cosine import LINKS
-from spacy_coherence.pipeline.coherence import Coherence
 
-from .common import draw, find_sentences, print_table, read_rows, tally, with_interval
+from .common import (
+    draw,
+    find_sentences,
+    method_scorer,
+    print_table,
+    read_ordering,
+    read_rows,
+    score_orders_of,
+    tally,
+    with_interval,
+)
+from .wikipedia import trained
 
 PAPER_NAMES = {
     "TSP": "tsp",
@@ -28,19 +37,11 @@ PAPER_NAMES = {
 def main(data: Path, plot: Path = Path("docs/images/weight-grid.png")) -> None:
     nlp = spacy.load("en_core_web_sm", exclude=["parser", "ner"])
     nlp.add_pipe("topic_comment")
-    scorers = {}
-    for name, method in PAPER_NAMES.items():
-        pipe = spacy.blank("en").add_pipe(
-            "coherence", config={"model": METHODS[method]}
-        )
-        assert isinstance(pipe, Coherence)
-        scorers[name] = pipe.score_orders
-
-    corpora = []
-    for name in ("accidents", "earthquakes"):
-        rows = read_rows(data, f"ordering/{name}_test")
-        docs = [from_sentences(nlp, row["sentences"]) for row in rows]
-        corpora.append((docs, [row["permutations"] for row in rows]))
+    scorers = {name: method_scorer(method) for name, method in PAPER_NAMES.items()}
+    corpora = [
+        read_ordering(nlp, data, f"{name}_test")
+        for name in ("accidents", "earthquakes")
+    ]
     print_table(
         ["Accuracy, %", "Accidents", "Earthquakes"],
         (
@@ -52,13 +53,19 @@ def main(data: Path, plot: Path = Path("docs/images/weight-grid.png")) -> None:
     texts = [
         r["text"] for r in read_rows(data, "prose/test") if r["source"] == "wikipedia"
     ]
-    docs = [from_sentences(nlp, sentences) for sentences in find_sentences(texts)]
+    split = find_sentences(texts)
+    docs = [from_sentences(nlp, sentences) for sentences in split]
     orders = {kind: draw(docs, kind) for kind in KINDS}
+    lapata = spacy.load(trained("word_transitions", data))
+    methods = {
+        "Lapata": (score_orders_of(lapata), [from_sentences(lapata, s) for s in split]),
+        **{name: (scorer, docs) for name, scorer in scorers.items()},
+    }
     print_table(
         [f"Wins / losses / ties, % ({len(docs)} texts)", *KINDS],
         (
-            [name, *(shares(tally(f, docs, orders[kind]).totals) for kind in KINDS)]
-            for name, f in scorers.items()
+            [name, *(shares(tally(*method, orders[kind]).totals) for kind in KINDS)]
+            for name, method in methods.items()
         ),
     )
     links = numpy.sum([count_links(doc, "content") for doc in docs], axis=0)

@@ -4,7 +4,6 @@ import json
 import random
 import subprocess
 import sys
-import time
 import tracemalloc
 from collections.abc import Callable
 from pathlib import Path
@@ -20,7 +19,7 @@ from spacy_coherence import from_sentences
 from spacy_coherence.batch.methods import METHODS
 from spacy_coherence.pipeline.coherence import Coherence
 
-from .common import find_sentences, print_table, read_rows
+from .common import find_sentences, print_table, read_rows, seconds
 
 # ru_maxrss would start from the parent's, so each child reads its own peak.
 _PRINT_PEAK = (
@@ -92,12 +91,6 @@ def ratios(nlp: Language, run: Callable[[Language, int], Doc]) -> list[float]:
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     return [times[1] / times[0], peaks[1] / peaks[0]]
-
-
-def seconds(function: Callable, *arguments: object) -> float:
-    start = time.process_time()
-    function(*arguments)
-    return time.process_time() - start
 
 
 def order_seconds(nlp: Language, sentences: list[str]) -> float:

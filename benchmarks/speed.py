@@ -1,11 +1,9 @@
 """Speed beside TextDescriptives, on one thread and in one run."""
 
-import time
-from functools import partial
+from collections.abc import Callable
 from pathlib import Path
 
-import spacy
-import textdescriptives  # noqa: F401
+import numpy
 import typer
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -14,73 +12,83 @@ from threadpoolctl import threadpool_limits
 import spacy_coherence
 from spacy_coherence.batch.methods import METHODS
 
-from .common import print_table, read_rows
+from .common import (
+    best_seconds,
+    print_table,
+    read_rows,
+    textdescriptives_pipeline,
+    vectors_pipeline,
+)
 
 
 def main(data: Path, rounds: int = 5) -> None:
     threadpool_limits(1)
     texts = [row["text"] for row in read_rows(data, "prose/test")[::3]]
     n_words = sum(len(text.split()) for text in texts)
-    others = ["tok2vec", "tagger", "parser", "attribute_ruler", "lemmatizer", "ner"]
-    peer = spacy.load("en_core_web_md", exclude=others)
-    peer.enable_pipe("senter")
-    peer.add_pipe("textdescriptives/coherence")
+    peer = textdescriptives_pipeline()
+    # TextDescriptives has the name `coherence`, and measures both distances.
+    vectors = vectors_pipeline()
+    for name, method in (("first", "vector-cosine"), ("second", "vector-cosine-2")):
+        config = {"model": METHODS[method], "extension": name}
+        vectors.add_pipe("coherence", name, config=config)
     cosine = {"components.coherence.model": METHODS["cosine"]}
-    default = spacy_coherence.load()
     lean = spacy_coherence.load(exclude=["tagger", "topic_comment"])
     tables: dict[str, dict[str, tuple[Language, int | None]]] = {
         "Components alone": {
             "TextDescriptives": (peer, 1),
+            "The vector cosine, at both distances": (vectors, 2),
             "`topic_comment` and the cosine": (spacy_coherence.load(config=cosine), 2),
             "The default `coherence`": (lean, 1),
         },
         "Text to score": {
             "`senter` and TextDescriptives": (peer, None),
             "`load()` without the tagger": (lean, None),
-            "`load()`": (default, None),
+            "`load()`": (spacy_coherence.load(), None),
         },
     }
     for title, rows in tables.items():
-        jobs = [
-            partial(seconds, nlp, texts, n_last, is_batched)
-            for nlp, n_last in rows.values()
-            for is_batched in (True, False)
-        ]
-        # The jobs take turns, and each one's best round counts.
-        times = [
-            min(found)
-            for found in zip(*([j() for j in jobs] for _ in range(rounds)), strict=True)
-        ]
+        jobs = [job for row in rows.values() for job in make_jobs(*row, texts)]
+        times = numpy.reshape(best_seconds(jobs, rounds), (-1, 2))
         print_table(
             [title, "Words a second", "Ratio", "Ratio, one text at a time"],
             (
-                [
-                    name,
-                    f"{n_words / times[2 * i]:,.0f}",
-                    times[0] / times[2 * i],
-                    times[1] / times[2 * i + 1],
-                ]
-                for i, name in enumerate(rows)
+                [name, f"{n_words / own[0]:,.0f}", *(times[0] / own)]
+                for name, own in zip(rows, times, strict=True)
             ),
         )
+    print(
+        f"\nMost that a vector cosine differs: {difference(peer, vectors, texts):.0e}"
+    )
 
 
-def seconds(
-    nlp: Language, texts: list[str], n_last: int | None, is_batched: bool
-) -> float:
-    """Processor time of the whole pipeline, or of its last components."""
+def make_jobs(nlp: Language, n_last: int | None, texts: list[str]) -> list[Callable]:
+    """Run the pipeline, or only its last components: in batches, and text by text."""
     inputs: list[str] | list[Doc] = texts
     skipped: list[str] = []
     if n_last is not None:
         skipped = nlp.pipe_names[:-n_last]
         inputs = list(nlp.pipe(texts, disable=nlp.pipe_names[-n_last:]))
-    start = time.process_time()
-    if is_batched:
-        list(nlp.pipe(inputs, disable=skipped))
-    else:
-        for item in inputs:
-            nlp(item, disable=skipped)
-    return time.process_time() - start
+
+    def fresh() -> list[str] | list[Doc]:
+        # Each run starts with no values on the Docs, and no cached `Doc.vector`.
+        for doc in inputs:
+            if isinstance(doc, Doc):
+                doc.user_data.clear()
+                doc.vector = None
+        return inputs
+
+    return [
+        lambda: list(nlp.pipe(fresh(), disable=skipped)),
+        lambda: [nlp(item, disable=skipped) for item in fresh()],
+    ]
+
+
+def difference(peer: Language, ours: Language, texts: list[str]) -> float:
+    """On the same sentences, with no whitespace tokens."""
+    texts = [" ".join(text.split()) for text in texts]
+    theirs = [list(doc._.coherence.values()) for doc in peer.pipe(texts)]
+    scores = numpy.array([[d._.first, d._.second] for d in ours.pipe(texts)], float)
+    return float(numpy.nanmax(abs(2 * scores - 1 - theirs)))
 
 
 if __name__ == "__main__":

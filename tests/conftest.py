@@ -3,8 +3,10 @@ import spacy
 from hypothesis import settings
 
 import spacy_coherence
+from spacy_coherence.batch.methods import METHODS
 
-from .helpers import COSINE, load_with
+from .helpers import TEXT, load_with, with_vectors
+from .window_helpers import as_examples
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 settings.load_profile("seeded")
@@ -21,6 +23,21 @@ def english_sm():
     return spacy.load("en_core_web_sm")
 
 
-@pytest.fixture(scope="session", params=["pretrained", "cosine"])
+@pytest.fixture(
+    scope="session",
+    params=[
+        "pretrained",
+        "cosine",
+        "vector-cosine",
+        "entity-graph-weighted",
+        "word-transitions",
+    ],
+)
 def each_nlp(request, nlp):
-    return nlp if request.param == "pretrained" else load_with(COSINE)
+    """Each method that needs no parser and no extra."""
+    own = load_with(METHODS[request.param])
+    if request.param == "vector-cosine":
+        with_vectors(own)
+    examples = as_examples([nlp(TEXT)] * 2)
+    own.get_pipe("coherence").initialize(lambda: examples)
+    return own

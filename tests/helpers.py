@@ -1,3 +1,4 @@
+import numpy
 import spacy
 from hypothesis import strategies
 from spacy.tokens import Doc
@@ -21,6 +22,22 @@ OTHER_TEXT = "Bees collect nectar from flowers. The nectar is turned into honey.
 def load_with(model, **settings):
     config = {"components": {"coherence": {"model": model, **settings}}}
     return spacy_coherence.load(config=config)
+
+
+def pipeline_with(architecture, **settings):
+    """Scores Docs that are annotated already."""
+    nlp = spacy.blank("en")
+    model = {"@architectures": f"spacy_coherence.{architecture}.v1", **settings}
+    nlp.add_pipe("coherence", config={"model": model})
+    return nlp
+
+
+def with_vectors(nlp):
+    """Random vectors for the words of the sample texts."""
+    random = numpy.random.default_rng(0)
+    for token in nlp.make_doc(f"{TEXT} {OTHER_TEXT}"):
+        nlp.vocab.set_vector(token.text, random.normal(size=8).astype("float32"))
+    return nlp
 
 
 def cosine_pipeline(lang="en", **settings):

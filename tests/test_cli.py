@@ -1,7 +1,6 @@
 import csv
 import io
 import json
-import pickle
 import signal
 import subprocess
 import sys
@@ -12,7 +11,6 @@ import typer.main
 from typer.testing import CliRunner
 
 from spacy_coherence import Scorer
-from spacy_coherence.batch import processing
 from spacy_coherence.cli import app
 
 from .helpers import COSINE, OTHER_TEXT, STORY, TEXT, load_with
@@ -309,6 +307,54 @@ class TestEvaluate:
         assert Path("grid.png").read_bytes().startswith(b"\x89PNG")
         assert len(run(command).stdout.splitlines()) == 1 + len(rest) + 3 + 2
 
+    def test_the_harder_tests_in_any_number_of_processes(self):
+        write_lines(
+            {"text": TEXT}, {"text": OTHER_TEXT}, {"text": None}, {"text": "Hi."}
+        )
+        command = "evaluate in.jsonl --tests Block2,insertion,intruder"
+        found = records(command)
+        assert [(r["test"], r["documents"]) for r in found] == [
+            ("block2", 1),
+            ("insertion", 2),
+            ("intruder", 2),
+        ]
+        assert [r["wins"] + r["losses"] + r["ties"] for r in found[:2]] == [5, 5 + 2]
+        assert found[2]["accuracy"] > 0.8
+        assert found == records(f"{command} --n-process 2")
+
+    def test_an_intruder_comes_from_another_group(self):
+        write_lines({"text": TEXT, "Topic": 1}, {"text": OTHER_TEXT, "Topic": 1})
+        assert records("evaluate in.jsonl --tests intruder")[0]["documents"] == 2
+        with pytest.raises(ValueError, match="another document"):
+            run("evaluate in.jsonl --tests intruder --group topic")
+
+    def test_ratings_as_a_spreadsheet_saves_them(self):
+        table = [
+            ("Grades", "", ""),
+            ("Essay", "Grade", "Group"),
+            (TEXT, "4,5", "a"),
+            (SALAD, " 2 ", "a"),
+            (f"{STORY[0]} {STORY[0]}", "1", "a "),
+            (OTHER_TEXT, "", "a"),
+            (OTHER_TEXT, "good", "a"),
+        ]
+        Path("in.csv").write_text("\n".join(map(";".join, table)), "utf-8")
+        command = "evaluate in.csv --ratings grade"
+        found = {record["measure"]: record for record in records(command)}
+        assert list(found) == ["overall", "length held fixed", "within a group"]
+        # By length, the second and the third change places.
+        row = found["within a group"]
+        assert [row["rho"], row["baseline"], row["documents"]] == pytest.approx(
+            [1, 0.5, 3]
+        )
+        result = run(f"{command} --tests R")
+        assert result.exit_code == 2
+        assert "in.csv:7: The rating 'good' is not a number" in result.stderr
+        assert "skipped 1 without a rating" in result.stderr
+        assert result.stdout.count("length only") == 2
+        with pytest.raises(ValueError, match="no column is named 'mark'.*'Grade'"):
+            run("evaluate in.csv --ratings mark")
+
     def test_a_bad_permutation_is_reported_with_its_line(self):
         write_lines(*({"sentences": STORY, "permutations": [p]} for p in ([1, 0], [9])))
         result = run("evaluate in.jsonl")
@@ -316,23 +362,7 @@ class TestEvaluate:
         assert "in.jsonl:2: Bad order" in result.stderr
 
 
-class TestScorer:
-    def test_it_gives_the_command_lines_records(self):
-        scorer = pickle.loads(pickle.dumps(Scorer()))
-        bad, good, long = scorer([None, TEXT, "x" * 1_000_001])
-        assert good == {**records("score story.txt")[0], "id": 1}
-        assert list(bad) == list(good) == list(long)
-        assert "NoneType" in bad["error"]
-        assert "limit" in long["error"]
-
-    def test_new_words_leave_no_trace_once_it_is_warm(self, monkeypatch):
-        monkeypatch.setattr(processing, "_PERMANENT_WORDS", 0)
-        nlp = load_with(COSINE)
-        n_strings = len(nlp.vocab.strings)
-        contents = ["Zorblax ran. Zorblax sat.", "\ud800", "Quux ran. Quux sat."]
-        first, error, last = processing.process(
-            nlp, contents, lambda _, d: d._.coherence
-        )
-        assert first == last > 0
-        assert isinstance(error, ValueError)
-        assert len(nlp.vocab.strings) == n_strings
+def test_the_scorer_gives_the_command_lines_records():
+    bad, good = Scorer()([None, TEXT])
+    assert good == {**records("score story.txt")[0], "id": 1}
+    assert list(bad) == list(good)

@@ -8,6 +8,7 @@ import pytest
 import spacy
 from spacy.tokens import Doc
 from spacy.training import Example
+from spacy.vectors import Vectors
 
 import spacy_coherence
 from spacy_coherence import from_sentences
@@ -62,6 +63,9 @@ def test_the_batch_changes_nothing(each_nlp, batch_size):
 def test_docs_of_different_vocabularies_share_a_batch(each_nlp):
     docs = [spacy.blank("en")(text) for text in (TEXT, OTHER_TEXT)]
     for doc in docs:
+        doc.vocab.vectors = Vectors().from_bytes(
+            each_nlp.vocab.vectors.to_bytes(exclude=["strings"])
+        )
         for label in each_nlp.get_pipe("tagger").labels:
             doc.vocab.strings.add(label)
     found = [doc._.coherence for doc in each_nlp.pipe(docs)]
@@ -141,11 +145,10 @@ def test_it_joins_a_pipeline_without_vectors(english_sm):
 
 
 def test_initialize_keeps_the_weights(each_nlp):
-    nlp = spacy.blank("en")
-    model = each_nlp.config["components"]["coherence"]["model"]
-    pipe = nlp.add_pipe("coherence", config={"model": model})
-    nlp.initialize()
     doc = each_nlp(TEXT)
+    nlp = spacy.blank("en", vocab=each_nlp.vocab)
+    pipe = nlp.add_pipe("coherence", source=each_nlp)
+    nlp.initialize()
     assert pipe.score_orders(doc, [range(5)]) == pytest.approx([doc._.coherence])
 
 

@@ -1,6 +1,7 @@
 """The configs of configs/, through spaCy's own commands."""
 
 import io
+import itertools
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,7 @@ from .window_helpers import as_examples, parsed, stories, story, window_pipeline
 
 CONFIGS = Path(__file__).parents[1] / "configs"
 NAMES = ["recurrent", "recursive", "readability"]
+BASELINES = ["entity_grid", "word_transitions"]
 TEXT = "The first cat ran. The second dog sat. The third owl hid."
 
 
@@ -54,7 +56,7 @@ def run_training(name, output, overrides):
     return spacy.load(output / "model-best")
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [*NAMES, *BASELINES])
 def test_a_config_is_valid_as_it_stands(name, paths, capsys):
     debug_config(CONFIGS / f"{name}.cfg", overrides=paths)
     assert "Config is valid" in capsys.readouterr().out
@@ -68,6 +70,19 @@ def test_the_best_model_has_learned_and_reads_raw_text(
     nlp = run_training(name, tmp_path, paths | annotator)
     assert nlp.meta["performance"]["coherence_acc"] > 0.9
     assert 0 < nlp(TEXT)._.coherence < 1
+
+
+@pytest.mark.parametrize("name", BASELINES)
+def test_a_baseline_learns_and_reads_raw_text(name, english_sm, tmp_path):
+    texts = [
+        f"The {a} saw a {b}. The {b} chased a {c}. The {c} bit a man. The man fled."
+        for a, b, c in itertools.permutations(["cat", "dog", "fox"])
+    ]
+    DocBin(docs=english_sm.pipe(texts)).to_disk(corpus := tmp_path / "corpus.spacy")
+    paths = {f"paths.{part}": str(corpus) for part in ("train", "dev")}
+    nlp = run_training(name, tmp_path, paths | {"paths.annotator": "en_core_web_sm"})
+    assert nlp.meta["performance"]["coherence_acc"] > 0.9
+    assert nlp.get_pipe("coherence").best_order(nlp(texts[0])) == [0, 1, 2, 3]
 
 
 def test_a_streamed_run_can_go_on_from_a_saved_model(paths, tmp_path):

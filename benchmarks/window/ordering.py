@@ -8,16 +8,13 @@ from typing import Any
 
 import numpy
 import typer
-from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_coherence import from_sentences
-from spacy_coherence.evaluation.metrics import Tally
 from spacy_coherence.pipeline.coherence import Coherence
 
-from ..common import print_table, read_rows
-from . import runs
-from .runs import ENCODERS, MODEL, PAPER_NEGATIVES, PAPER_POOLING, PAPER_TRAINING
+from .. import runs
+from ..common import print_table, read_ordering, tally
+from ..runs import ENCODERS, MODEL, PAPER_NEGATIVES, PAPER_POOLING, PAPER_TRAINING
 
 CORPORA = ("accidents", "earthquakes")
 # From the paper's recipe to that of configs/, a change at a time.
@@ -52,8 +49,8 @@ def reproduce(
     recipes = {"as written": RECIPES["as written"], "configs/": {}}
 
     def rows(corpus: str) -> Iterator[list[object]]:
-        docs, _ = read(nlp, data, f"{corpus}_train")
-        test_set = read(nlp, data, f"{corpus}_test")
+        docs, _ = read_ordering(nlp, data, f"{corpus}_train")
+        test_set = read_ordering(nlp, data, f"{corpus}_test")
         for encoder, (name, recipe) in product(ENCODERS, recipes.items()):
             trials = [
                 (*cross_validate(encoder, recipe | point, docs, folds, epochs), point)
@@ -84,21 +81,12 @@ def ablate(
     vectors: str = "en_core_web_md",
 ) -> None:
     """Cross-validate each change to the recipe, at the configs' L and Q."""
-    docs, _ = read(runs.load_parser(parser, vectors), data, f"{corpus}_train")
+    docs, _ = read_ordering(runs.load_parser(parser, vectors), data, f"{corpus}_train")
     rows = (
         [name, *(cross_validate(e, recipe, docs, folds, epochs)[0] for e in ENCODERS)]
         for name, recipe in RECIPES.items()
     )
     print_table(["Recipe", *ENCODERS], rows)
-
-
-def read(
-    nlp: Language, data: Path, name: str
-) -> tuple[list[Doc], list[list[list[int]]]]:
-    """The Docs, each sentence parsed alone, and their official permutations."""
-    records = read_rows(data, f"ordering/{name}")
-    docs = [from_sentences(nlp, record["sentences"]) for record in records]
-    return docs, [record["permutations"] for record in records]
 
 
 def cross_validate(
@@ -123,10 +111,7 @@ def cross_validate(
 def accuracy(
     pipe: Coherence, docs: Sequence[Doc], permutations: Sequence[list[list[int]]]
 ) -> float:
-    tally = Tally()
-    for doc, orders in zip(docs, permutations, strict=True):
-        tally.add(pipe.score_orders, doc, orders)
-    return 100 * (tally.accuracy or 0)
+    return 100 * (tally(pipe.score_orders, docs, permutations).accuracy or 0)
 
 
 if __name__ == "__main__":

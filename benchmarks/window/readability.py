@@ -12,9 +12,9 @@ from spacy.tokens import Doc
 from spacy_coherence.arrays.sentences import Sentences
 from spacy_coherence.models.window.windows import LABEL
 
+from .. import runs
 from ..common import print_table, read_rows
-from . import runs
-from .runs import ENCODERS, MODEL, PAPER_POOLING, PAPER_TRAINING
+from ..runs import ENCODERS, MODEL, PAPER_POOLING, PAPER_TRAINING
 
 LEVELS = ("elementary", "advanced")
 RECIPES = {"as written": PAPER_POOLING | PAPER_TRAINING, "configs/": {}}

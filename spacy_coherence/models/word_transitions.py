@@ -180,6 +180,11 @@ class TransitionCounter:
             for _, a, b in _known_pairs(terms, words, earlier, later)
         ]
         pairs, counts = numpy.unique(numpy.concatenate(seen), return_counts=True)
+        if not len(pairs):
+            raise ValueError(
+                "There is nothing to learn from: no two neighbouring sentences both "
+                f"have a term of the kind {self.terms!r}. Give it more text."
+            )
         table = Table.estimate(words, pairs, counts, self.min_count)
         model.get_ref("scorer").attrs["table"] = tuple(table)
         model.attrs["is_trained"] = True

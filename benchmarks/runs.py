@@ -19,7 +19,7 @@ from spacy_coherence.training.splits import deal, group_near_duplicates
 
 Item = TypeVar("Item")
 
-CONFIGS = Path(__file__).parents[2] / "configs"
+CONFIGS = Path(__file__).parents[1] / "configs"
 MODEL = "components.coherence.model"
 ENCODERS = ("recurrent", "recursive")
 

@@ -1,0 +1,1 @@
+"""Every method, and TextDescriptives itself, on the same sets."""

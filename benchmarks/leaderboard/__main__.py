@@ -1,0 +1,125 @@
+"""The leaderboard's tables and its figure."""
+
+import re
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+
+import srsly
+import typer
+from threadpoolctl import threadpool_limits
+
+from spacy_coherence.models.language_model import DEFAULT_NAME
+
+from ..common import best_seconds, print_table, read_rows
+from ..sets import Figure, Ratings, Texts, excerpts, with_sentences
+from ..wikipedia import WORK
+from .entrants import BASELINE, DEFAULT, PEER, Entrant, entrants
+from .plot import plot
+
+Sets = Mapping[str, Texts | Ratings]
+
+_LEVELS = ("elementary", "intermediate", "advanced")
+
+
+def main(
+    data: Path,
+    work: Path = WORK,
+    figure: Path = Path("docs/images/leaderboard.png"),
+    language_model: str = DEFAULT_NAME,
+    sample: int = 30,
+    sample_rounds: int = 2,
+) -> None:
+    """Trained pipelines and each method's figures are kept in --work, so that a run
+    can go on where it stopped. Speeds are always measured afresh.
+    """
+    threadpool_limits(1)
+    whole = read_sets(data)
+    sampled = {name: own.sample(sample, sample_rounds) for name, own in whole.items()}
+    methods = entrants(data, work, language_model)
+    figures = {
+        name: measure(name, entrant, sampled if entrant.is_sampled else whole, work)
+        for name, entrant in methods.items()
+    }
+    panels = {}
+    for title, kind, digits in (("Accuracy, %", Texts, 1), ("ρ", Ratings, 2)):
+        columns = [name for name, own in whole.items() if isinstance(own, kind)]
+        means = {m: fmean(row[c].value for c in columns) for m, row in figures.items()}
+        panels[f"{title}: mean of {len(columns)} sets"] = means
+        print_table(
+            [title, *columns, "Mean"],
+            (
+                [name, *(describe(row[c], digits) for c in columns), means[name]]
+                for name, row in figures.items()
+                if not (name == BASELINE and kind is Ratings)
+            ),
+            digits=digits,
+        )
+    timed = {
+        name: entrant
+        for name, entrant in methods.items()
+        if name != BASELINE and not name.startswith(f"{DEFAULT},")
+    }
+    speeds = words_per_second(timed, data, sample)
+    print_table(
+        ["Text to score", "Words a second", f"Ratio to {PEER}"],
+        ([name, f"{s:,.0f}", f"{s / speeds[PEER]:.3g}"] for name, s in speeds.items()),
+    )
+    plot(speeds, panels, figure)
+
+
+def read_sets(data: Path) -> Sets:
+    articles = with_sentences(data, "readability/onestop")
+    # Each article once, at the three levels in turn.
+    groups = sorted({row["group"] for row in articles})
+    news = [r for r in articles if r["level"] == _LEVELS[groups.index(r["group"]) % 3]]
+    return {
+        "Accidents": Texts(read_rows(data, "ordering/accidents_test")),
+        "Earthquakes": Texts(read_rows(data, "ordering/earthquakes_test")),
+        "News": Texts(news),
+        "Five": Texts(excerpts(news, 5)),
+        "Blocks": Texts(excerpts(news, 8), "block2"),
+        "Insertion": Texts(excerpts(news, 8), "insertion"),
+        "Intruder": Texts(excerpts(news, 8), "intruder"),
+        "SummEval": Ratings(with_sentences(data, "ratings/summeval_test")),
+        "HANNA": Ratings(with_sentences(data, "ratings/hanna")),
+    }
+
+
+def measure(name: str, entrant: Entrant, sets: Sets, work: Path) -> dict[str, Figure]:
+    path = work / f"{re.sub(r'[^a-z]+', '-', name.lower())}.json"
+    if not path.exists():
+        typer.echo(f"Measuring: {name}", err=True)
+        method = entrant.annotate, entrant.get_scorer(entrant.load())
+        srsly.write_json(path, {n: own.measure(*method) for n, own in sets.items()})
+    return {column: Figure(*found) for column, found in srsly.read_json(path).items()}
+
+
+def describe(figure: Figure, digits: int) -> str:
+    return f"{figure.value:.{digits}f} ±{(figure.high - figure.low) / 2:.{digits}f}"
+
+
+def words_per_second(
+    methods: Mapping[str, Entrant], data: Path, n_sampled: int
+) -> dict[str, float]:
+    texts = [row["text"] for row in read_rows(data, "prose/test")[::6]]
+    inputs = [
+        texts[: n_sampled // 3] if e.is_sampled else texts for e in methods.values()
+    ]
+    pipelines = [entrant.load() for entrant in methods.values()]
+    times = best_seconds(
+        [
+            partial(lambda nlp, own: list(nlp.pipe(own)), nlp, own)
+            for nlp, own in zip(pipelines, inputs, strict=True)
+        ],
+        rounds=3,
+    )
+    return {
+        name: sum(len(text.split()) for text in own) / seconds
+        for name, own, seconds in zip(methods, inputs, times, strict=True)
+    }
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,104 @@
+"""The public test sets, and a method's figure on each."""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from spacy.tokens import Doc
+
+from spacy_coherence.evaluation.contests import INTRUDER, draw_contest
+from spacy_coherence.evaluation.metrics import Contest, ScoreOrders, Tally
+from spacy_coherence.evaluation.ratings import (
+    Agreement,
+    Rated,
+    count_words,
+    measure_agreement,
+)
+
+from .common import find_sentences, read_rows
+
+Annotate = Callable[[list[str]], Doc]
+Row = dict[str, Any]
+
+
+class Figure(NamedTuple):
+    """A value, and its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Texts to pit against damaged versions of themselves."""
+
+    rows: list[Row]
+    """Each has `sentences`, and perhaps its own `permutations`."""
+    test: str = "R"
+    n_rounds: int = 20
+
+    def sample(self, size: int, n_rounds: int) -> "Texts":
+        rows = random.Random(0).sample(self.rows, min(size, len(self.rows)))
+        return replace(self, rows=rows, n_rounds=n_rounds)
+
+    def measure(self, annotate: Annotate, score_orders: ScoreOrders) -> Figure:
+        """Accuracy, in percent."""
+        docs = [annotate(row["sentences"]) for row in self.rows]
+        tally = Tally()
+        for index, (doc, row) in enumerate(zip(docs, self.rows, strict=True)):
+            if "permutations" in row:
+                contest = Contest.against(doc, row["permutations"][: self.n_rounds])
+            else:
+                donor = docs[index - 1] if self.test == INTRUDER else None
+                contest = draw_contest(
+                    doc, self.test, count=self.n_rounds, seed=[index], donor=donor
+                )
+            tally.record(contest.outcome(score_orders))
+        shares = (tally.accuracy or 0, *(tally.interval() or (0, 0)))
+        return Figure(*(100 * share for share in shares))
+
+
+@dataclass(frozen=True)
+class Ratings:
+    rows: list[Row]
+
+    def sample(self, size: int, n_rounds: int) -> "Ratings":
+        """The texts of `size` groups."""
+        groups = sorted({row["group"] for row in self.rows} - {None})
+        drawn = random.Random(0).sample(groups, min(size, len(groups)))
+        return Ratings([row for row in self.rows if row["group"] in drawn])
+
+    def agreement(
+        self, annotate: Annotate, score_orders: ScoreOrders
+    ) -> dict[str, Agreement]:
+        rated = []
+        for row in self.rows:
+            doc = annotate(row["sentences"])
+            (score,) = score_orders(doc, [range(len(row["sentences"]))])
+            if score is not None:
+                labels = row["label"], row["group"], row["system"]
+                rated.append(Rated(score, count_words(doc), *labels))
+        return {found.measure: found for found in measure_agreement(rated)}
+
+    def measure(self, annotate: Annotate, score_orders: ScoreOrders) -> Figure:
+        """The mean ρ within a group."""
+        found = self.agreement(annotate, score_orders)["within a group"]
+        return Figure(found.rho or 0, found.low or 0, found.high or 0)
+
+
+def with_sentences(data: Path, name: str) -> list[Row]:
+    """A corpus's rows, each split by the embedded senter."""
+    rows = read_rows(data, name)
+    found = find_sentences(row["text"] for row in rows)
+    return [row | {"sentences": s} for row, s in zip(rows, found, strict=True)]
+
+
+def excerpts(rows: Sequence[Row], length: int, *, middle: bool = False) -> list[Row]:
+    texts = (row["sentences"] for row in rows)
+    return [
+        {"sentences": text[middle * max(0, len(text) - length) // 2 :][:length]}
+        for text in texts
+    ]

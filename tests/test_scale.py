@@ -1,0 +1,197 @@
+"""`Scorer`, alone and inside pandas, datasets and datatrove."""
+
+import json
+import os
+import pickle
+import signal
+import subprocess
+import sys
+
+import pandas
+import pyarrow
+import pyarrow.parquet
+import pytest
+import srsly
+from datasets import Dataset, Features
+from datatrove.data import Document
+
+from spacy_coherence import Scorer
+from spacy_coherence.batch import processing
+from spacy_coherence.datatrove import CoherenceFilter, CoherenceParquetWriter
+
+from .helpers import COSINE, OTHER_TEXT, STORY, TEXT, load_with
+from .window_helpers import window_pipeline
+
+SALAD = "The cat sat down. Inflation rose in March. Whisk two eggs well."
+TOO_LONG = "x" * 1_000_001
+TEXTS = [f"{STORY[i % 5]} It was day {i}. {STORY[i % 3]}" for i in range(40)]
+
+JOB = """
+import os, signal, sys
+from datatrove.executor import LocalPipelineExecutor
+from datatrove.pipeline.readers import JsonlReader
+from spacy_coherence.datatrove import CoherenceFilter, CoherenceParquetWriter
+
+def kill_the_job(documents, rank, world_size):
+    for document in documents:
+        if document.id == os.environ.get("KILL_AT"):
+            os.killpg(0, signal.SIGKILL)
+        yield document
+
+if __name__ == "__main__":
+    steps = [JsonlReader("in"), CoherenceFilter(batch_size=4), kill_the_job]
+    steps.append(CoherenceParquetWriter("out", batch_size=2))
+    LocalPipelineExecutor(steps, tasks=4, workers=2, logging_dir="logs").run()
+"""
+
+
+def expected_scores(texts):
+    return pytest.approx([r["coherence"] for r in Scorer()(texts)], abs=1e-5)
+
+
+class TestScorer:
+    def test_bad_texts_get_an_error_and_their_neighbours_a_score(self, nlp):
+        texts = [None, TEXT, 3.5, TOO_LONG, b"Bytes.", "\ud800", OTHER_TEXT]
+        records = Scorer()(iter(texts))
+        assert [r["id"] for r in records if r["error"] is None] == [1, 6]
+        assert [records[i]["coherence"] for i in (1, 6)] == pytest.approx(
+            [nlp(TEXT)._.coherence, nlp(OTHER_TEXT)._.coherence], abs=1e-5
+        )
+        assert "NoneType" in records[0]["error"]
+        assert "limit" in records[3]["error"]
+
+    def test_the_schemas_hold_the_results_whole(self):
+        scorer, texts = Scorer(), [None, "Alone.", TEXT]
+        records, columns = scorer(texts), scorer.columns(texts)
+        assert (
+            pyarrow.Table.from_pylist(records, Scorer.schema()).to_pylist() == records
+        )
+        assert pyarrow.table(columns, Scorer.column_schema()).to_pydict() == columns
+        assert columns["coherence"] == [record["coherence"] for record in records]
+
+    def test_its_pickle_is_small_and_the_same_after_use(self):
+        scorer = Scorer(method="cosine")
+        before = pickle.dumps(scorer)
+        assert scorer([TEXT]) == pickle.loads(before)([TEXT])
+        assert pickle.dumps(scorer) == before
+        assert len(before) < 1000
+        assert scorer.load() is pickle.loads(before).load()
+
+    def test_new_words_leave_no_trace_once_it_is_warm(self, monkeypatch):
+        monkeypatch.setattr(processing, "_PERMANENT_WORDS", 0)
+        nlp = load_with(COSINE)
+        n_strings = len(nlp.vocab.strings)
+        contents = ["Zorblax ran. Zorblax sat.", "\ud800", "Quux ran. Quux sat."]
+        first, error, last = processing.process(
+            nlp, contents, lambda _, d: d._.coherence
+        )
+        assert first == last > 0
+        assert isinstance(error, ValueError)
+        assert len(nlp.vocab.strings) == n_strings
+
+    @pytest.mark.parametrize(
+        ("method", "fix"),
+        [
+            ("vector-cosine", "--pipeline en_core_web_md"),
+            ("entity-graph", "--pipeline en_core_web_sm"),
+            ("entity-grid", "--vars.config entity_grid"),
+            ("word-transitions", "--vars.config word_transitions"),
+            ("cosine:2", "must be one of"),
+        ],
+    )
+    def test_a_method_says_once_what_it_lacks(self, method, fix):
+        with pytest.raises(ValueError, match=fix):
+            Scorer(method=method)([TEXT])
+
+    def test_a_trained_method_is_the_pipelines_own(self, tmp_path):
+        nlp = window_pipeline()
+        nlp.add_pipe("sentencizer", first=True)
+        nlp.to_disk(tmp_path)
+        (record,) = Scorer(tmp_path, method="window")([TEXT])
+        assert record["coherence"] == nlp(TEXT)._.coherence
+
+
+def test_pandas_with_missing_texts():
+    frame = pandas.DataFrame({"text": [None, TEXT, pandas.NA]}, index=[7, 7, 3])
+    frame = frame.assign(**Scorer().columns(frame["text"]))
+    assert frame["coherence_error"].notna().tolist() == [True, False, True]
+    assert frame["coherence"].tolist()[1:2] == expected_scores([TEXT])
+
+
+def test_datasets_map_in_two_processes(tmp_path):
+    texts = [None, "Alone.", *["Short."] * 6, *TEXTS]
+    Dataset.from_dict({"text": texts}).save_to_disk(tmp_path)
+    data = Dataset.load_from_disk(tmp_path)
+    added = Features.from_arrow_schema(Scorer.column_schema())
+
+    def run():
+        return data.map(
+            Scorer().columns,
+            input_columns="text",
+            batched=True,
+            batch_size=4,
+            num_proc=2,
+            features=Features(data.features | added),
+        )
+
+    scored = run()
+    assert list(scored["coherence"]) == expected_scores(texts)
+    assert list(scored["text"]) == texts
+    assert run().cache_files == scored.cache_files
+
+
+class TestDatatrove:
+    @pytest.mark.parametrize("expand", [False, True])
+    @pytest.mark.parametrize("keep", [False, True])
+    def test_what_is_kept_and_why_the_rest_is_not(self, tmp_path, keep, expand):
+        texts = {"short": "Alone.", "long": TOO_LONG, "low": SALAD, "high": TEXT}
+        documents = [Document(t, i, metadata={"url": i}) for i, t in texts.items()]
+        kept, dropped = (
+            CoherenceParquetWriter(str(tmp_path / name), expand_metadata=expand)
+            for name in ("kept", "dropped")
+        )
+        step = CoherenceFilter(0.3, keep_unscored=keep, exclusion_writer=dropped)
+        list(kept(step(documents)))
+
+        def read(name, field):
+            rows = pyarrow.parquet.read_table(tmp_path / name).to_pylist()
+            return [(row if expand else row["metadata"])[field] for row in rows]
+
+        assert read("kept", "url") == ["short", "long"] * keep + ["high"]
+        assert read("kept", "coherence")[-1:] == expected_scores([TEXT])
+        unscored = [] if keep else ["too_short", "error"]
+        assert read("dropped", "filter_reason") == [*unscored, "low_coherence"]
+
+    def test_a_text_that_is_no_string_is_dropped_with_its_error(self):
+        documents = [Document(None, "a"), Document(TEXT, "b"), Document(5, "c")]
+        assert [d.id for d in CoherenceFilter()(documents)] == ["b"]
+        assert "not int" in documents[2].metadata["coherence_error"]
+
+    def test_a_killed_job_run_again_loses_and_repeats_nothing(self, tmp_path):
+        # The first documents of the first shard have no score.
+        texts = ["Alone."] * 5 + TEXTS[5:]
+        (tmp_path / "in").mkdir()
+        for shard in range(4):
+            rows = [{"id": str(i), "text": texts[i]} for i in range(40)][10 * shard :]
+            srsly.write_jsonl(tmp_path / "in" / f"{shard}.jsonl", rows[:10])
+        (tmp_path / "job.py").write_text(JOB)
+
+        def run(**variables):
+            return subprocess.run(
+                [sys.executable, "job.py"],
+                cwd=tmp_path,
+                env=os.environ | variables,
+                capture_output=True,
+                start_new_session=True,
+            )
+
+        assert run(KILL_AT="37").returncode == -signal.SIGKILL
+        assert 0 < len(list(tmp_path.glob("logs/completions/*"))) < 4
+        done = run()
+        assert done.returncode == 0, done.stderr
+        rows = pyarrow.parquet.read_table(tmp_path / "out").to_pylist()
+        assert [row["id"] for row in rows] == [str(i) for i in range(40)]
+        assert [row["metadata"]["coherence"] for row in rows] == expected_scores(texts)
+        assert (
+            json.loads((tmp_path / "logs" / "executor.json").read_text())["tasks"] == 4
+        )
