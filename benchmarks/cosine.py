@@ -8,10 +8,10 @@ import typer
 from spacy.tokens import Doc
 
 from spacy_coherence import from_sentences
+from spacy_coherence.arrays.topics import LINKS
 from spacy_coherence.evaluation.grid import GRID, count_links, grid_outcomes, plot_grid
 from spacy_coherence.evaluation.metrics import Contest
 from spacy_coherence.evaluation.permutations import KINDS
-from spacy_coherence.models.weighted_cosine import LINKS
 
 from .common import (
     draw,

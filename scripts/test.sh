@@ -8,4 +8,4 @@ pip install --quiet --editable ".[dev]"
 ruff check .
 ruff format --check .
 mypy
-OMP_NUM_THREADS=1 pytest "$@"
+OMP_NUM_THREADS=1 pytest --numprocesses 2 "$@"

@@ -7,10 +7,12 @@ from .pipeline.from_sentences import from_sentences
 from .pretrained.pipeline import load
 from .report.document import render
 from .report.explanations import explain, paragraphs
+from .training.calibrate import calibrate
 
 __all__ = [
     "Scorer",
     "__version__",
+    "calibrate",
     "explain",
     "from_sentences",
     "load",

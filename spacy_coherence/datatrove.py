@@ -1,5 +1,6 @@
 """Steps for datatrove, which runs them locally, on Slurm or on Ray."""
 
+import json
 from collections.abc import Iterable
 from typing import IO, Any
 
@@ -74,6 +75,10 @@ class CoherenceParquetWriter(ParquetWriter):
     schema: Any
 
     def _write(self, document: dict, file_handler: IO, filename: str) -> None:
+        # The odd rows that a filter drops must not set, or break, these two types.
+        for name in {"text", "id"} & document.keys():
+            if not isinstance(document[name], str):
+                document[name] = json.dumps(document[name], default=str)
         if self.schema is None:
             inferred = pyarrow.RecordBatch.from_pylist([document]).schema
             self.schema = pyarrow.schema(_declare(inferred))

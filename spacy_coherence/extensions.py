@@ -1,6 +1,6 @@
 """The custom attributes of Docs and sentences, and how they are stored.
 
-Values are plain floats, ints and None in `doc.user_data`, under the keys that spaCy
+Values are plain numbers, strings and None in `doc.user_data`, under the keys that spaCy
 gives custom attributes, so they go wherever a Doc goes.
 """
 
@@ -55,8 +55,9 @@ def register_score(name: str) -> None:
         )
     if not Span.has_extension(name):
         Span.set_extension(name, default=None)
-    if not Doc.has_extension(_threshold_name(name)):
-        Doc.set_extension(_threshold_name(name), default=None)
+    for other in (_threshold_name(name), _language_name(name)):
+        if not Doc.has_extension(other):
+            Doc.set_extension(other, default=None)
     if _is_free(Doc, name):
         getter, setter = partial(_get_score, name), partial(_set_score, name)
         Doc.set_extension(name, getter=getter, setter=setter, force=True)
@@ -71,6 +72,10 @@ def _is_free(owner: type[Doc] | type[Span], name: str) -> bool:
 
 def _threshold_name(name: str) -> str:
     return f"{name}_weak_below"
+
+
+def _language_name(name: str) -> str:
+    return f"{name}_lang"
 
 
 def _key(name: str) -> Any:
@@ -108,12 +113,22 @@ def store_doc_score(
         )
     doc.user_data[_key(name)] = score
     doc.user_data[_key(_threshold_name(name))] = weak_below
+    doc.user_data[_key(_language_name(name))] = doc.lang_
 
 
 def read_weak_threshold(doc: Doc, name: str) -> float | None:
     """The score below which a sentence is weak, if the method has one."""
+    return _read_stored(doc, name, _threshold_name(name))
+
+
+def read_language(doc: Doc, name: str) -> str:
+    """That of the pipeline that scored the Doc."""
+    return _read_stored(doc, name, _language_name(name))
+
+
+def _read_stored(doc: Doc, name: str, attribute: str) -> Any:
     try:
-        return doc.user_data[_key(_threshold_name(name))]
+        return doc.user_data[_key(attribute)]
     except KeyError:
         raise ValueError(
             f"This Doc has no scores under the name {name!r}. Run a pipeline with a "

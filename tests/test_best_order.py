@@ -3,7 +3,7 @@ import itertools
 import numpy
 import pytest
 
-from spacy_coherence import from_sentences
+from spacy_coherence import Scorer, from_sentences
 from spacy_coherence.models.interface import Scores
 from spacy_coherence.models.search import best_order
 
@@ -20,12 +20,12 @@ def test_short_texts_get_the_best_order_there_is(each_nlp):
 
 
 @pytest.mark.parametrize("n_sentences", [9, 70])
-def test_long_texts_improve(each_nlp, n_sentences):
-    pipe = each_nlp.get_pipe("coherence")
+@pytest.mark.parametrize("method", ["pretrained", "cosine", "entity-graph-weighted"])
+def test_long_texts_improve(method, n_sentences):
+    nlp = Scorer(method=method).load()
+    pipe = nlp.get_pipe("coherence")
     numbers = numpy.random.default_rng(0).permutation(n_sentences)
-    doc = from_sentences(
-        each_nlp, [f"Room r{i} leads to hall r{i + 1}." for i in numbers]
-    )
+    doc = from_sentences(nlp, [f"Room r{i} leads to hall r{i + 1}." for i in numbers])
     order = pipe.best_order(doc)
     assert sorted(order) == list(range(n_sentences))
     assert pipe.score_orders(doc, [order])[0] > doc._.coherence
@@ -42,6 +42,17 @@ def test_the_search_sorts_when_the_score_counts_inversions(n):
         )
 
     assert values[best_order(score, numpy.array([n]))].tolist() == list(range(n))
+
+
+def test_the_paragraphs_of_a_long_text_are_not_tried_in_every_order():
+    n_scored = []
+
+    def score(orders):
+        n_scored.append(len(orders.lengths))
+        return Scores(numpy.ones(len(orders.lengths)), None)
+
+    best_order(score, numpy.array([8, 8]))
+    assert 0 < sum(n_scored) < 1000
 
 
 def test_the_given_order_stands_if_the_sections_mislead():

@@ -171,7 +171,12 @@ class TestOutput:
         write_lines({"text": None}, *[{"text": TEXT}] * 50_000)
         Path("out.csv").write_text("old")
         arguments = ["score", "in.jsonl", "-o", "out.csv", "--n-process", n_process]
-        with subprocess.Popen([*COMMAND, *arguments], stderr=subprocess.PIPE) as child:
+        with subprocess.Popen(
+            [*COMMAND, *arguments],
+            stderr=subprocess.PIPE,
+            # A shell's background job, and so its children, would ignore the signal.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ) as child:
             assert b"in.jsonl:1" in child.stderr.readline()
             child.send_signal(signal.SIGINT)
             assert b"Traceback" not in child.stderr.read()
@@ -186,6 +191,7 @@ class TestOutput:
             child.stdout.readline()
             child.stdout.close()
             assert child.stderr.read() == b""
+        assert child.returncode == 141
 
 
 @pytest.mark.parametrize(
@@ -195,10 +201,11 @@ class TestOutput:
         ("score story.txt --format xml", "'jsonl'"),
         ("score story.txt --pipeline nowhere", "spacy download"),
         ("score story.txt --min-score 40", "from 0 to 1"),
+        ("explain --html story.txt story.txt", "such as a.html"),
         ("score story.txt -o story.txt", "both input and output"),
         ("score story.txt -o out.xlsx", ".csv"),
         ("score story.txt -o no/out.csv", "folder that exists"),
-        ("evaluate story.txt --permutations R3", "'R2'"),
+        ("evaluate story.txt --tests R3", "'R2'"),
         ("evaluate story.txt --plot grid.doc", "'.png'"),
     ],
 )
@@ -290,14 +297,14 @@ class TestEvaluate:
         assert records("evaluate in.jsonl --method tsp")[0]["ties"] == 4
 
     def test_drawn_permutations_are_seeded(self):
-        command = "evaluate story.txt --method cosine --n-permutations 9"
+        command = "evaluate story.txt --method cosine --rounds 9"
         found = records(command)
         assert [r["test"] for r in found] == ["R1", "R2", "R"]
         assert {r["wins"] + r["losses"] + r["ties"] for r in found} == {9}
         assert found == records(command) != records(f"{command} --seed 1")
 
     def test_links_the_grid_and_its_plot(self):
-        command = "evaluate story.txt --method cosine --permutations r --links --grid"
+        command = "evaluate story.txt --method cosine --tests r --links --grid"
         test, *rest = records(f"{command} --plot grid.png")
         assert [r["count"] for r in rest[:4]] == [1, 0, 0, 0]
         (default,) = [
@@ -366,3 +373,38 @@ def test_the_scorer_gives_the_command_lines_records():
     bad, good = Scorer()([None, TEXT])
     assert good == {**records("score story.txt")[0], "id": 1}
     assert list(bad) == list(good)
+
+
+class TestNothingIsLost:
+    def test_an_input_inside_a_folder_is_not_overwritten(self):
+        Path("essays.csv").write_text(f'text\n"{TEXT}"\n', "utf-8")
+        with pytest.raises(ValueError, match="both input and output"):
+            run("score . -o essays.csv")
+
+    def test_earlier_results_inside_a_folder_are_replaced(self):
+        assert [run("score . -o out.jsonl").exit_code for _ in range(2)] == [0, 0]
+        assert len(Path("out.jsonl").read_text().splitlines()) == 1
+
+    def test_an_empty_input_leaves_the_output_alone(self):
+        write_lines()
+        Path("keep.csv").write_text("kept")
+        assert "no documents" in run("score in.jsonl -o keep.csv").stderr
+        assert Path("keep.csv").read_text() == "kept"
+
+    def test_two_outputs_need_two_names(self):
+        with pytest.raises(ValueError, match="same name"):
+            run("explain story.txt --html out.html -o out.html --format csv")
+
+    def test_an_input_column_hides_no_result(self):
+        write_lines({"text": TEXT, "sentence_text": "mine"})
+        row = rows("explain in.jsonl")[0]
+        assert (row["sentence_text"], row["input_sentence_text"]) == (STORY[0], "mine")
+
+
+def test_a_method_without_a_threshold_counts_no_weak_links():
+    (record,) = records("explain story.txt --method tsp-nouns --html page.html")
+    assert (record["n_weak"], record["model"]) == (
+        None,
+        "weighted_cosine/nouns/1,1,1,1",
+    )
+    assert "weak links not assessed" in Path("page.html").read_text("utf-8")

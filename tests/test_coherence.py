@@ -135,8 +135,8 @@ def test_an_unknown_setting_is_refused():
         spacy.blank("en").add_pipe("coherence", config={"window": 3})
 
 
-def test_it_joins_a_pipeline_without_vectors(english_sm):
-    nlp = spacy.load("en_core_web_sm")
+def test_it_joins_a_pipeline_without_vectors():
+    nlp = pytest.importorskip("en_core_web_sm").load()
     nlp.add_pipe("topic_comment")
     nlp.add_pipe("coherence")
     assert nlp(TEXT)._.coherence > nlp(" ".join(reversed(STORY)))._.coherence

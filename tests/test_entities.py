@@ -101,7 +101,7 @@ class TestGraph:
         ("settings", "total"),
         [
             ({}, 3 * 2 + 2 * 3 + (3 * 3 + 2 * 1) / 2),
-            ({"distance": False}, 6 + 6 + 11),
+            ({"divide_by_distance": False}, 6 + 6 + 11),
             ({"max_distance": 1}, 6 + 6),
             ({"projection": "weighted"}, 1 + 1 + 2 / 2),
             ({"projection": "unweighted"}, 1 + 1 + 1 / 2),
@@ -110,6 +110,12 @@ class TestGraph:
     def test_hand_worked_values(self, settings, total):
         doc = pipeline_with("EntityGraph", **settings)(grid_doc(*self.TEXT))
         assert doc._.coherence == pytest.approx(total / (total + 3))
+
+    def test_many_orders_score_as_each_does_alone(self):
+        pipe, doc = pipeline_with("EntityGraph").pipeline[0][1], grid_doc(*self.TEXT)
+        orders = list(itertools.permutations(range(3)))
+        alone = [pipe.score_orders(doc, [order])[0] for order in orders]
+        assert pipe.score_orders(doc, orders * 10) == pytest.approx(alone * 10)
 
     def test_a_sentence_scores_by_its_edges_in(self):
         doc = pipeline_with("EntityGraph")(grid_doc(*self.TEXT))

@@ -112,3 +112,9 @@ def test_what_is_missing_is_named(nlp):
         explain(nlp.make_doc(TEXT))
     with pytest.raises(ValueError, match="topic_comment"):
         explain(spacy_coherence.load(exclude="topic_comment")(TEXT))
+
+
+def test_a_text_in_place_of_a_doc_names_the_fix(nlp):
+    for function in (explain, paragraphs, nlp.get_pipe("coherence").best_order):
+        with pytest.raises(ValueError, match=r"not str.*nlp\(text\)"):
+            function(TEXT)

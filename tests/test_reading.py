@@ -13,7 +13,7 @@ from pathlib import Path
 import docx
 import openpyxl
 import pytest
-from hypothesis import given, strategies
+from hypothesis import assume, given, strategies
 from spacy.tokens import DocBin
 
 from spacy_coherence import Scorer, from_sentences
@@ -88,6 +88,9 @@ SAME_TEXT = {
     "packed.txt.gz": gzip.compress(ESSAY.encode()),
     "page.md": MARKDOWN,
     "toml.md": MARKDOWN.replace("---\n", "+++\n", 2).replace("title:", "title ="),
+    "ruled.md": f"---\n\n{ESSAY.replace('. ', '.<br>', 1)}\n\n---\n$$\nx = 1. y\n$$\n",
+    "pasted.txt": ESSAY.replace(". ", ".\u200b ").replace("island", "is\xadland"),
+    "unnamed.csv": f"Essays\nname,essay,\nAnn,{quoted(ESSAY)},3\n",
     "word.docx": as_docx(" ".join(STORY[:2]), "", ESSAY.split(STORY[1])[1]),
     "titled.csv": f"Essays, May;;\n\n;;\nN;TEXT;Mark\n\nA;{quoted(ESSAY)};1,5\n;;\n",
     "hint.csv": f"sep=|\r\nid|Essay\r\n1|{quoted(CURLY)}\r\n".encode("cp1252"),
@@ -120,6 +123,7 @@ def read(tmp_path, monkeypatch):
     return read
 
 
+@pytest.mark.filterwarnings("ignore:Some input is not UTF-8")
 @pytest.mark.parametrize("name", SAME_TEXT)
 def test_every_form_of_a_text_scores_the_same(read, name):
     (document,) = read(name, SAME_TEXT[name])
@@ -133,6 +137,11 @@ def test_utf8_is_not_mistaken_after_a_long_ascii_start(read):
     padding = json.dumps({"text": "x" * 2**20})
     documents = read("a.jsonl", f'{padding}\n{{"text": "café"}}\n')
     assert documents[1].content == "café"
+
+
+def test_a_guess_at_the_encoding_is_named(read):
+    with pytest.warns(UserWarning, match="read as Windows-1252.*--encoding"):
+        assert read("a.txt", CURLY.encode("cp1252"))[0].content == CURLY
 
 
 def test_an_encoding_can_be_named(read):
@@ -150,6 +159,8 @@ cells = strategies.text('ab ,;|"\t\n=', max_size=12).map(lambda cell: f"x{cell}"
     strategies.sampled_from(",;\t"),
 )
 def test_what_csv_writes_is_read_back(rows, separator):
+    # In a TSV, a cell of several lines with tabs in them can pass for several rows.
+    assume(separator != "\t" or not any({"\t", "\n"} <= set(a + b) for a, b in rows))
     file = io.StringIO()
     csv.writer(file, delimiter=separator).writerows([("note", "text"), *rows])
     documents = read_delimited(io.BytesIO(file.getvalue().encode()), "a", ReadOptions())
@@ -162,13 +173,38 @@ def test_ids_and_other_columns_are_kept(read):
     assert (second.id, second.content) == ("a.csv:4", "Two.")
 
 
+@pytest.mark.parametrize("title", ["", "Posts,May,2020\n"])
+def test_a_value_that_says_text_is_no_header(read, title):
+    header = "id,type,Text" if title else "id,type,body"
+    rows = "".join(f"{i},text,{quoted(TEXT)}\n" for i in (1, 2))
+    documents = read("a.csv", f"{title}{header}\n{rows}")
+    assert [(d.id, d.content) for d in documents] == [("1", TEXT), ("2", TEXT)]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.csv", "Pupil,text\nAnn,A.\n"), ("a.jsonl", '{"Pupil": "Ann", "text": "A."}')],
+)
+def test_the_id_column_can_be_named(read, name, content):
+    assert read(name, content, id_column="pupil")[0].id == "Ann"
+    assert (
+        "'Pupil', 'text' with --id-column"
+        in read(name, content, id_column="x")[0].error
+    )
+
+
+def test_numbers_that_json_cannot_hold_become_null(read):
+    (document,) = read("a.jsonl", '{"text": "A.", "a": 1e400, "b": NaN, "c": 0.5}')
+    assert document.fields == {"a": None, "b": None, "c": 0.5}
+
+
 def test_every_sheet_is_read_with_its_values(read):
     rows = [["text", "day"], ["One._x000D_\nTwo.", datetime.date(2020, 1, 2)]]
     first, second = read("a.xlsx", as_xlsx(A=rows, B=rows))
     assert (first.id, second.id) == ("a.xlsx:A:2", "a.xlsx:B:2")
     assert (first.content, first.fields) == (
         "One.\r\nTwo.",
-        {"day": "2020-01-02 00:00:00"},
+        {"day": "2020-01-02 00:00:00", "sheet": "A"},
     )
 
 
@@ -205,7 +241,10 @@ def test_the_text_column_can_be_named(read):
         ("a.jsonl", json.dumps({"q": TEXT, "a": TEXT}), "'q', 'a'"),
         ("a.csv", "name,mark\nA,1\n", "No column is named 'text'"),
         ("a.csv", f"1,{quoted(TEXT)}\n2,{quoted(TEXT)}\n", "no header"),
+        ("a.csv", f"essay,\n{quoted(TEXT)},3\n{quoted(TEXT)},4\n", "no header"),
+        ("a.json", json.dumps([{"text": TEXT}], indent=1), "not JSON Lines"),
         ("a.csv", "text,text\nOne.,Two.\n", "Two columns"),
+        ("a.docx", as_docx(), "in a table"),
         ("a.docx", "plain text", "damaged, or not a .docx"),
         ("a.xlsx", as_docx("Hello."), "damaged, or not a .xlsx"),
         ("a.spacy", "junk", "damaged"),
@@ -253,6 +292,17 @@ def test_a_bad_row_loses_no_other(read, name, bad_row, message):
 def test_an_unquoted_tsv_keeps_its_quotes(read):
     text = '"Go," she said. "Now."'
     assert read("a.tsv", f"id\ttext\n1\t{text}\n")[0].content == text
+
+
+@pytest.mark.parametrize(
+    ("rows", "texts"),
+    [
+        ('1\t"Stop, he said.\n2\tIt was 12"\n', ['"Stop, he said.', 'It was 12"']),
+        ('1\t"One.\n\tTwo."\n', ["One.\n\tTwo."]),
+    ],
+)
+def test_a_quote_in_a_tsv_joins_no_whole_rows(read, rows, texts):
+    assert [d.content for d in read("a.tsv", f"id\ttext\n{rows}")] == texts
 
 
 def test_an_archive_past_the_limit_is_not_unpacked(read):

@@ -60,6 +60,17 @@ class TestScorer:
         assert "NoneType" in records[0]["error"]
         assert "limit" in records[3]["error"]
 
+    @pytest.mark.parametrize("table", [dict, pandas.DataFrame, pyarrow.table])
+    def test_it_takes_a_column_and_not_a_table(self, table):
+        texts = table({"text": [TEXT]})
+        assert Scorer().columns(texts["text"])["coherence"] == expected_scores([TEXT])
+        with pytest.raises(ValueError, match="one column"):
+            Scorer().columns(texts)
+
+    def test_it_takes_no_loaded_pipeline(self, nlp):
+        with pytest.raises(ValueError, match="to_disk"):
+            Scorer(nlp)
+
     def test_the_schemas_hold_the_results_whole(self):
         scorer, texts = Scorer(), [None, "Alone.", TEXT]
         records, columns = scorer(texts), scorer.columns(texts)
@@ -166,6 +177,13 @@ class TestDatatrove:
         documents = [Document(None, "a"), Document(TEXT, "b"), Document(5, "c")]
         assert [d.id for d in CoherenceFilter()(documents)] == ["b"]
         assert "not int" in documents[2].metadata["coherence_error"]
+
+    def test_an_odd_row_spoils_no_other_in_parquet(self, tmp_path):
+        writer = CoherenceParquetWriter(str(tmp_path))
+        documents = [Document(["a"], 1), Document(SALAD, "b")]
+        assert not list(CoherenceFilter(0.3, exclusion_writer=writer)(documents))
+        table = pyarrow.parquet.read_table(tmp_path, columns=["id", "text"])
+        assert table.to_pydict() == {"id": ["1", "b"], "text": ['["a"]', SALAD]}
 
     def test_a_killed_job_run_again_loses_and_repeats_nothing(self, tmp_path):
         # The first documents of the first shard have no score.

@@ -116,7 +116,11 @@ def test_a_long_unbroken_stretch_is_one_token(nlp):
     assert len(nlp.make_doc("!?" * 2000)) <= 6
 
 
-@pytest.mark.parametrize("setting", [{"max_length": 3}, {"line_per_sentence": "no"}])
+@pytest.mark.parametrize("setting", [{"max_tokens": 3}, {"line_per_sentence": "no"}])
 def test_bad_settings_are_refused(setting):
     with pytest.raises(ValueError, match=next(iter(setting))):
         spacy_coherence.load(config={"components": {"senter": setting}})
+
+
+def test_a_curly_quote_keeps_the_tokenizers_norms(nlp):
+    assert [token.norm_ for token in nlp.make_doc("I can’t")] == ["i", "can", "not"]

@@ -88,17 +88,18 @@ def test_a_stored_doc_keeps_its_values(each_nlp, store, text):
     assert values(store(doc)) == values(doc)
 
 
-def test_stored_docs_are_explained_without_a_pipeline(nlp, tmp_path):
+@pytest.mark.parametrize("vocab", ["spacy.blank('en').vocab", "spacy.vocab.Vocab()"])
+def test_stored_docs_are_explained_without_a_pipeline(nlp, tmp_path, vocab):
     doc = nlp(f"{TEXT} {OTHER_TEXT}")
     DocBin(store_user_data=True, docs=[doc]).to_disk(tmp_path / "docs.spacy")
     code = """
 import json, sys, spacy, spacy_coherence
 assert not spacy.tokens.Doc.has_extension("coherence")
 spacy_coherence.register_extensions()
-(doc,) = spacy.tokens.DocBin().from_disk(sys.argv[1]).get_docs(spacy.blank("en").vocab)
+(doc,) = spacy.tokens.DocBin().from_disk(sys.argv[1]).get_docs(VOCAB)
 print(json.dumps([doc._.coherence, spacy_coherence.render(doc)]))
 """
-    found = run_python(tmp_path, code, tmp_path / "docs.spacy")
+    found = run_python(tmp_path, code.replace("VOCAB", vocab), tmp_path / "docs.spacy")
     assert found == [doc._.coherence, spacy_coherence.render(doc)]
 
 
@@ -157,24 +158,27 @@ def test_every_registered_name_is_an_entry_point():
     assert registered == {p.name for p in points if p.group != "console_scripts"}
 
 
-def test_the_components_import_none_of_the_command_lines_libraries(tmp_path):
-    code = (
-        "import json, sys, spacy\nbefore = set(sys.modules)\n"
-        "import spacy_coherence\nspacy_coherence.load()('One. Two.')\n"
-        "new = {name.partition('.')[0] for name in set(sys.modules) - before}\n"
-        "print(json.dumps(sorted(new - sys.stdlib_module_names)))"
-    )
-    theirs = {
-        "chardet",
-        "docx",
-        "markdown_it",
-        "matplotlib",
-        "openpyxl",
-        "threadpoolctl",
-    }
-    imported = set(run_python(tmp_path, code))
-    assert "spacy_coherence" in imported
-    assert not imported & theirs
+def test_the_components_import_only_spacy_thinc_numpy_and_srsly(tmp_path):
+    code = """
+import builtins, json, sys
+imported, real_import = set(), builtins.__import__
+def note(name, scope=None, local=None, names=(), level=0):
+    if not level and (scope or {}).get("__name__", "").startswith("spacy_coherence"):
+        imported.add(name.partition(".")[0])
+    return real_import(name, scope, local, names, level)
+builtins.__import__ = note
+import spacy_coherence
+spacy_coherence.render(spacy_coherence.load()("One ran. Two ran."))
+print(json.dumps(list(imported - sys.stdlib_module_names)))
+"""
+    assert set(run_python(tmp_path, code)) == {"spacy", "thinc", "numpy", "srsly"}
+
+
+def test_initializing_a_new_component_keeps_every_shipped_weight(nlp):
+    own = spacy_coherence.load()
+    own.add_pipe("textcat_multilabel").add_label("news")
+    own.initialize()
+    assert values(own(TEXT)) == values(nlp(TEXT))
 
 
 class TestDamage:
@@ -183,7 +187,7 @@ class TestDamage:
         nlp.to_disk(tmp_path)
         return tmp_path
 
-    @pytest.mark.parametrize("name", ["senter", "coherence"])
+    @pytest.mark.parametrize("name", ["senter", "tagger", "coherence"])
     @pytest.mark.parametrize(
         "damage",
         [lambda b: b[:1000], lambda b: b"", lambda b: b[:-900] + bytes(8) + b[-892:]],

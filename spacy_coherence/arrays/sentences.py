@@ -53,8 +53,16 @@ class Columns:
         return [self._read[attr] for attr in attrs]
 
 
+def require_doc(doc: object) -> None:
+    if not isinstance(doc, Doc):
+        raise ValueError(
+            f"Expected one Doc, not {type(doc).__name__}. Make it with nlp(text)."
+        )
+
+
 def require_sentences(docs: Iterable[Doc], component: str) -> None:
     for doc in docs:
+        require_doc(doc)
         if not doc.has_annotation("SENT_START"):
             raise ValueError(
                 f"'{component}' needs sentence boundaries, and this Doc has none. "

@@ -19,7 +19,10 @@ from spacy.tokens import Doc
 from .ragged import Ints
 
 STRAIGHT_QUOTES = str.maketrans("‘’‚‛“”„‟", "''''\"\"\"\"")
+# Soft hyphens and zero-width spaces, which come along with pasted text.
+INVISIBLE = "\xad\u200b\u2060\ufeff"
 
+_PLAIN = STRAIGHT_QUOTES | dict.fromkeys(map(ord, INVISIBLE))
 _CACHE_SIZE = 2**16
 _INFLECTION = re.compile(r"(?<=...)(?:ies|ied|ing|es|ed|(?<!s)s|e|y)$")
 
@@ -37,10 +40,10 @@ class Feature(IntEnum):
 
 
 def plain(text: str) -> str:
-    """The text with composed accents and straight quotes."""
+    """The text with composed accents, straight quotes and nothing invisible."""
     if text.isascii():
         return text
-    return unicodedata.normalize("NFC", text).translate(STRAIGHT_QUOTES)
+    return unicodedata.normalize("NFC", text).translate(_PLAIN)
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,10 @@ def open_pipeline(
     nlp = load(exclude=[*exclude, "coherence"]) if name is None else _load_named(name)
     if line_per_sentence:
         config = {"line_per_sentence": True}
-        nlp.add_pipe("layout_senter", "line_senter", first=True, config=config)
+        nlp.add_pipe("coherence_senter", "line_senter", first=True, config=config)
+    assigned = {a for pipe in nlp.pipe_names for a in nlp.get_pipe_meta(pipe).assigns}
+    if "token.is_sent_start" not in assigned:
+        nlp.add_pipe("sentencizer", first=True)
     return nlp
 
 

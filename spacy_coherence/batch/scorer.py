@@ -1,6 +1,6 @@
 """Texts in, plain records out."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike, fspath
 from typing import Any
 
@@ -31,6 +31,11 @@ class Scorer:
         line_per_sentence: bool = False,
         with_topics: bool = False,
     ) -> None:
+        if not isinstance(pipeline, str | PathLike | None):
+            raise ValueError(
+                "Scorer takes a pipeline's name or folder, so that each process can "
+                "load it. Save yours with nlp.to_disk(folder), and pass that."
+            )
         name = None if pipeline is None else fspath(pipeline)
         self._spec = PipelineSpec(name, method, line_per_sentence, with_topics)
         # `datasets` keys its cache by the pickle, and an upgrade may change the scores.
@@ -56,8 +61,14 @@ class Scorer:
         return columns
 
     def _records(self, texts: Iterable[object]) -> Iterable[Record]:
-        if isinstance(texts, str | bytes | dict):
-            raise ValueError("Pass a list of texts, as in scorer([text]).")
+        # Looping over a table would give the names of its columns.
+        if isinstance(texts, str | bytes | Mapping) or hasattr(texts, "columns"):
+            raise ValueError(
+                "Pass a list or one column of texts, as in scorer([text]), "
+                "scorer(frame['text']) or data.map(..., input_columns='text')."
+            )
+        if hasattr(texts, "to_pylist"):
+            texts = texts.to_pylist()
         contents = (
             str(text)
             if isinstance(text, str)
@@ -86,7 +97,7 @@ class Scorer:
 
 
 def unscored() -> Record:
-    return {"coherence": None, "n_sentences": 0, "sentences": [], "model": None}
+    return {"coherence": None, "n_sentences": None, "sentences": [], "model": None}
 
 
 def score_record(nlp: Language, doc: Doc) -> Record:

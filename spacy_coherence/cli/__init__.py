@@ -3,6 +3,7 @@
 import signal
 import sys
 import warnings
+from concurrent.futures import BrokenExecutor
 
 import typer
 
@@ -32,4 +33,7 @@ def main() -> None:
         app(prog_name="spacy-coherence")
     except (ValueError, OSError) as error:
         tell(f"Error: {error}")
+        sys.exit(EXIT_ERROR)
+    except BrokenExecutor:
+        tell("Error: a worker was killed, perhaps for memory. Lower --n-process.")
         sys.exit(EXIT_ERROR)

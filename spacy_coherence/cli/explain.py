@@ -16,15 +16,23 @@ from typer import Option
 from ..batch.pipelines import coherence_pipe
 from ..batch.processing import Record
 from ..batch.scorer import Scorer, score_record, unscored
+from ..extensions import read_weak_threshold
 from ..report import explanations
 from ..report.document import render
 from ..report.overview import Summary, render_overview
-from ..report.wording import count, excerpt, findings, number
+from ..report.wording import count, excerpt, findings, number, weak_links
 from . import options
 from .reading import Document, ReadOptions
 from .running import Run, open_inputs
 from .terminal import one_line
-from .writing import View, choose_format, open_output, replacing, write_records
+from .writing import (
+    View,
+    choose_format,
+    open_output,
+    replacing,
+    with_columns,
+    write_records,
+)
 
 Html = Annotated[
     Path | None,
@@ -69,6 +77,7 @@ def explain(
     output: options.Output = None,
     min_score: options.MinScore = None,
     text_column: options.TextColumn = None,
+    id_column: options.IdColumn = None,
     input_format: options.InputFormat = None,
     encoding: options.Encoding = None,
     line_per_sentence: options.LinePerSentence = False,
@@ -81,7 +90,9 @@ def explain(
     Example: spacy-coherence explain draft.docx --html draft.html
     """
     format = choose_format(format, output)
-    how = ReadOptions(text_column, input_format, encoding)
+    if html is not None and html.suffix.lower() not in (".html", ".htm"):
+        raise ValueError(f"--html takes the page to write, such as a.html; not {html}.")
+    how = ReadOptions(text_column, input_format, encoding, id_column)
     documents = open_inputs(paths, how, output, html)
     scorer = Scorer(
         pipeline, method=method, line_per_sentence=line_per_sentence, with_topics=True
@@ -92,7 +103,9 @@ def explain(
     with ExitStack() as stack:
         file = stack.enter_context(open_output(output, format))
         records = run.records(
-            chain(head, documents), describe, {**unscored(), "paragraphs": []}
+            chain(head, documents),
+            describe,
+            {**unscored(), "n_weak": None, "paragraphs": []},
         )
         if html is not None:
             records = _writing_page(records, stack.enter_context(replacing(html)))
@@ -118,6 +131,8 @@ def _describe(with_page: bool, nlp: Language, doc: Doc, document: Document) -> R
             zip(record["sentences"], doc.sents, strict=True)
         )
     ]
+    is_assessed = read_weak_threshold(doc, name) is not None
+    record["n_weak"] = sum(s["weak"] for s in found) if is_assessed else None
     record["paragraphs"] = [
         {"start": p.span.start_char, "end": p.span.end_char, "coherence": p.score}
         for p in explanations.paragraphs(doc, extension=name)
@@ -135,7 +150,7 @@ def _as_record(found: explanations.Explanation) -> Record:
             {
                 "kind": link.kind,
                 "earlier": _place(link.earlier),
-                "later": _place(link.token),
+                "later": _place(link.later),
             }
             for link in found.links
         ],
@@ -166,9 +181,12 @@ def _summarise(record: Record) -> Summary:
         if record["error"]
         else excerpt(weakest["text"], 160)
     )
-    n_weak = sum(sentence["weak"] for sentence in scored)
     return Summary(
-        str(record["id"]), record["coherence"], record["n_sentences"], n_weak, note
+        str(record["id"]),
+        record["coherence"],
+        record["n_sentences"],
+        record["n_weak"],
+        note,
     )
 
 
@@ -192,10 +210,9 @@ def _lines(record: Record) -> Iterator[str]:
     if record["error"]:
         yield f"{one_line(record['id'])}: error"
         return
-    n_weak = sum(sentence["weak"] for sentence in record["sentences"])
     yield (
         f"{one_line(record['id'])}: coherence {number(record['coherence'])}, "
-        f"{count(record['n_sentences'], 'sentence')}, {count(n_weak, 'weak link')}"
+        f"{count(record['n_sentences'], 'sentence')}, {weak_links(record['n_weak'])}"
     )
     width = max(60, min(100, shutil.get_terminal_size().columns))
     wrap = partial(textwrap.wrap, width=width, break_on_hyphens=False)
@@ -220,17 +237,17 @@ def _lines(record: Record) -> Iterator[str]:
 
 def _rows(record: Record) -> Iterator[Record]:
     """A row for each sentence, or one for a document that has none."""
-    own = ("id", "coherence", "n_sentences", "sentences", "paragraphs")
+    own = ("id", "coherence", "n_sentences", "n_weak", "sentences", "paragraphs")
     others = {name: value for name, value in record.items() if name not in own}
     for index, paragraph, sentence in list(_with_paragraphs(record)) or [(0, {}, {})]:
-        yield {
+        row = {
             "id": record["id"],
             "coherence": record["coherence"],
             "paragraph_index": index if paragraph else None,
             "paragraph_coherence": paragraph.get("coherence"),
             **{f"sentence_{name}": sentence.get(name) for name in _CSV_FIELDS},
-            **others,
         }
+        yield with_columns(row, others)
 
 
 _VIEW = View(_lines, _rows)

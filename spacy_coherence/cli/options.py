@@ -25,6 +25,14 @@ TextColumn = Annotated[
         "one with prose. Example: --text-column Essay",
     ),
 ]
+IdColumn = Annotated[
+    str | None,
+    Option(
+        metavar="NAME",
+        help="The column or field that names each document, if it isn't 'id'. "
+        "Example: --id-column Student",
+    ),
+]
 InputFormat = Annotated[
     str | None,
     Option(

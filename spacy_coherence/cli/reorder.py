@@ -44,6 +44,7 @@ def reorder(
     format: options.Format = None,
     output: options.Output = None,
     text_column: options.TextColumn = None,
+    id_column: options.IdColumn = None,
     input_format: options.InputFormat = None,
     encoding: options.Encoding = None,
     line_per_sentence: options.LinePerSentence = False,
@@ -57,7 +58,7 @@ def reorder(
     """
     format = choose_format(format, output)
     documents = open_inputs(
-        paths, ReadOptions(text_column, input_format, encoding), output
+        paths, ReadOptions(text_column, input_format, encoding, id_column), output
     )
     scorer = Scorer(pipeline, method=method, line_per_sentence=line_per_sentence)
     run = Run(scorer, n_process)

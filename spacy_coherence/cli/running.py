@@ -1,5 +1,6 @@
 """Take documents through a pipeline, in order, in one process or several."""
 
+import re
 import signal
 import sys
 import warnings
@@ -7,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 from typing import TypeAlias
 
@@ -19,11 +21,14 @@ from tqdm import tqdm
 from ..batch.processing import Record, bounded_batches
 from ..batch.scorer import Scorer
 from ..settings import check_fraction
-from .reading import STDIN, Document, ReadOptions, read_documents
+from .reading import READERS, STDIN, Document, ReadOptions, format_of, read_documents
 from .terminal import EXIT_ERROR, EXIT_LOW_SCORE, tell
+from .writing import with_columns
 
 Describe: TypeAlias = Callable[[Language, Doc, Document], Record]
 """What a command wants to know of a document. It must be picklable."""
+
+_OUR_HEADING = re.compile(rb"\b(coherence|accuracy|rho)\b")
 
 
 def open_inputs(
@@ -31,11 +36,24 @@ def open_inputs(
 ) -> Iterator[Document]:
     if not paths and sys.stdin.isatty():
         raise ValueError("Name a file or a folder, or pipe a text in.")
-    written = {output.resolve() for output in outputs if output is not None}
-    for path in paths or ():
-        if path.resolve() in written:
-            raise ValueError(f"{path} is both input and output. Name another output.")
+    written = [output.resolve() for output in outputs if output is not None]
+    if len(set(written)) < len(written):
+        raise ValueError("Two outputs have the same name. Name another for one.")
+    for path, output in product(paths or (), written):
+        if path.resolve() == output or (
+            path.resolve() in output.parents and _could_be_input(output)
+        ):
+            raise ValueError(f"{output} is both input and output. Name another output.")
     return read_documents(paths or [STDIN], options, skip=written)
+
+
+def _could_be_input(path: Path) -> bool:
+    """Whether a folder's file would be read, and is no result of an earlier run."""
+    if not path.is_file() or format_of(path) not in READERS:
+        return False
+    with path.open("rb") as file:
+        heading = file.readline(1000)
+    return bool(heading) and not _OUR_HEADING.search(heading)
 
 
 @dataclass
@@ -72,16 +90,12 @@ class Run:
                 self.n_done += 1
                 self._check_score(document, result.get("coherence"))
                 record = {"id": document.id, **result, "error": None}
-            for name, value in document.fields.items():
-                while name in record:
-                    name = f"input_{name}"
-                record[name] = value
-            yield record
+            yield with_columns(record, document.fields)
 
     def require_a_result(self) -> None:
         """Stop if nothing could be read, before an existing output is replaced."""
-        if self.n_failed and not self.n_done:
-            raise typer.Exit(EXIT_ERROR)
+        if not self.n_done:
+            self.exit()
 
     def exit(self) -> None:
         if self.n_failed:

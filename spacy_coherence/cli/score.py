@@ -34,6 +34,7 @@ def score(
     min_score: options.MinScore = None,
     with_text: WithText = False,
     text_column: options.TextColumn = None,
+    id_column: options.IdColumn = None,
     input_format: options.InputFormat = None,
     encoding: options.Encoding = None,
     line_per_sentence: options.LinePerSentence = False,
@@ -47,7 +48,7 @@ def score(
     """
     format = choose_format(format, output)
     documents = open_inputs(
-        paths, ReadOptions(text_column, input_format, encoding), output
+        paths, ReadOptions(text_column, input_format, encoding, id_column), output
     )
     scorer = Scorer(pipeline, method=method, line_per_sentence=line_per_sentence)
     run = Run(scorer, n_process, min_score)
@@ -65,7 +66,7 @@ def _describe(with_text: bool, nlp: Language, doc: Doc, document: Document) -> R
 
 def _lines(record: Record) -> Iterator[str]:
     value = "error" if record["error"] else number(record["coherence"], 3)
-    yield f"{value:>9}  {record['n_sentences']:>9}  {one_line(record['id'])}"
+    yield f"{value:>9}  {number(record['n_sentences'], 0):>9}  {one_line(record['id'])}"
 
 
 def _rows(record: Record) -> Iterator[Record]:

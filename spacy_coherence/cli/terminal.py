@@ -7,6 +7,8 @@ from tqdm import tqdm
 
 EXIT_LOW_SCORE = 1
 EXIT_ERROR = 2
+# As if by SIGPIPE.
+EXIT_CLOSED_PIPE = 141
 
 # Control codes other than tabs and line ends, direction overrides, and surrogates.
 _UNSAFE = re.compile(

@@ -7,7 +7,7 @@ import re
 import shutil
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -16,7 +16,7 @@ from typing import IO, Any
 
 from ..batch.processing import Record
 from ..settings import check_choice
-from .terminal import printable
+from .terminal import EXIT_CLOSED_PIPE, printable
 
 FORMATS = ("table", "csv", "jsonl")
 
@@ -36,10 +36,23 @@ class View:
     """Printed above a record whenever it is not that of the record before."""
 
 
+def with_columns(record: Record, columns: Mapping[str, Any]) -> Record:
+    """The record, and the input's columns under names that it doesn't use."""
+    joined = dict(record)
+    for name, value in columns.items():
+        while name in joined:
+            name = f"input_{name}"
+        joined[name] = value
+    return joined
+
+
 def choose_format(format: str | None, output: Path | None) -> str:
     suffix = output.suffix.lower()[1:] if output else ""
     if format is None and suffix not in ("", "txt", *FORMATS):
-        raise ValueError(f"Can't write a .{suffix} file. Name it .csv, .jsonl or .txt.")
+        raise ValueError(
+            f"Can't write a .{suffix} file. Name it .csv, .jsonl or .txt. "
+            "For a page, use `explain --html`."
+        )
     default = suffix if suffix in FORMATS else "table"
     return check_choice("--format", (format or default).lower(), FORMATS)
 
@@ -49,8 +62,13 @@ def open_output(path: Path | None, format: str) -> Iterator[IO[str]]:
     if path is None:
         encoding = None if format == "table" else "utf-8"
         sys.stdout.reconfigure(encoding=encoding, errors="replace", newline="")  # type: ignore[union-attr]
-        yield sys.stdout
-        sys.stdout.flush()
+        try:
+            yield sys.stdout
+            sys.stdout.flush()
+        except BrokenPipeError:
+            # Python flushes once more as it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(EXIT_CLOSED_PIPE)
         return
     # Excel reads CSV as UTF-8 only if it opens with a byte order mark.
     encoding = "utf-8-sig" if format == "csv" else "utf-8"

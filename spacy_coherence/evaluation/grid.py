@@ -8,8 +8,9 @@ from spacy.tokens import Doc
 
 from ..arrays.ragged import Floats, Ints
 from ..arrays.sentences import Sentences
+from ..arrays.topics import LINKS, count_terms
 from ..models.interface import Orders
-from ..models.weighted_cosine import LINKS, build_weighted_cosine_v1, count_terms
+from ..models.weighted_cosine import build_weighted_cosine_v1
 from ..pipeline.coherence import Coherence
 from .metrics import Contest
 

@@ -8,7 +8,7 @@ from spacy.util import registry
 from thinc.api import Model
 
 from ..arrays.entities import Entities
-from ..arrays.ragged import run_sums
+from ..arrays.ragged import Floats, Ints, run_sums
 from ..arrays.sentences import Sentences
 from ..settings import check_bool, check_choice, check_int
 from .interface import CoherenceModel, Orders, Scores, build_method
@@ -17,22 +17,25 @@ from .layers import no_backprop
 
 @registry.architectures("spacy_coherence.EntityGraph.v1")
 def build_entity_graph_v1(
-    projection: str = "syntactic", distance: bool = True, max_distance: int = 100
+    projection: str = "syntactic",
+    divide_by_distance: bool = True,
+    max_distance: int = 100,
 ) -> CoherenceModel:
     """x / (1 + x), for the mean out-degree x of sentences joined by shared entities.
 
     projection: What an edge weighs. "unweighted": 1. "weighted": the number of shared
         entities. "syntactic": the sum of the products of their roles' weights.
-    distance: Whether to divide that by how far apart the sentences are.
+    divide_by_distance: Whether to divide that by how far apart the sentences are.
     max_distance: Sentences further apart get no edge, which keeps the time linear.
     """
     check_choice("projection", projection, ("syntactic", "weighted", "unweighted"))
-    check_bool("distance", distance)
+    check_bool("divide_by_distance", divide_by_distance)
     check_int("max_distance", max_distance, minimum=1)
     return build_method(
         "entity_graph",
         Model("find_entities", partial(_encode, projection == "syntactic")),
-        Model("project", partial(_score, projection, distance, max_distance)),
+        Model("project", partial(_score, projection, divide_by_distance, max_distance)),
+        variant=projection,
     )
 
 
@@ -51,15 +54,30 @@ def _score(
     is_train: bool,
 ) -> tuple[Scores, Callable]:
     entities, orders = inputs
+    distances = range(1, min(max_distance + 1, orders.lengths.max()))
+    weigh: Callable[[Ints, Ints], Floats] = partial(_edges, projection, entities)
+    n_sentences = len(entities.bags.sizes)
+    if 10 * n_sentences**2 < len(orders.sentences) * len(distances):
+        # Many orders of one text: weigh each pair of its sentences only once.
+        table = weigh(*numpy.divmod(numpy.arange(n_sentences**2), n_sentences))
+        weigh = partial(_look_up, table.reshape(n_sentences, -1))
     in_degrees = numpy.zeros(len(orders.sentences))
-    for distance in range(1, min(max_distance + 1, orders.lengths.max())):
+    for distance in distances:
         places, earlier, later = orders.pairs(distance)
-        pairs, left, right = entities.bags.match(earlier, later)
-        products = entities.roles[left] * entities.roles[right]
-        edges = numpy.bincount(pairs, products, len(places))
-        if projection == "unweighted":
-            edges = edges.clip(max=1)
+        edges = weigh(earlier, later)
         in_degrees[places] += edges / distance if by_distance else edges
     means = run_sums(in_degrees, orders.lengths) / orders.lengths
     in_degrees[orders.firsts] = numpy.nan
     return Scores(means / (1 + means), in_degrees / (1 + in_degrees)), no_backprop
+
+
+def _edges(projection: str, entities: Entities, earlier: Ints, later: Ints) -> Floats:
+    pairs, left, right = entities.bags.match(earlier, later)
+    edges = numpy.bincount(
+        pairs, entities.roles[left] * entities.roles[right], len(later)
+    )
+    return (edges > 0 if projection == "unweighted" else edges).astype(float)
+
+
+def _look_up(table: Floats, earlier: Ints, later: Ints) -> Floats:
+    return table[earlier, later]

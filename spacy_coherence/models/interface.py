@@ -105,14 +105,31 @@ class Trainer(Protocol):
         """Add one batch's gradients to the model, and return its loss."""
 
 
+@dataclass(frozen=True)
+class _Unsaved:
+    """thinc saves no attr of this type, so it can't outlive a change to the config."""
+
+    text: str
+
+
+def describe(model: CoherenceModel) -> str:
+    """The method's name, then its variant or the version of its shipped weights."""
+    parts = model.name, model.attrs["variant"].text, model.attrs["release"]
+    return "/".join(filter(None, parts))
+
+
 def build_method(
     name: str,
     encoder: Model[Sentences, Encoded],
     scorer: Model[tuple[Encoded, Orders], Scores],
     *,
     trainer: Trainer | None = None,
+    variant: object = "",
 ) -> CoherenceModel:
-    """Join a method's two halves. One with a trainer scores only once trained."""
+    """Join a method's two halves. One with a trainer scores only once trained.
+
+    variant: What results say after the name, to tell its settings apart.
+    """
     return Model(
         name,
         _forward,
@@ -121,6 +138,7 @@ def build_method(
         refs={"encoder": encoder, "scorer": scorer},
         attrs={
             "trainer": trainer,
+            "variant": _Unsaved(str(variant)),
             "is_trained": trainer is None,
             # The version and the language of shipped weights.
             "release": "",

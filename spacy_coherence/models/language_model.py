@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from importlib.util import find_spec
-from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 import numpy
@@ -42,14 +41,12 @@ def build_language_model_v1(
             "spacy-coherence, run: pip install '.[lm]'"
         )
     reader = Reader(name, check_int("context", context, minimum=4))
-    model = build_method(
+    return build_method(
         "language_model",
         Model("read_alone", partial(_encode, reader)),
         Model("read_in_order", partial(_score, reader)),
+        variant=name,
     )
-    # thinc saves no Path, so an old name can't outlive a change to the config.
-    model.attrs["release"] = PurePosixPath(name)
-    return model
 
 
 class Likelihoods(NamedTuple):

@@ -9,6 +9,8 @@ from ..arrays.ragged import Floats, Ints, run_starts
 from .interface import Orders, Scores
 
 MAX_EXACT = 8
+# A long text has many paragraphs, and each would pay for trying every order.
+_MAX_EXACT_PARAGRAPH = 6
 # A longer stretch is searched in sections, which keeps the time linear.
 _SECTION = 64
 # The fixed sentences on either side that a section is scored with.
@@ -24,6 +26,7 @@ def best_order(score: Score, run_lengths: Ints) -> Ints:
     """Reorder sentences 0 to n - 1 within runs. Never worse than the given order."""
     given = numpy.arange(run_lengths.sum())
     order = given.copy()
+    max_exact = MAX_EXACT if len(given) <= MAX_EXACT else _MAX_EXACT_PARAGRAPH
     for start, stop in _sections(run_lengths):
         before, after = order[max(0, start - _CONTEXT) : start], order[stop:][:_CONTEXT]
 
@@ -34,7 +37,7 @@ def best_order(score: Score, run_lengths: Ints) -> Ints:
                 Orders(whole.ravel(), numpy.full(len(whole), whole.shape[1]))
             ).orders
 
-        search = _try_all if stop - start <= MAX_EXACT else _climb
+        search = _try_all if stop - start <= max_exact else _climb
         order[start:stop] = search(rate, order[start:stop])
     # Sections were judged apart, and the whole may disagree.
     found, original = score(Orders.from_lists([order, given])).orders

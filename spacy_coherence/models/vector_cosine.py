@@ -30,6 +30,7 @@ def build_vector_cosine_v1(distance: int = 1) -> CoherenceModel:
         "vector_cosine",
         Model("mean_vectors", _encode),
         Model("cosines", partial(_score, distance)),
+        variant=distance,
     )
 
 

@@ -21,6 +21,7 @@ from ..models.interface import (
     CoherenceModel,
     Orders,
     Trainer,
+    describe,
     encode,
     mark_trained,
 )
@@ -156,9 +157,8 @@ class Coherence(VersionedPipe):
 
     @property
     def model_name(self) -> str:
-        """The method's name and, for shipped weights, their version."""
-        release = self.model.attrs["release"]
-        return f"{self.model.name}/{release}" if release else self.model.name
+        """The method's name, then its variant or the version of its weights."""
+        return describe(self.model)
 
     @property
     def is_trainable(self) -> bool:

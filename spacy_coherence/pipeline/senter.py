@@ -38,24 +38,24 @@ _MIN_PIECE = 10
 
 
 @Language.factory(
-    "layout_senter",
+    "coherence_senter",
     assigns=["token.is_sent_start"],
     default_config={
         "model": DEFAULT_MODEL,
         "line_per_sentence": False,
-        "max_length": 120,
+        "max_tokens": 120,
     },
     default_score_weights={"sents_f": 1.0, "sents_p": 0.0, "sents_r": 0.0},
 )
 def make_layout_senter(
-    nlp: Language, name: str, model: Model, line_per_sentence: bool, max_length: int
+    nlp: Language, name: str, model: Model, line_per_sentence: bool, max_tokens: int
 ) -> "LayoutSenter":
     return LayoutSenter(
         nlp.vocab,
         model,
         name,
         line_per_sentence=line_per_sentence,
-        max_length=max_length,
+        max_tokens=max_tokens,
     )
 
 
@@ -63,7 +63,7 @@ class LayoutSenter(VersionedPipe):
     """Finds English sentences in text as people type it. Keeps boundaries it finds set.
 
     line_per_sentence: Each line is one sentence, and nothing else ends one.
-    max_length: A sentence of more tokens is cut at its likeliest gaps.
+    max_tokens: A sentence of more tokens is cut at its likeliest gaps.
     """
 
     def __init__(
@@ -73,11 +73,11 @@ class LayoutSenter(VersionedPipe):
         name: str = "senter",
         *,
         line_per_sentence: bool = False,
-        max_length: int = 120,
+        max_tokens: int = 120,
     ) -> None:
         super().__init__(vocab, model, name)
         self.line_per_sentence = check_bool("line_per_sentence", line_per_sentence)
-        self.max_length = check_int("max_length", max_length, minimum=2 * _MIN_PIECE)
+        self.max_tokens = check_int("max_tokens", max_tokens, minimum=2 * _MIN_PIECE)
         self.scorer = senter_score
 
     def predict(self, docs: Iterable[Doc]) -> list[Ints]:
@@ -109,7 +109,7 @@ class LayoutSenter(VersionedPipe):
         logits = self.model.ops.to_numpy(self.model.predict(blocks))[:, 0]
         logits += prior
         logits[ruled_out | layout.continues] = _RULED_OUT
-        return _cut_long(layout.starts | (logits > 0), logits, self.max_length)
+        return _cut_long(layout.starts | (logits > 0), logits, self.max_tokens)
 
     def initialize(
         self,
@@ -118,7 +118,7 @@ class LayoutSenter(VersionedPipe):
         nlp: Language | None = None,
     ) -> None:
         """Draw random weights, unless trained ones are loaded."""
-        if not any(node.has_param("W") for node in self.model.walk()):
+        if not self.has_weights:
             self.model.initialize()
 
     def update(
@@ -228,16 +228,16 @@ def _read_punctuation(tokens: Tokens) -> tuple[Bools, Floats]:
     return ruled_out, _STOP_AND_CAPITAL * is_plain_end + _NO_STOP * ~closed
 
 
-def _cut_long(starts: Bools, logits: Floats, max_length: int) -> Bools:
+def _cut_long(starts: Bools, logits: Floats, max_tokens: int) -> Bools:
     lengths = run_lengths(starts)
-    too_long = lengths > max_length
+    too_long = lengths > max_tokens
     for first, length in zip(
         run_starts(lengths)[too_long], lengths[too_long], strict=True
     ):
         stop = first + length
-        while stop - first > max_length:
+        while stop - first > max_tokens:
             earliest = first + _MIN_PIECE
-            latest = min(first + max_length, stop - _MIN_PIECE)
+            latest = min(first + max_tokens, stop - _MIN_PIECE)
             first = earliest + logits[earliest : latest + 1].argmax()
             starts[first] = True
     return starts

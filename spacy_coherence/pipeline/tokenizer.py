@@ -16,12 +16,14 @@ from spacy.util import (
     registry,
 )
 
-from ..arrays.words import STRAIGHT_QUOTES
+from ..arrays.words import INVISIBLE, STRAIGHT_QUOTES
 from .abbreviations import ABBREVIATIONS
 
-_DECOMPOSED = re.compile(r"[^\W\d_][\u0300-\u036f]+")
+# A character, and the accents or invisible marks that go with it.
+_DECOMPOSED = re.compile(rf"[^\W\d_][\u0300-\u036f]+|\S[{INVISIBLE}]+")
 # spaCy takes quadratic time over an unbroken stretch of punctuation.
-_UNBROKEN = re.compile(r"(?<!\S)(\S\S)(\S{75,})(?=\S\S\S)")
+_MIN_HIDDEN = 75
+_UNBROKEN = re.compile(rf"(?<!\S)(\S\S)(\S{{{_MIN_HIDDEN},}})(?=\S\S\S)")
 
 
 class PlainTokenizer(Tokenizer):
@@ -42,13 +44,15 @@ def _compose(match: re.Match[str]) -> str:
 
 def _respell(plain: Doc, text: str) -> Doc:
     """A Doc of `text` with the tokens of its plain spelling."""
-    starts, sizes, spaces = plain.to_array(["IDX", "LENGTH", "SPACY"]).T
+    starts, sizes, spaces, norms = plain.to_array(["IDX", "LENGTH", "SPACY", "NORM"]).T
     is_kept = numpy.ones(len(text) + 1, dtype=bool)
     for match in _DECOMPOSED.finditer(text):
         is_kept[match.start() + 1 : match.end()] = False
     bounds = numpy.flatnonzero(is_kept)[numpy.column_stack([starts, starts + sizes])]
     words = [text[start:end] for start, end in bounds.tolist()]
-    return Doc(plain.vocab, words=words, spaces=(spaces != 0).tolist())
+    doc = Doc(plain.vocab, words=words, spaces=(spaces != 0).tolist())
+    # The tokenizer's exceptions set norms, such as "not" for "n't".
+    return doc.from_array(["NORM"], numpy.where(sizes < _MIN_HIDDEN, norms, 0))
 
 
 @registry.tokenizers("spacy_coherence.PlainTokenizer.v1")

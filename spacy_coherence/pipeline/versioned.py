@@ -23,6 +23,10 @@ class VersionedPipe(TrainablePipe):
         self.name = name
         self.cfg = {"format": FORMAT}
 
+    @property
+    def has_weights(self) -> bool:
+        return any(node.has_param("W") for node in self.model.walk())
+
     def to_bytes(self, *, exclude: Collection[str] = ()) -> bytes:
         self.cfg["checksum"] = crc32(self.model.to_bytes())
         return super().to_bytes(exclude=exclude)

@@ -24,7 +24,7 @@ def load(
 ) -> Language:
     """An English pipeline of `senter`, `tagger`, `topic_comment` and `coherence`.
 
-    It needs no download. The arguments are those of `spacy.load`.
+    It needs no download. The arguments work as in `spacy.load`.
     """
     overrides = dot_to_dict(dict_to_dot(dict(config)))
     nlp = load_model_from_config(

@@ -9,7 +9,8 @@ from spacy.tokens import Doc, Span
 from ..extensions import read_weak_threshold
 from .explanations import Explanation, explain, paragraphs
 from .page import Page, bar, bar_chart, build_page
-from .wording import count, excerpt, findings, number
+from .stored import with_language
+from .wording import count, excerpt, findings, number, weak_links
 
 _DEEPEST_SHADE = 0.5
 _LEGEND = (
@@ -24,12 +25,14 @@ _HINT = "Point at a sentence, or tab to it, to see what ties it to the one befor
 
 def render(doc: Doc, *, extension: str = "coherence", title: str = "Coherence") -> Page:
     """A self-contained HTML page, as a `str` that notebooks display."""
+    doc = with_language(doc, extension)
     records = explain(doc, extension=extension)
     weak = [record for record in records if record.weak]
+    n_weak = None if read_weak_threshold(doc, extension) is None else len(weak)
     spans = list(doc.sents)
     body = [
         f'<p class="summary">Score <b>{number(doc._.get(extension))}</b> · '
-        f"{count(len(spans), 'sentence')} · {count(len(weak), 'weak link')}</p>\n",
+        f"{count(len(spans), 'sentence')} · {weak_links(n_weak)}</p>\n",
         _profile(spans, weak, extension),
         _LEGEND,
         f'<main lang="{escape(doc.lang_)}">\n',
@@ -66,7 +69,7 @@ def _paragraphs(doc: Doc, records: list[Explanation], extension: str) -> Iterato
     links = defaultdict(list)
     for record in records:
         for serial, link in enumerate(record.links):
-            for token in (link.earlier, link.token):
+            for token in (link.earlier, link.later):
                 links[token.i].append(f"{record.index}-{serial}")
     by_start = {record.sentence.start: record for record in records}
     for paragraph in paragraphs(doc, extension=extension):

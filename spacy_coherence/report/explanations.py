@@ -10,10 +10,11 @@ from spacy.tokens import Doc, Span, Token
 
 from ..arrays.paragraphs import paragraph_numbers
 from ..arrays.sentences import Sentences
-from ..extensions import read_weak_threshold, register_extensions
+from ..arrays.topics import EARLIER_PART, LATER_PART, LINKS, count_terms
+from ..extensions import read_weak_threshold
 from ..models.interface import Orders
-from ..models.weighted_cosine import EARLIER_PART, LATER_PART, LINKS, count_terms
 from .cues import Cue, near_repeats, opening_cues
+from .stored import with_language
 
 _PROGRESSIONS = {"TT": "constant", "CT": "linear", "TC": "other", "CC": "other"}
 
@@ -22,7 +23,7 @@ class Link(NamedTuple):
     """A term that two neighbouring sentences share."""
 
     earlier: Token
-    token: Token
+    later: Token
     kind: str
     """"TT", "CT", "TC" or "CC": topic or comment, the earlier sentence's first."""
 
@@ -51,7 +52,7 @@ class Paragraph:
 
 def explain(doc: Doc, *, extension: str = "coherence") -> list[Explanation]:
     """A record for each sentence after the first, from what the pipes stored."""
-    register_extensions(extension)
+    doc = with_language(doc, extension)
     weak_below = read_weak_threshold(doc, extension)
     spans = list(doc.sents)
     if len(spans) < 2:
@@ -91,7 +92,7 @@ def explain(doc: Doc, *, extension: str = "coherence") -> list[Explanation]:
 
 def paragraphs(doc: Doc, *, extension: str = "coherence") -> list[Paragraph]:
     """The Doc's paragraphs, which blank lines separate, with their scores."""
-    register_extensions(extension)
+    doc = with_language(doc, extension)
     read_weak_threshold(doc, extension)
     if not len(doc):
         return []
@@ -125,5 +126,5 @@ def _links(sentences: Sentences) -> dict[int, list[Link]]:
         index = int(sentences.numbers[later[matches.pairs[match]]])
         links[index].append(Link(doc[int(left)], doc[int(right)], LINKS[kind]))
     for found in links.values():
-        found.sort(key=lambda link: (link.token.i, link.earlier.i))
+        found.sort(key=lambda link: (link.later.i, link.earlier.i))
     return links

@@ -18,8 +18,8 @@ _CLASSES = ("", *[' class="number"'] * 3, "")
 class Summary(NamedTuple):
     name: str
     score: float | None
-    n_sentences: int
-    n_weak: int
+    n_sentences: int | None
+    n_weak: int | None
     note: str
     """Its weakest sentence, or why it has no score."""
 
@@ -60,7 +60,8 @@ def _histogram(scores: list[float]) -> str:
 
 
 def _row(summary: Summary) -> str:
-    name, score, *rest = summary
-    cells = zip((name, number(score, 3), *rest), _CLASSES, strict=True)
-    html = "".join(f"<td{classes}>{escape(str(v))}</td>" for v, classes in cells)
+    name, score, n_sentences, n_weak, note = summary
+    numbers = number(score, 3), number(n_sentences, 0), number(n_weak, 0)
+    cells = zip((name, *numbers, note), _CLASSES, strict=True)
+    html = "".join(f"<td{classes}>{escape(v)}</td>" for v, classes in cells)
     return f"<tr>{html}</tr>\n"

@@ -14,6 +14,11 @@ def count(n: int, noun: str) -> str:
     return f"{n:,} {noun}" + "s" * (n != 1)
 
 
+def weak_links(n: int | None) -> str:
+    """`n` is None under a model that has no threshold."""
+    return "weak links not assessed" if n is None else count(n, "weak link")
+
+
 def excerpt(text: str, length: int) -> str:
     text = " ".join(text.split())
     return text if len(text) <= length else text[: length - 1] + "…"
@@ -23,7 +28,7 @@ def findings(record: Explanation) -> str:
     """What was found, with no guess at why the model scored as it did."""
     parts = ["no term shared with the sentence before"]
     if record.links:
-        terms = [f"{link.token.text} ({link.kind})" for link in record.links]
+        terms = [f"{link.later.text} ({link.kind})" for link in record.links]
         more = len(terms) - _MAX_LINKS
         listed = ", ".join(terms[:_MAX_LINKS]) + (
             f" and {more} more" if more > 0 else ""

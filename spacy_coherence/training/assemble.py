@@ -16,9 +16,6 @@ def load_annotator(name: str | None, *, line_per_sentence: bool = False) -> Lang
     for component in nlp.component_names:
         if nlp.get_pipe_meta(component).factory == "coherence":
             nlp.remove_pipe(component)
-    assigned = {a for pipe in nlp.pipe_names for a in nlp.get_pipe_meta(pipe).assigns}
-    if "token.is_sent_start" not in assigned:
-        nlp.add_pipe("sentencizer", first=True)
     return nlp
 
 

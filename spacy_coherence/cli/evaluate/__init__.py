@@ -22,8 +22,6 @@ from .totals import VIEW, Totals
 Tests = Annotated[
     str | None,
     Option(
-        "--tests",
-        "--permutations",
         metavar="NAMES",
         help="R1 and R2 move one or two sentences, and R shuffles them all. block2, "
         "block3 and so on shuffle blocks. insertion puts a sentence back in its place. "
@@ -32,12 +30,12 @@ Tests = Annotated[
         "Example: --tests R,block3,insertion,intruder",
     ),
 ]
-Count = Annotated[
+Rounds = Annotated[
     int,
     Option(
         min=1,
         metavar="N",
-        help="Rounds of each test per document. Example: --n-permutations 5",
+        help="Rounds of each test per document. Example: --rounds 5",
     ),
 ]
 Ratings = Annotated[
@@ -97,7 +95,7 @@ Plot = Annotated[
 def evaluate(
     paths: options.Paths = None,
     tests: Tests = None,
-    n_permutations: Count = 20,
+    rounds: Rounds = 20,
     ratings: Ratings = None,
     group: Group = None,
     system: System = None,
@@ -128,7 +126,7 @@ def evaluate(
     if names is None and ratings is not None and not has_grid:
         names = []
     columns = Columns(ratings, group, system)
-    measure = Measure(names, n_permutations, seed, columns, terms, links, has_grid)
+    measure = Measure(names, rounds, seed, columns, terms, links, has_grid)
     how = ReadOptions(text_column, input_format, encoding)
     documents = columns.checked(open_inputs(paths, how, output))
     if INTRUDER in (names or ()):
@@ -144,7 +142,8 @@ def evaluate(
         totals = Totals()
         for record in run.records(documents, measure, {}):
             totals.add(record)
-        run.require_a_result()
+        if run.n_failed:
+            run.require_a_result()
         records = [] if names == [] else list(totals.test_records(seed))
         records += [] if ratings is None else totals.rating_records(seed)
         records += totals.link_records() if links else []

@@ -62,7 +62,7 @@ class Columns:
             return None
         try:
             # Much of the world saves 3.5 as 3,5.
-            if math.isfinite(number := float(str(value).replace(",", "."))):
+            if math.isfinite(number := float(str(value).replace(",", ".").rstrip("%"))):
                 return number
         except ValueError:
             pass
@@ -148,7 +148,10 @@ class Measure:
             elif isinstance(own, list):
                 yield test, Contest.against(doc, own)
             else:
-                raise ValueError("`permutations` must be a list of orders: [[1, 0]].")
+                raise ValueError(
+                    "The test 'own' needs a field `permutations` that is a list of "
+                    "orders, such as [[1, 0]]."
+                )
 
     def _rated(self, doc: Doc, score: float | None, document: Document) -> Rated | None:
         rating = self.columns.rating(document)

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 import numpy
 
 from ...arrays.ragged import Ints
+from ...arrays.topics import LINKS
 from ...batch.processing import Record
 from ...evaluation.contests import INTRUDER
 from ...evaluation.grid import GRID, WEIGHT_NAMES
 from ...evaluation.metrics import Tally
 from ...evaluation.ratings import Rated, measure_agreement
-from ...models.weighted_cosine import LINKS
 from ...report.wording import number
 from ..terminal import tell
 from ..writing import View

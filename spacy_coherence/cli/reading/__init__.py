@@ -12,10 +12,10 @@ from typing import IO, Any
 from ...settings import check_choice
 from .delimited import read_delimited
 from .documents import Document, InputError, ReadOptions
+from .excel import read_xlsx
 from .json_lines import read_json_lines
 from .prose import read_docbin, read_docx, read_markdown, read_text
 from .streams import buffered
-from .tables import read_xlsx
 
 __all__ = [
     "READERS",
@@ -23,6 +23,7 @@ __all__ = [
     "Document",
     "InputError",
     "ReadOptions",
+    "format_of",
     "read_documents",
 ]
 
@@ -87,7 +88,7 @@ def read_documents(
     )
 
 
-def _format_of(path: Path) -> str:
+def format_of(path: Path) -> str:
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix[1:]
     return _ALIASES.get(suffix, suffix)
 
@@ -102,7 +103,7 @@ def _read_folder(
         for path in (Path(folder, name) for name in sorted(filter(_is_visible, names))):
             if path.resolve() in skip:
                 continue
-            if _format_of(path) in READERS or options.input_format:
+            if format_of(path) in READERS or options.input_format:
                 n_read += 1
                 yield from _read(path, options)
             else:
@@ -115,7 +116,8 @@ def _read_folder(
         )
     elif others:
         warnings.warn(
-            f"{root}: passed over {len(others)} of another kind, such as {others[0]}.",
+            f"{root}: passed over {len(others)} of another kind, such as "
+            f"{', '.join(others[:3])}.",
             stacklevel=1,
         )
 
@@ -127,7 +129,7 @@ def _is_visible(name: str) -> bool:
 
 def _read(path: Path, options: ReadOptions) -> Iterator[Document]:
     name = "stdin" if path == STDIN else str(path)
-    kind = options.input_format or _format_of(path)
+    kind = options.input_format or format_of(path)
     try:
         if kind in _UNREADABLE:
             raise InputError(

@@ -17,8 +17,8 @@ def is_prose(cell: object) -> bool:
     return isinstance(cell, str) and len(cell.split(None, _PROSE_WORDS)) >= _PROSE_WORDS
 
 
-class NoTextColumn(InputError):
-    """No column could be the text, as opposed to several."""
+class NoSuchColumn(InputError):
+    """No column fits, as opposed to several."""
 
 
 def choose_text_column(
@@ -38,7 +38,7 @@ def choose_text_column(
             "Name one with --text-column."
         )
     problem = f"is named {wanted!r}" if wanted else "is named 'text' or holds prose"
-    raise NoTextColumn(
+    raise NoSuchColumn(
         f"No column {problem}. Name one of {listed(names)} with --text-column."
     )
 
@@ -52,10 +52,20 @@ def listed(names: Sequence[str]) -> str:
     return ", ".join(f"{name!r:.60}" for name in names[:30])
 
 
-def row_document(row: Mapping[str, Any], column: str, source: str) -> Document:
+def check_id_column(names: Sequence[str], wanted: str | None) -> None:
+    if wanted is not None and not any(same_name(name, wanted) for name in names):
+        raise NoSuchColumn(
+            f"No column is named {wanted!r}. "
+            f"Name one of {listed(names)} with --id-column."
+        )
+
+
+def row_document(
+    row: Mapping[str, Any], column: str, source: str, id_column: str | None
+) -> Document:
     """Names match in any letter case, since JSON rows needn't agree on it."""
     fields = dict(row)
-    text_key, id_key = find_key(fields, column), find_key(fields, "id")
+    text_key, id_key = find_key(fields, column), find_key(fields, id_column or "id")
     content = fields.pop(text_key, None)
     own_id = fields.pop(id_key, None)
     own_id = source if own_id in (None, "") else own_id

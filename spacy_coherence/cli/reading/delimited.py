@@ -45,10 +45,10 @@ def _fit(lines: list[Line], separator: str, text_column: str | None) -> tuple:
     rows = [cells for cells in rows if any(map(str.strip, cells))]
     if not rows:
         return ()
-    header, *body = rows[find_header(rows, text_column) :]
+    header = rows[find_header(rows, text_column)]
     names_text = any(same_name(cell, text_column or "text") for cell in header)
     has_columns = len(header) > 1 and (names_text or not any(map(is_prose, header)))
-    n_fitting = sum(len(cells) == len(header) for cells in body)
+    n_fitting = sum(len(cells) == len(header) for cells in rows)
     return names_text, has_columns, n_fitting, len(header), separator == _UNIT_SEPARATOR
 
 
@@ -82,7 +82,18 @@ def _rows(lines: Iterable[Line], separator: str) -> Iterator[Row]:
             continue
         if cells is None:
             return
-        yield taken[0][0], _decoded(cells)
+        if separator == "\t" and _are_whole_rows(taken, len(cells)):
+            yield from ((n, _without_quoting(line, separator)) for n, line in taken)
+        else:
+            yield taken[0][0], _decoded(cells)
+
+
+def _are_whole_rows(lines: list[Line], n_cells: int) -> bool:
+    """Whether lines that a quote joins are each a row, as in a TSV with no quoting."""
+    rows = [str(line).split("\t") for _, line in lines]
+    return min(len(rows), n_cells) > 1 and all(
+        len(cells) == n_cells and cells[0] for cells in rows
+    )
 
 
 def _without_quoting(line: str | None, separator: str) -> list[str] | InputError:

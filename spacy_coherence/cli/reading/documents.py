@@ -13,6 +13,7 @@ class ReadOptions:
     text_column: str | None = None
     input_format: str | None = None
     encoding: str | None = None
+    id_column: str | None = None
 
 
 @dataclass(frozen=True)

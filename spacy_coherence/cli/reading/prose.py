@@ -1,5 +1,6 @@
 """Files that are one document each, and spaCy's own."""
 
+import re
 import zlib
 from collections.abc import Iterator
 from typing import IO, Any
@@ -11,6 +12,9 @@ from .documents import Document, InputError, ReadOptions
 from .streams import open_archive, read_whole
 
 _MAX_DOCBIN_MB = 500
+# Dashes above a blank line are a rule, and open no front matter.
+_OPENING_RULE = re.compile(r"-{3,}[ \t]*\r?\n[ \t]*\r?\n")
+_LINE_BREAK = re.compile(r"<br\b", re.IGNORECASE)
 _NOT_PROSE_STYLES = ("heading", "title", "subtitle", "caption", "toc")
 # Runs in links and tracked insertions count; those in text boxes don't.
 _WORD_RUNS = (
@@ -27,11 +31,14 @@ def read_markdown(
 ) -> Iterator[Document]:
     """Paragraphs, list items and quotes, without their markup."""
     from markdown_it import MarkdownIt
+    from mdit_py_plugins.dollarmath import dollarmath_plugin
     from mdit_py_plugins.footnote import footnote_plugin
     from mdit_py_plugins.front_matter import front_matter_plugin
 
     parser = MarkdownIt().enable(["table", "strikethrough"])
     parser.use(front_matter_plugin).use(footnote_plugin)
+    # Inside a paragraph, a dollar sign is as likely to be money.
+    parser.use(dollarmath_plugin).disable("math_inline")
     paragraphs = []
     tokens = parser.parse(_as_yaml_front_matter(read_whole(file, options.encoding)))
     for opening, token in zip(tokens, tokens[1:], strict=False):
@@ -45,11 +52,15 @@ def read_markdown(
 def _as_yaml_front_matter(text: str) -> str:
     """The parser knows front matter only between dashes, on the very first line."""
     text = text.lstrip("\r\n")
+    if _OPENING_RULE.match(text):
+        return f"\n{text}"
     return text.replace("+++", "---", 2) if text.startswith("+++") else text
 
 
 def _inline_text(token: Any) -> str:
-    if token.type in ("softbreak", "hardbreak"):
+    if token.type in ("softbreak", "hardbreak") or (
+        token.type == "html_inline" and _LINE_BREAK.match(token.content)
+    ):
         return "\n"
     return token.content if token.type in ("text", "code_inline") else ""
 
@@ -69,6 +80,8 @@ def read_docx(file: IO[bytes], name: str, options: ReadOptions) -> Iterator[Docu
         for paragraph in document.element.body.xpath("w:p | w:sdt/w:sdtContent/w:p")
         if paragraph.style not in not_prose
     ]
+    if document.tables and not _join(paragraphs):
+        raise InputError("Its text is in a table, which isn't read. Move it out.")
     yield Document(name, name, _join(paragraphs))
 
 

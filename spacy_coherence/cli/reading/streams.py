@@ -2,6 +2,7 @@
 
 import io
 import re
+import warnings
 import zipfile
 from collections.abc import Iterator
 from typing import IO
@@ -21,21 +22,9 @@ _DETECTED = (
 _UNDECODED = re.compile("[\0\ud800-\udfff]")
 
 
-class _Replayed(io.RawIOBase):
-    """A stream with the bytes already read from it put back: a pipe can't seek."""
-
-    def __init__(self, head: bytes, rest: IO[bytes]) -> None:
-        self._head, self._rest = io.BytesIO(head), rest
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
-        return self._head.readinto(buffer) or self._rest.readinto(buffer)  # type: ignore[attr-defined]
-
-
-def buffered(file: IO[bytes], head: bytes = b"") -> io.BufferedReader:
-    return io.BufferedReader(_Replayed(head, file))
+def buffered(file: IO[bytes]) -> io.BufferedReader:
+    """A stream whose head can be looked at and still be read: a pipe can't seek."""
+    return io.BufferedReader(file, _SAMPLE_BYTES)  # type: ignore[arg-type]
 
 
 def decode(file: IO[bytes], encoding: str | None) -> IO[str]:
@@ -43,19 +32,26 @@ def decode(file: IO[bytes], encoding: str | None) -> IO[str]:
 
     Bytes that don't decode are kept for `check_decoded`, so they spoil one row only.
     """
+    stream = buffered(file)
+    encoding = encoding or _detect(stream.peek())
+    return io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="")
+
+
+def _detect(head: bytes) -> str:
     import chardet
 
-    head = file.read(_SAMPLE_BYTES)
-    if encoding is None:
-        guess = chardet.detect(
-            head, max_bytes=_SAMPLE_BYTES, include_encodings=_DETECTED.split()
+    found = chardet.detect(
+        head, max_bytes=_SAMPLE_BYTES, include_encodings=_DETECTED.split()
+    )["encoding"]
+    if found in (None, "ascii"):
+        return "utf-8"
+    if not found.lower().startswith("utf"):
+        warnings.warn(
+            f"Some input is not UTF-8, and was read as {found}. If its letters come "
+            "out wrong, name its encoding with --encoding.",
+            stacklevel=1,
         )
-        encoding = (
-            "utf-8" if guess["encoding"] in (None, "ascii") else guess["encoding"]
-        )
-    return io.TextIOWrapper(
-        buffered(file, head), encoding, errors="surrogateescape", newline=""
-    )
+    return found
 
 
 def check_decoded(text: str) -> str:

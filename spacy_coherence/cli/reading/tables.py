@@ -2,20 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date, time, timedelta
 from itertools import chain, islice, zip_longest
-from typing import IO, Any
+from typing import Any
 
 from .columns import (
     SAMPLE_ROWS,
-    NoTextColumn,
+    check_id_column,
     choose_text_column,
     is_prose,
     row_document,
     same_name,
 )
 from .documents import Document, InputError, ReadOptions
-from .streams import open_archive
 
 Cells = Sequence[Any]
 Row = tuple[int, Cells | InputError]
@@ -37,12 +35,13 @@ def read_table(
     names = _column_names(header)
     sample = [dict(zip(names, cells, strict=False)) for _, cells in sound[index + 1 :]]
     column = _text_column(names, sample, options.text_column)
+    check_id_column(names, options.id_column)
     for number, cells in chain(head, filled):
         source = f"{name}:{number}"
         if isinstance(cells, InputError):
             yield Document.failed(source, cells)
         elif number > header_line and cells != header:
-            yield _document(cells, names, column, source)
+            yield _document(cells, names, column, source, options.id_column)
 
 
 def width(cells: Cells) -> int:
@@ -52,16 +51,27 @@ def width(cells: Cells) -> int:
 
 def find_header(rows: Sequence[Cells], text_column: str | None) -> int:
     """The row that names the text column, else the first as full as most rows."""
+    counts = [sum(bool(str(cell).strip()) for cell in cells) for cells in rows]
+    usual = max(Counter(counts).items(), key=lambda item: item[::-1])[0]
+    # pandas leaves the name of its index column empty.
+    widths = [c + (not str(r[0]).strip()) for c, r in zip(counts, rows, strict=True)]
+    full = next(index for index, found in enumerate(widths) if found >= usual)
+    # A header that leaves a column unnamed is less full than the data under it.
+    if full and counts[full - 1] > 1 and _is_data(rows[full]):
+        full -= not _is_data(rows[full - 1])
     for index, cells in enumerate(rows):
-        if any(same_name(cell, text_column or "text") for cell in cells):
+        names_text = any(same_name(cell, text_column or "text") for cell in cells)
+        # Further down, "text" may be a value, as in a column `type`.
+        if names_text and (index <= full or not _is_data(cells)):
             return index
         if any(map(is_prose, cells[1:])):
             break
-    counts = [sum(bool(str(cell).strip()) for cell in cells) for cells in rows]
-    # pandas leaves the name of its index column empty.
-    widths = [c + (not str(r[0]).strip()) for c, r in zip(counts, rows, strict=True)]
-    usual = max(Counter(counts).items(), key=lambda item: item[::-1])[0]
-    return next(index for index, found in enumerate(widths) if found >= usual)
+    return full
+
+
+def _is_data(cells: Cells) -> bool:
+    """Whether a row has prose, or starts with a number."""
+    return any(map(is_prose, cells)) or str(cells[0]).strip().isdigit()
 
 
 def _column_names(header: Cells) -> list[str]:
@@ -82,14 +92,16 @@ def _text_column(
     column = choose_text_column(names, sample, wanted)
     if wanted is None and is_prose(column):
         raise InputError(
-            f"The table seems to have no header: its first row has {column!r:.60}. "
+            f"The table seems to have no header: its first row has {column[:40]!r}… "
             "Add a row that names that column 'text' or, if this is its name, pass it "
             "to --text-column."
         )
     return column
 
 
-def _document(cells: Cells, names: list[str], column: str, source: str) -> Document:
+def _document(
+    cells: Cells, names: list[str], column: str, source: str, id_column: str | None
+) -> Document:
     if width(cells) > len(names):
         return Document.failed(
             source,
@@ -97,40 +109,4 @@ def _document(cells: Cells, names: list[str], column: str, source: str) -> Docum
             "Put quotes around a text that holds the separator.",
         )
     row = dict(zip_longest(names, cells[: len(names)], fillvalue=""))
-    return row_document(row, column, source)
-
-
-def read_xlsx(file: IO[bytes], name: str, options: ReadOptions) -> Iterator[Document]:
-    """Every visible sheet that has a text column."""
-    import openpyxl
-
-    archive = open_archive(file, max_xml_mb=500)
-    workbook = openpyxl.load_workbook(archive, read_only=True, data_only=True)
-    sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
-    failures, has_text = [], False
-    for sheet in sheets:
-        source = name if len(sheets) == 1 else f"{name}:{sheet.title}"
-        # Some programs record the wrong size, which would cut rows off.
-        sheet.reset_dimensions()
-        rows = ([_value(cell) for cell in row] for row in sheet.values)
-        try:
-            for document in read_table(enumerate(rows, 1), source, options):
-                has_text = True
-                yield document
-        except NoTextColumn as error:
-            failures.append(Document.failed(source, error))
-        except InputError as error:
-            yield Document.failed(source, error)
-    if not has_text:
-        yield from failures
-
-
-def _value(cell: Any) -> Any:
-    from openpyxl.utils.escape import unescape
-
-    if isinstance(cell, str):
-        # Excel writes a carriage return as _x000D_.
-        return unescape(cell)
-    if isinstance(cell, date | time | timedelta):
-        return str(cell)
-    return "" if cell is None else cell
+    return row_document(row, column, source, id_column)

@@ -1,0 +1,78 @@
+"""The terms of each sentence's topic and comment, and those that sentences share."""
+
+from dataclasses import dataclass
+
+import numpy
+
+from ..extensions import VERB_OFFSET, read_sentence_values
+from .bags import Bags, Matches
+from .ragged import Floats, Ints, run_sums
+from .sentences import Sentences
+from .terms import find_terms
+
+# The first letter is the earlier sentence's part: topic or comment.
+LINKS = ("TT", "CT", "TC", "CC")
+EARLIER_PART = [0, 1, 0, 1]
+LATER_PART = [0, 0, 1, 1]
+
+
+@dataclass(frozen=True)
+class TermCounts:
+    """How often each term occurs in each sentence's topic and comment."""
+
+    bags: Bags
+    counts: Ints
+    """A row for each entry of `bags`: in the topic, in the comment."""
+    norms: Floats
+    rows: Ints
+    """Each counted token's place among the batch's tokens."""
+    cells: Ints
+    """Each counted token's place in the flattened `counts`."""
+
+    def first_rows(self) -> Ints:
+        """Like `counts`, but with the place of the first such token, or -1."""
+        rows = numpy.full(self.counts.size, -1)
+        cells, firsts = numpy.unique(self.cells, return_index=True)
+        rows[cells] = self.rows[firsts]
+        return rows.reshape(-1, 2)
+
+    def shared_terms(self, earlier: Ints, later: Ints) -> tuple[Matches, Ints]:
+        """The terms that pairs share, and each one's four products, as in LINKS."""
+        matches = self.bags.match(earlier, later)
+        left, right = self.counts[matches.left], self.counts[matches.right]
+        return matches, left[:, EARLIER_PART] * right[:, LATER_PART]
+
+    def cosines(self, earlier: Ints, later: Ints) -> Floats:
+        """The four terms of Eq. 1 before weighting. An empty bag gives zeros."""
+        matches, products = self.shared_terms(earlier, later)
+        dots = [numpy.bincount(matches.pairs, p, len(later)) for p in products.T]
+        norms = (self.norms[earlier] * self.norms[later]).clip(min=1)
+        return numpy.column_stack(dots) / norms[:, None]
+
+
+def count_terms(sentences: Sentences, terms: str) -> TermCounts:
+    chars = sentences.attrs("IDX")[0].astype(int)
+    is_comment = chars >= _comment_starts(sentences)[sentences.sentence_ids]
+    is_term, keys = find_terms(sentences, terms)
+    bags, entries = Bags.from_keys(
+        sentences.sentence_ids[is_term], keys, len(sentences)
+    )
+    cells = 2 * entries + is_comment[is_term]
+    counts = numpy.bincount(cells, minlength=2 * len(bags)).reshape(-1, 2)
+    norms = numpy.sqrt(run_sums((counts[:, 0] + counts[:, 1]) ** 2, bags.sizes))
+    return TermCounts(bags, counts, norms, sentences.rows[is_term], cells)
+
+
+def _comment_starts(sentences: Sentences) -> Ints:
+    """The character at which each comment starts; one early if it has no verb."""
+    chars = sentences.chars.tolist()
+    offsets = []
+    for doc, own in sentences.by_doc():
+        offsets += read_sentence_values(doc, VERB_OFFSET, chars[own])
+    if None in offsets:
+        raise ValueError(
+            "Explanations and the weighted cosine need each sentence's topic and "
+            "comment. Call nlp.add_pipe('topic_comment') after whatever sets the tags "
+            "and the sentence boundaries, and before nlp.add_pipe('coherence')."
+        )
+    return sentences.chars[:, 0] + numpy.array(offsets, dtype=int)

@@ -1,0 +1,56 @@
+"""The embedded pipeline's tagger: spaCy's own, with weights that are looked after."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from spacy.language import Language
+from spacy.pipeline import Tagger
+from spacy.training import Example
+from spacy.vocab import Vocab
+from thinc.api import Model
+
+from .versioned import FORMAT, VersionedPipe
+
+DEFAULT_MODEL = {
+    "@architectures": "spacy.Tagger.v2",
+    "tok2vec": {
+        "@architectures": "spacy_coherence.SentenceTok2Vec.v1",
+        "width": 64,
+        "depth": 4,
+        "rows": 4000,
+        "n_vectors": 22000,
+    },
+}
+
+
+@Language.factory(
+    "coherence_tagger",
+    assigns=["token.tag"],
+    default_config={"model": DEFAULT_MODEL, "label_smoothing": 0.05},
+    default_score_weights={"tag_acc": 1.0},
+)
+def make_tagger(
+    nlp: Language, name: str, model: Model, label_smoothing: float
+) -> "VersionedTagger":
+    return VersionedTagger(nlp.vocab, model, name, label_smoothing=label_smoothing)
+
+
+class VersionedTagger(VersionedPipe, Tagger):
+    """Saved with a checksum. It keeps its weights through `nlp.initialize()`."""
+
+    def __init__(
+        self, vocab: Vocab, model: Model, name: str, *, label_smoothing: float
+    ) -> None:
+        Tagger.__init__(self, vocab, model, name, label_smoothing=label_smoothing)
+        self.cfg["format"] = FORMAT
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: Any = None,
+    ) -> None:
+        """Find the labels and draw random weights, unless trained ones are loaded."""
+        if not self.has_weights:
+            super().initialize(get_examples, nlp=nlp, labels=labels)
