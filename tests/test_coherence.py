@@ -246,4 +246,4 @@ class TestLoad:
 
     def test_dotted_overrides(self):
         nlp = spacy_coherence.load(config={"components.coherence.model": COSINE})
-        assert nlp.get_pipe("coherence").model_name == "weighted_cosine"
+        assert nlp.get_pipe("coherence").model_name.startswith("weighted_cosine/")

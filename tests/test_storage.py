@@ -162,10 +162,10 @@ def test_the_components_import_only_spacy_thinc_numpy_and_srsly(tmp_path):
     code = """
 import builtins, json, sys
 imported, real_import = set(), builtins.__import__
-def note(name, scope=None, local=None, names=(), level=0):
-    if not level and (scope or {}).get("__name__", "").startswith("spacy_coherence"):
+def note(name, globals=None, locals=None, fromlist=(), level=0):
+    if not level and (globals or {}).get("__name__", "").startswith("spacy_coherence"):
         imported.add(name.partition(".")[0])
-    return real_import(name, scope, local, names, level)
+    return real_import(name, globals, locals, fromlist, level)
 builtins.__import__ = note
 import spacy_coherence
 spacy_coherence.render(spacy_coherence.load()("One ran. Two ran."))

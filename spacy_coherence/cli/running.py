@@ -49,7 +49,8 @@ def open_inputs(
 
 def _could_be_input(path: Path) -> bool:
     """Whether a folder's file would be read, and is no result of an earlier run."""
-    if not path.is_file() or format_of(path) not in READERS:
+    # `prepare` replaces the .spacy files that it wrote before.
+    if not path.is_file() or format_of(path) not in READERS.keys() - {"spacy"}:
         return False
     with path.open("rb") as file:
         heading = file.readline(1000)
