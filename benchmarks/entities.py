@@ -24,7 +24,7 @@ GRAPHS = {
 }
 
 
-def main(data: Path, split: str = "test", epochs: int = 40, seeds: int = 3) -> None:
+def main(data: Path, split: str = "test", epochs: int = 120, seeds: int = 3) -> None:
     """The grid learns from each corpus's own training texts."""
     nlp = spacy.load("en_core_web_sm", exclude=["ner"])
     train = [read_ordering(nlp, data, f"{name}_train")[0] for name in CORPORA]
