@@ -1,7 +1,7 @@
 """What users stored with a release opens whole, and scores the same.
 
-released/ holds a tiny pipeline of each format, and Docs that it scored. Add to it for a
-new format, and never make the old ones again.
+released/ holds a tiny pipeline of each format, and model-written Docs that it scored.
+Add to it for a new format, and never make the old ones again.
 """
 
 from pathlib import Path
@@ -18,7 +18,7 @@ RELEASED = Path(__file__).with_name("released")
 
 
 def read_docs(vocab):
-    return list(DocBin().from_disk(RELEASED / "format-1.spacy").get_docs(vocab))
+    return list(DocBin().from_disk(RELEASED / "format-1.docbin").get_docs(vocab))
 
 
 # spaCy warns of a pipeline that a later patch of spaCy saved.
