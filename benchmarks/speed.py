@@ -84,8 +84,12 @@ def make_jobs(nlp: Language, n_last: int | None, texts: list[str]) -> list[Calla
 
 
 def difference(peer: Language, ours: Language, texts: list[str]) -> float:
-    """On the same sentences, with no whitespace tokens."""
-    texts = [" ".join(text.split()) for text in texts]
+    """On the same sentences: with no whitespace tokens, and none without a word."""
+    texts = [
+        doc.text
+        for doc in peer.pipe(" ".join(text.split()) for text in texts)
+        if all(any(map(str.isalnum, sentence.text)) for sentence in doc.sents)
+    ]
     theirs = [list(doc._.coherence.values()) for doc in peer.pipe(texts)]
     scores = numpy.array([[d._.first, d._.second] for d in ours.pipe(texts)], float)
     return float(numpy.nanmax(abs(2 * scores - 1 - theirs)))
