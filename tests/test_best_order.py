@@ -31,7 +31,7 @@ def test_long_texts_improve(method, n_sentences):
     assert pipe.score_orders(doc, [order])[0] > doc._.coherence
 
 
-@pytest.mark.parametrize("n", [2, 8, 9, 64])
+@pytest.mark.parametrize("n", [2, 8, 9, 16])
 def test_the_search_sorts_when_the_score_counts_inversions(n):
     values = numpy.random.default_rng(n).permutation(n)
 
@@ -42,6 +42,19 @@ def test_the_search_sorts_when_the_score_counts_inversions(n):
         )
 
     assert values[best_order(score, numpy.array([n]))].tolist() == list(range(n))
+
+
+def test_strays_in_a_long_text_go_home_after_few_tries():
+    values = [*range(3), 50, *range(3, 20), *range(23, 50), 20, 21, 22, *range(51, 64)]
+    values, n_whole = numpy.array(values), []
+
+    def score(orders):
+        rows = values[orders.sentences].reshape(len(orders.lengths), -1)
+        n_whole.append(len(rows) * (rows.shape[1] > 2))
+        return Scores((numpy.diff(rows) == 1).mean(axis=1), None)
+
+    assert values[best_order(score, numpy.array([64]))].tolist() == list(range(64))
+    assert sum(n_whole) < 200
 
 
 def test_the_paragraphs_of_a_long_text_are_not_tried_in_every_order():

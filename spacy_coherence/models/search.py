@@ -18,6 +18,9 @@ _CONTEXT = 4
 _MAX_BLOCK = 3
 _MAX_SWEEPS = 4
 _ROUNDING = 1e-6
+# In a longer stretch, only the moves whose new neighbours look best are scored in full.
+_MAX_THOROUGH = 16
+_N_SHORTLISTED = 8
 
 Score = Callable[[Orders], Scores]
 
@@ -37,8 +40,11 @@ def best_order(score: Score, run_lengths: Ints) -> Ints:
                 Orders(whole.ravel(), numpy.full(len(whole), whole.shape[1]))
             ).orders
 
-        search = _try_all if stop - start <= max_exact else _climb
-        order[start:stop] = search(rate, order[start:stop])
+        section = order[start:stop]
+        if len(section) <= max_exact:
+            order[start:stop] = _try_all(rate, section)
+        else:
+            order[start:stop] = _climb(rate, section, _shortlister(score, section))
     # Sections were judged apart, and the whole may disagree.
     found, original = score(Orders.from_lists([order, given])).orders
     return order if found > original else given
@@ -56,7 +62,9 @@ def _try_all(rate: Callable[[Ints], Floats], order: Ints) -> Ints:
     return _best(rate, order[numpy.array(list(permutations(range(len(order)))))])
 
 
-def _climb(rate: Callable[[Ints], Floats], order: Ints) -> Ints:
+def _climb(
+    rate: Callable[[Ints], Floats], order: Ints, shortlist: Callable[[Ints], Ints]
+) -> Ints:
     """Move each sentence, alone or with the next few, to where it does most good."""
     for _ in range(_MAX_SWEEPS):
         start = order
@@ -64,10 +72,34 @@ def _climb(rate: Callable[[Ints], Floats], order: Ints) -> Ints:
             place = int(numpy.flatnonzero(order == sentence)[0])
             sizes = range(1, min(_MAX_BLOCK, len(order) - place) + 1)
             moves = [_moves(order, place, size) for size in sizes]
-            order = _best(rate, numpy.vstack([order, *moves]))
+            if len(rows := shortlist(numpy.vstack([order, *moves]))) > 1:
+                order = _best(rate, rows)
         if (order == start).all():
             break
     return order
+
+
+def _shortlister(score: Score, section: Ints) -> Callable[[Ints], Ints]:
+    """Keeps the first row, and the few whose pairs of neighbours most beat its own."""
+    if len(section) <= _MAX_THOROUGH:
+        return lambda rows: rows
+    members = numpy.sort(section)
+    earlier, later = (~numpy.eye(len(members), dtype=bool)).nonzero()
+    pairs = members[numpy.column_stack([earlier, later])]
+    found = score(Orders(pairs.ravel(), numpy.full(len(pairs), 2))).orders
+    if numpy.isnan(found).any():
+        # This method needs more than two sentences.
+        return lambda rows: rows
+    links = numpy.zeros((len(members), len(members)))
+    links[earlier, later] = found
+
+    def shortlist(rows: Ints) -> Ints:
+        places = members.searchsorted(rows)
+        totals = links[places[:, :-1], places[:, 1:]].sum(axis=1)
+        best = numpy.argsort(-totals, kind="stable")[:_N_SHORTLISTED]
+        return rows[[0, *best[totals[best] > totals[0] + _ROUNDING]]]
+
+    return shortlist
 
 
 def _moves(order: Ints, place: int, size: int) -> Ints:
