@@ -44,7 +44,9 @@ class MemoryLog(PipelineStep):
 def main(data: Path, documents: int = 1_000_000) -> None:
     os.environ["LOGURU_LEVEL"] = "WARNING"
     texts = find_sentences(row["text"] for row in read_rows(data, "prose/test"))
-    sentences = [sentence for text in texts for sentence in text]
+    sentences = [
+        sentence for text in texts for sentence in text if len(sentence.split()) <= 10
+    ]
     with TemporaryDirectory() as name:
         folder = Path(name)
         n_words = write_corpus(folder / "in", sentences, documents)
@@ -74,7 +76,7 @@ def main(data: Path, documents: int = 1_000_000) -> None:
 
 
 def write_corpus(folder: Path, sentences: list[str], n_documents: int) -> int:
-    """Each document has a sentence of prose, and one with two words of its own."""
+    """Each document has a short sentence of prose, and one with two new words."""
     folder.mkdir()
     draw, n_words = random.Random(0), 0
     for shard in range(2):

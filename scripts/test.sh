@@ -4,7 +4,7 @@ set -eu
 cd "$(dirname "$0")/.."
 python3 -m venv .venv
 . .venv/bin/activate
-pip install --quiet --editable ".[dev]"
+pip install --quiet --no-compile --editable ".[dev]"
 ruff check .
 ruff format --check .
 mypy
