@@ -30,7 +30,7 @@ vars:
 
   # `english` and `pretrained`: the embeddings to start from, and the weights' version.
   embeddings: "sentence-transformers/all-MiniLM-L6-v2"
-  release: "en-1"
+  release: "en-2"
 
 workflows:
   all:

@@ -11,6 +11,9 @@ from spacy_coherence.pipeline.coherence import Coherence
 from spacy_coherence.pretrained.weights import FOLDERS
 from spacy_coherence.training.calibrate import calibrate
 
+# News changes its subject more often than the reference prose, and has more of them.
+_WEAK_SHARE = 0.02
+
 
 def main(trained: Path, reference: Path, release: str) -> None:
     nlp = spacy.load(trained, exclude=["tagger", "topic_comment"])
@@ -18,7 +21,9 @@ def main(trained: Path, reference: Path, release: str) -> None:
     assert isinstance(pipe, Coherence)
     # The mix plays no part in learning, so a new one needs no new training run.
     pipe.model.get_ref("scorer").attrs["mix"] = DEFAULT_MIX
-    calibrate(pipe, DocBin().from_disk(reference).get_docs(nlp.vocab))
+    pipe.model.get_ref("encoder").get_ref("embed").attrs["ignores_capitals"] = True
+    docs = DocBin().from_disk(reference).get_docs(nlp.vocab)
+    calibrate(pipe, docs, weak_share=_WEAK_SHARE)
     pipe.model.attrs["release"] = release
     pipe.to_disk(FOLDERS[nlp.lang or ""], exclude=["vocab"])
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import IO, Any
 
 from .batch.scorer import Scorer
+from .faults import UNFIT
 from .settings import check_bool, check_fraction, check_int
 
 try:
@@ -25,8 +26,9 @@ __all__ = ["CoherenceFilter", "CoherenceParquetWriter"]
 class CoherenceFilter(BaseFilter):
     """Adds `Scorer.columns` to each document's metadata, and drops the low scorers.
 
-    min_score: Keep documents that score at least this. At 0, it only annotates.
-    keep_unscored: Keep those without a score: one sentence, or over the size limit.
+    min_score: Keep documents that score at least this, and drop those that are in
+        another language or are not prose. At 0, it only annotates.
+    keep_unscored: Keep the others without a score: too short, or over the size limit.
     """
 
     name = "Coherence"
@@ -60,10 +62,13 @@ class CoherenceFilter(BaseFilter):
         score = doc.metadata["coherence"]
         if score is not None:
             return score >= self.min_score or (False, "low_coherence")
+        reason = doc.metadata["coherence_warning"] or "error"
+        self.stat_update(f"unscored_{reason}")
+        is_unfit = reason in UNFIT and self.min_score > 0
         # datatrove takes the length of every text that is passed on.
-        if self.keep_unscored and isinstance(doc.text, str):
+        if self.keep_unscored and not is_unfit and isinstance(doc.text, str):
             return True
-        return False, "error" if doc.metadata["coherence_error"] else "too_short"
+        return False, reason
 
 
 class CoherenceParquetWriter(ParquetWriter):

@@ -49,13 +49,14 @@ def register_score(name: str) -> None:
             "`extension` must be a name that can follow `doc._.`, other than "
             f"{', '.join(_SPLIT_NAMES)}; not {name!r}."
         )
-    if not _is_free(Span, name):
-        raise ValueError(
-            f"Other code has registered Span._.{name}. {_USE_ANOTHER_NAME}"
-        )
-    if not Span.has_extension(name):
-        Span.set_extension(name, default=None)
-    for other in (_threshold_name(name), _language_name(name)):
+    for own in (name, fault_name(name)):
+        if not Span.has_extension(own):
+            Span.set_extension(own, default=None)
+        elif not _is_free(Span, own):
+            raise ValueError(
+                f"Other code has registered Span._.{own}. {_USE_ANOTHER_NAME}"
+            )
+    for other in (warning_name(name), _threshold_name(name), _language_name(name)):
         if not Doc.has_extension(other):
             Doc.set_extension(other, default=None)
     if _is_free(Doc, name):
@@ -68,6 +69,14 @@ def register_score(name: str) -> None:
 def _is_free(owner: type[Doc] | type[Span], name: str) -> bool:
     """Whether the name is unused, or plain storage that ours can stand in for."""
     return not owner.has_extension(name) or owner.get_extension(name) == (None,) * 4
+
+
+def fault_name(name: str) -> str:
+    return f"{name}_fault"
+
+
+def warning_name(name: str) -> str:
+    return f"{name}_warning"
 
 
 def _threshold_name(name: str) -> str:
@@ -102,7 +111,11 @@ def _is_score(value: Any) -> bool:
 
 
 def store_doc_score(
-    doc: Doc, name: str, score: float | None, weak_below: float | None
+    doc: Doc,
+    name: str,
+    score: float | None,
+    warning: str | None,
+    weak_below: float | None,
 ) -> None:
     existing = _get_score(name, doc)
     if not _is_score(existing):
@@ -112,6 +125,7 @@ def store_doc_score(
             + _USE_ANOTHER_NAME
         )
     doc.user_data[_key(name)] = score
+    doc.user_data[_key(warning_name(name))] = warning
     doc.user_data[_key(_threshold_name(name))] = weak_below
     doc.user_data[_key(_language_name(name))] = doc.lang_
 

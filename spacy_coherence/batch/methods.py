@@ -13,6 +13,7 @@ _EQUAL_WEIGHTS = {"w_tt": 1.0, "w_ct": 1.0, "w_tc": 1.0, "w_cc": 1.0}
 
 METHODS: dict[str, Mapping[str, object]] = {
     "pretrained": _model("Pretrained"),
+    "contextual": _model("Contextual"),
     "cosine": _model("WeightedCosine"),
     "cosine-nouns": _model("WeightedCosine", terms="nouns"),
     "tsp": _model("WeightedCosine", **_EQUAL_WEIGHTS),
@@ -31,18 +32,28 @@ METHODS: dict[str, Mapping[str, object]] = {
 # These read `topic_comment`'s split.
 WITH_TOPICS = ("cosine", "cosine-nouns", "tsp", "tsp-nouns")
 # These can do without the embedded tagger.
-WITHOUT_TAGS = ("pretrained", "lm")
+WITHOUT_TAGS = ("pretrained", "contextual", "lm")
 # These work only in a pipeline that holds them trained: the variables that train one.
 UNTRAINED = {
     "entity-grid": "--vars.config entity_grid --vars.pipeline en_core_web_sm",
     "word-transitions": "--vars.config word_transitions",
     "window": "--vars.config recurrent",
 }
+# The setting that "METHOD:NAME_OR_FOLDER" fills in.
+_NAMED_SETTINGS = {"contextual": "encoder", "lm": "name"}
+
+
+def needs_training(method: str) -> ValueError:
+    return ValueError(
+        f"The method {method!r} needs training. In a clone, run `python -m spacy "
+        f"project run all . {UNTRAINED[method]} --vars.texts YOUR_TEXTS`, and "
+        "then pass --pipeline work/training/model-best."
+    )
 
 
 def parse_method(method: str) -> tuple[str, Mapping[str, object]]:
-    """A key of METHODS, or "lm:NAME_OR_FOLDER": the key, and the model's config."""
+    """A key of METHODS, or "KEY:NAME_OR_FOLDER": the key, and the model's config."""
     key, _, name = str(method).partition(":")
-    if key == "lm" and name:
-        return key, {**METHODS[key], "name": name}
+    if key in _NAMED_SETTINGS and name:
+        return key, {**METHODS[key], _NAMED_SETTINGS[key]: name}
     return check_choice("method", method, METHODS), METHODS[method]

@@ -9,7 +9,14 @@ from spacy.language import Language
 
 from ..pipeline.coherence import Coherence
 from ..pretrained.pipeline import load
-from .methods import METHODS, UNTRAINED, WITH_TOPICS, WITHOUT_TAGS, parse_method
+from .methods import (
+    METHODS,
+    UNTRAINED,
+    WITH_TOPICS,
+    WITHOUT_TAGS,
+    needs_training,
+    parse_method,
+)
 
 
 @dataclass(frozen=True)
@@ -81,11 +88,7 @@ def _require_trained(nlp: Language, method: str) -> None:
     pipe = coherence_pipe(nlp)
     own = {} if pipe is None else nlp.get_pipe_config(pipe.name)["model"]
     if own.get("@architectures") != METHODS[method]["@architectures"]:
-        raise ValueError(
-            f"The method {method!r} needs training. In a clone, run `python -m spacy "
-            f"project run all . {UNTRAINED[method]} --vars.texts YOUR_TEXTS`, and "
-            "then pass --pipeline work/training/model-best."
-        )
+        raise needs_training(method)
 
 
 def _load_named(name: str) -> Language:

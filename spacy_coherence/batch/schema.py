@@ -7,6 +7,7 @@ COLUMNS = {
     "coherence": "coherence",
     "coherence_n_sentences": "n_sentences",
     "coherence_model": "model",
+    "coherence_warning": "warning",
     "coherence_error": "error",
 }
 
@@ -25,6 +26,7 @@ def record_schema() -> Any:
             "n_sentences": int64(),
             "sentences": list_(sentence),
             "model": string(),
+            "warning": string(),
             "error": string(),
         }
     )

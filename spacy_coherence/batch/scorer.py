@@ -8,6 +8,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..about import __version__
+from ..extensions import warning_name
 from .pipelines import PipelineSpec, coherence_pipe
 from .processing import Content, Record, bounded_batches, process
 from .schema import COLUMNS, column_schema, record_schema
@@ -97,7 +98,13 @@ class Scorer:
 
 
 def unscored() -> Record:
-    return {"coherence": None, "n_sentences": None, "sentences": [], "model": None}
+    return {
+        "coherence": None,
+        "n_sentences": None,
+        "sentences": [],
+        "model": None,
+        "warning": None,
+    }
 
 
 def score_record(nlp: Language, doc: Doc) -> Record:
@@ -112,4 +119,5 @@ def score_record(nlp: Language, doc: Doc) -> Record:
         "n_sentences": len(sentences),
         "sentences": sentences,
         "model": pipe.model_name,
+        "warning": doc._.get(warning_name(pipe.extension)),
     }

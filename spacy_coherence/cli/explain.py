@@ -20,7 +20,7 @@ from ..extensions import read_weak_threshold
 from ..report import explanations
 from ..report.document import render
 from ..report.overview import Summary, render_overview
-from ..report.wording import count, excerpt, findings, number, weak_links
+from ..report.wording import count, excerpt, findings, no_score, number, weak_links
 from . import options
 from .reading import Document, ReadOptions
 from .running import Run, open_inputs
@@ -47,13 +47,6 @@ WeakOnly = Annotated[
     Option("--weak-only", help="List only the weak sentences. Example: --weak-only"),
 ]
 
-_FIRST_SENTENCE: Record = {
-    "weak": False,
-    "progression": None,
-    "links": [],
-    "cues": [],
-    "findings": "",
-}
 _INDENT = " " * 17
 _CSV_FIELDS = (
     "index",
@@ -61,6 +54,7 @@ _CSV_FIELDS = (
     "end",
     "coherence",
     "weak",
+    "fault",
     "text",
     "progression",
     "findings",
@@ -121,10 +115,7 @@ def _describe(with_page: bool, nlp: Language, doc: Doc, document: Document) -> R
     assert pipe is not None
     name = pipe.extension
     record = score_record(nlp, doc)
-    found = [
-        _FIRST_SENTENCE,
-        *map(_as_record, explanations.explain(doc, extension=name)),
-    ]
+    found = list(map(_as_record, explanations.explain_all(doc, name)))
     record["sentences"] = [
         {"index": index, **scored, "text": span.text.strip(), **found[index]}
         for index, (scored, span) in enumerate(
@@ -145,7 +136,8 @@ def _describe(with_page: bool, nlp: Language, doc: Doc, document: Document) -> R
 def _as_record(found: explanations.Explanation) -> Record:
     return {
         "weak": found.weak,
-        "progression": found.progression,
+        "fault": found.fault,
+        "progression": found.progression if found.index else None,
         "links": [
             {
                 "kind": link.kind,
@@ -174,13 +166,13 @@ def _writing_page(records: Iterable[Record], path: Path) -> Iterator[Record]:
 
 
 def _summarise(record: Record) -> Summary:
-    scored = [s for s in record["sentences"][1:] if s["coherence"] is not None]
+    scored = [s for s in record["sentences"] if s["coherence"] is not None]
     weakest = min(scored, key=lambda s: s["coherence"], default={"text": ""})
-    note = (
-        f"Error: {record['error']}"
-        if record["error"]
-        else excerpt(weakest["text"], 160)
-    )
+    note = excerpt(weakest["text"], 160)
+    if record["error"]:
+        note = f"Error: {record['error']}"
+    elif record["warning"]:
+        note = f"Warning: {no_score(record['warning'])}"
     return Summary(
         str(record["id"]),
         record["coherence"],
@@ -209,6 +201,9 @@ def _with_paragraphs(record: Record) -> Iterator[tuple[int, Record, Record]]:
 def _lines(record: Record) -> Iterator[str]:
     if record["error"]:
         yield f"{one_line(record['id'])}: error"
+        return
+    if record["warning"]:
+        yield from (f"{one_line(record['id'])}: {no_score(record['warning'])}", "")
         return
     yield (
         f"{one_line(record['id'])}: coherence {number(record['coherence'])}, "

@@ -67,8 +67,9 @@ Method = Annotated[
     str | None,
     Option(
         metavar="NAME",
-        help=f"The model: {', '.join(METHODS)}, or lm:NAME_OR_FOLDER. By default the "
-        "pipeline's own, or else pretrained. Example: --method cosine",
+        help=f"The model: {', '.join(METHODS)}, or contextual:ENCODER or "
+        "lm:NAME_OR_FOLDER. By default the pipeline's own, or else pretrained. "
+        "Example: --method contextual",
     ),
 ]
 NProcess = Annotated[
@@ -99,7 +100,7 @@ MinScore = Annotated[
     float | None,
     Option(
         metavar="SCORE",
-        help="Exit with status 1 if a document scores below this. "
-        "Example: --min-score 0.4",
+        help="Exit with status 1 if a document scores below this, is in another "
+        "language or is not prose. Example: --min-score 0.4",
     ),
 ]

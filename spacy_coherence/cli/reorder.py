@@ -12,7 +12,8 @@ from typer import Option
 from ..batch.pipelines import coherence_pipe
 from ..batch.processing import Record
 from ..batch.scorer import Scorer
-from ..report.wording import count, excerpt, number
+from ..extensions import warning_name
+from ..report.wording import count, excerpt, no_score, number
 from . import options
 from .reading import Document, ReadOptions
 from .running import Run, open_inputs
@@ -35,6 +36,7 @@ _BLANK: Record = {
     "moved": [],
     "reordered_text": None,
     "model": None,
+    "warning": None,
 }
 
 
@@ -88,6 +90,7 @@ def _describe(
         ],
         "reordered_text": _rearrange(texts, order),
         "model": pipe.model_name,
+        "warning": doc._.get(warning_name(pipe.extension)),
     }
 
 
@@ -117,6 +120,8 @@ def _lines(record: Record) -> Iterator[str]:
     name, before = one_line(record["id"]), number(record["coherence"], 3)
     if record["error"]:
         yield f"{name}: error"
+    elif record["warning"]:
+        yield f"{name}: {no_score(record['warning'])}"
     elif not record["moved"]:
         yield f"{name}: coherence {before}; no better order was found"
     else:

@@ -4,7 +4,7 @@ import re
 import signal
 import sys
 import warnings
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from dataclasses import dataclass, field
@@ -18,8 +18,12 @@ from spacy.tokens import Doc
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
+from ..batch.pipelines import coherence_pipe
 from ..batch.processing import Record, bounded_batches
 from ..batch.scorer import Scorer
+from ..faults import UNFIT
+from ..models.interface import traits_of
+from ..report.wording import count, no_score
 from ..settings import check_fraction
 from .reading import READERS, STDIN, Document, ReadOptions, format_of, read_documents
 from .terminal import EXIT_ERROR, EXIT_LOW_SCORE, tell
@@ -66,7 +70,9 @@ class Run:
     min_score: float | None = None
     n_done: int = field(default=0, init=False)
     n_failed: int = field(default=0, init=False)
-    n_low: int = field(default=0, init=False)
+    n_rejected: int = field(default=0, init=False)
+    unscored: Counter[str] = field(default_factory=Counter, init=False)
+    """How many documents drew each warning."""
 
     def __post_init__(self) -> None:
         if self.min_score is not None:
@@ -89,7 +95,9 @@ class Run:
                 record = {"id": document.id, **blank, "error": str(result)}
             else:
                 self.n_done += 1
-                self._check_score(document, result.get("coherence"))
+                self._check_score(
+                    document, result.get("coherence"), result.get("warning")
+                )
                 record = {"id": document.id, **result, "error": None}
             yield with_columns(record, document.fields)
 
@@ -99,22 +107,44 @@ class Run:
             self.exit()
 
     def exit(self) -> None:
+        if self.unscored and self.min_score is not None:
+            reasons = ", ".join(
+                f"{n:,} {why}" for why, n in self.unscored.most_common()
+            )
+            total = count(self.n_done, "document")
+            tell(f"No score for {self.unscored.total():,} of {total}: {reasons}.")
         if self.n_failed:
             tell(f"{self.n_failed} of {self.n_failed + self.n_done} documents failed.")
             raise typer.Exit(EXIT_ERROR)
         if not self.n_done:
             tell("Warning: the input holds no documents.")
-        raise typer.Exit(EXIT_LOW_SCORE if self.n_low else 0)
+        raise typer.Exit(EXIT_LOW_SCORE if self.n_rejected else 0)
 
-    def _check_score(self, document: Document, score: float | None) -> None:
-        if score is not None and score < (self.min_score or 0):
-            self.n_low += 1
+    def _check_score(
+        self, document: Document, score: float | None, warning: str | None
+    ) -> None:
+        if warning is not None:
+            self.unscored[warning] += 1
+        if self.min_score is None:
+            return
+        if warning in UNFIT:
+            self.n_rejected += 1
+            tell(f"{document.source}: {no_score(warning)}.")
+        elif score is not None and score < self.min_score:
+            self.n_rejected += 1
             tell(f"{document.source}: {score:.3f} is below {self.min_score}.")
+
+    def _batch_size(self) -> int:
+        """In characters. A slow model's are small, so that workers share them out."""
+        pipe = coherence_pipe(self.scorer.load())
+        return 200_000 if pipe and traits_of(pipe.model).max_orders is None else 2_000
 
     def _results(
         self, documents: Iterable[Document], describe: Describe
     ) -> Iterator[tuple[Document, Record | Exception]]:
-        batches = bounded_batches(documents, lambda document: document.content)
+        batches = bounded_batches(
+            documents, lambda document: document.content, max_size=self._batch_size()
+        )
         if self.n_process == 1:
             for batch in batches:
                 yield from zip(batch, _work(self.scorer, describe, batch), strict=True)

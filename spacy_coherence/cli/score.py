@@ -65,7 +65,9 @@ def _describe(with_text: bool, nlp: Language, doc: Doc, document: Document) -> R
 
 
 def _lines(record: Record) -> Iterator[str]:
-    value = "error" if record["error"] else number(record["coherence"], 3)
+    value = record["warning"] or number(record["coherence"], 3)
+    if record["error"]:
+        value = "error"
     yield f"{value:>9}  {number(record['n_sentences'], 0):>9}  {one_line(record['id'])}"
 
 

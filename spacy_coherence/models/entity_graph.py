@@ -11,7 +11,7 @@ from ..arrays.entities import Entities
 from ..arrays.ragged import Floats, Ints, run_sums
 from ..arrays.sentences import Sentences
 from ..settings import check_bool, check_choice, check_int
-from .interface import CoherenceModel, Orders, Scores, build_method
+from .interface import CoherenceModel, Orders, Scores, Traits, build_method
 from .layers import no_backprop
 
 
@@ -35,7 +35,7 @@ def build_entity_graph_v1(
         "entity_graph",
         Model("find_entities", partial(_encode, projection == "syntactic")),
         Model("project", partial(_score, projection, divide_by_distance, max_distance)),
-        variant=projection,
+        traits=Traits(projection),
     )
 
 

@@ -1,19 +1,22 @@
 """What every coherence method is: an encoder of sentences and a scorer of orders.
 
 The encoder reads each sentence once, without regard to its neighbours. The scorer
-then rates any number of orders of the encoded sentences. What passes between the
-two is the method's own business.
+then rates any number of orders of the encoded sentences. It may read sentences
+together, as long as it reads each order afresh. What passes between the two is the
+method's own business. Its `Traits` tell the rest of the package how to treat it.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, TypeAlias, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 import numpy
 from thinc.api import Model
 
 from ..arrays.ragged import Floats, Ints, pieces, run_positions, run_starts, run_sums
 from ..arrays.sentences import Sentences
+from ..faults import Fault
+from .calibration import Calibration
 from .layers import initialize_layers, no_backprop
 
 Encoded = TypeVar("Encoded")
@@ -76,6 +79,8 @@ class Scores(NamedTuple):
     orders: Floats
     places: Floats
     """How well each sentence fits its place."""
+    faults: Ints | None = None
+    """For each place, the `Fault` to name should its score be weak."""
 
     @classmethod
     def from_links(cls, orders: Orders, links: Floats, distance: int = 1) -> "Scores":
@@ -87,10 +92,19 @@ class Scores(NamedTuple):
         return cls(run_sums(links, n_links) / divisors, places)
 
     def map(self, function: Callable[[Floats], Floats]) -> "Scores":
-        return Scores(function(self.orders), function(self.places))
+        return Scores(function(self.orders), function(self.places), self.faults)
 
 
-_NO_SCORES = Scores(numpy.zeros(0), numpy.zeros(0))
+class Hints(NamedTuple):
+    """A quick guess at the best order of some sentences, in log-odds."""
+
+    opens: Floats
+    """That each comes first."""
+    next: Floats
+    """That the row's sentence comes right before the column's."""
+    before: Floats
+    """That it comes anywhere before."""
+
 
 CoherenceModel: TypeAlias = Model[tuple[Sentences, Orders], Scores]
 
@@ -106,15 +120,31 @@ class Trainer(Protocol):
 
 
 @dataclass(frozen=True)
-class _Unsaved:
-    """thinc saves no attr of this type, so it can't outlive a change to the config."""
+class Traits:
+    """What a method declares of itself.
 
-    text: str
+    thinc saves no attr of this type, so it can't outlive a change to the config.
+    """
+
+    variant: str = ""
+    """What results say after the method's name, to tell its settings apart."""
+    faults: tuple[Fault, ...] = ()
+    """Those that it can name."""
+    max_orders: int | None = None
+    """For a method whose orders are dear: how many to score to rank a few sentences."""
+    hint: Callable[[Model, Any, Ints], Hints] | None = None
+    """Which orders are worth that, from the scorer, the encoding and one order."""
+    check: Callable[[CoherenceModel], None] | None = None
+    """Raises a ValueError if its weights can't be used on this machine."""
+
+
+def traits_of(model: CoherenceModel) -> Traits:
+    return model.attrs["traits"]
 
 
 def describe(model: CoherenceModel) -> str:
     """The method's name, then its variant or the version of its shipped weights."""
-    parts = model.name, model.attrs["variant"].text, model.attrs["release"]
+    parts = model.name, traits_of(model).variant, model.attrs["release"]
     return "/".join(filter(None, parts))
 
 
@@ -124,13 +154,14 @@ def build_method(
     scorer: Model[tuple[Encoded, Orders], Scores],
     *,
     trainer: Trainer | None = None,
-    variant: object = "",
+    traits: Traits | None = None,
+    calibration: Calibration | None = None,
 ) -> CoherenceModel:
     """Join a method's two halves. One with a trainer scores only once trained.
 
-    variant: What results say after the name, to tell its settings apart.
+    calibration: A rough one, to serve until `calibrate` fits another.
     """
-    return Model(
+    model: CoherenceModel = Model(
         name,
         _forward,
         init=initialize_layers,
@@ -138,15 +169,15 @@ def build_method(
         refs={"encoder": encoder, "scorer": scorer},
         attrs={
             "trainer": trainer,
-            "variant": _Unsaved(str(variant)),
+            "traits": traits or Traits(),
             "is_trained": trainer is None,
             # The version and the language of shipped weights.
             "release": "",
             "lang": "",
-            # The score below which a sentence is weak, once reference prose has set it.
-            "weak_below": None,
         },
     )
+    (calibration or Calibration()).save_in(model)
+    return model
 
 
 def mark_trained(model: CoherenceModel) -> None:
@@ -163,8 +194,46 @@ def _forward(
     return encode(model, sentences)(orders), no_backprop
 
 
-def encode(model: CoherenceModel, sentences: Sentences) -> Callable[[Orders], Scores]:
-    """Encode the sentences once, and return a function that scores their orders."""
+@dataclass(frozen=True)
+class Reading:
+    """Sentences that a model has encoded. Call it to score orders of them."""
+
+    model: CoherenceModel
+    encoded: Any
+    calibration: Calibration
+
+    def __call__(self, orders: Orders) -> Scores:
+        scorer = self.model.get_ref("scorer")
+        parts = [Scores(numpy.zeros(0), numpy.zeros(0))]
+        parts += [scorer.predict((self.encoded, group)) for group in orders.groups()]
+        faults = [
+            numpy.zeros(len(part.places), int) if part.faults is None else part.faults
+            for part in parts
+        ]
+        texts, sentences = self.calibration.apply(
+            numpy.concatenate([part.orders for part in parts]),
+            numpy.concatenate([part.places for part in parts]),
+        )
+        return Scores(texts, sentences, numpy.concatenate(faults))
+
+    def hint(self, order: Ints) -> Hints:
+        """The method's own hints, or else how it scores each pair by itself."""
+        if hint := traits_of(self.model).hint:
+            return hint(self.model.get_ref("scorer"), self.encoded, order)
+        links = numpy.nan_to_num(score_pairs(self, order))
+        return Hints(numpy.zeros(len(order)), links, numpy.zeros_like(links))
+
+
+def score_pairs(score: Callable[[Orders], Scores], sentences: Ints) -> Floats:
+    """The score of each row's sentence and then each column's, as a text of two."""
+    earlier, later = (~numpy.eye(len(sentences), dtype=bool)).nonzero()
+    pairs = sentences[numpy.column_stack([earlier, later])]
+    links = numpy.zeros((len(sentences), len(sentences)))
+    links[earlier, later] = score(Orders(pairs.ravel(), numpy.full(len(pairs), 2)))[0]
+    return links
+
+
+def encode(model: CoherenceModel, sentences: Sentences) -> Reading:
     if not model.attrs["is_trained"]:
         raise ValueError(
             f"The model '{model.name}' has not been trained, so its scores would mean "
@@ -172,10 +241,4 @@ def encode(model: CoherenceModel, sentences: Sentences) -> Callable[[Orders], Sc
             "configs/, then load the trained pipeline (--pipeline FOLDER)."
         )
     encoded = model.get_ref("encoder").predict(sentences)
-
-    def score(orders: Orders) -> Scores:
-        scorer = model.get_ref("scorer")
-        parts = [scorer.predict((encoded, group)) for group in orders.groups()]
-        return Scores(*map(numpy.concatenate, zip(_NO_SCORES, *parts, strict=True)))
-
-    return score
+    return Reading(model, encoded, Calibration.of(model))

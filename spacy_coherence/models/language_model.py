@@ -15,14 +15,16 @@ from thinc.api import Model
 
 from ..arrays.ragged import Floats, Ints, run_starts, run_sums
 from ..arrays.sentences import Sentences
-from ..arrays.words import plain
+from ..arrays.texts import sentence_texts
 from ..settings import check_int
-from .interface import CoherenceModel, Orders, Scores, build_method
+from .interface import CoherenceModel, Orders, Scores, Traits, build_method
 from .layers import logistic_curve, no_backprop
 
 DEFAULT_NAME = "HuggingFaceTB/SmolLM2-135M"
 # Each token's logits are as long as the vocabulary, so they set the memory.
 _TOKENS_AT_ONCE = 1024
+# Each order is a pass through the model. These are all those of five sentences.
+_MAX_ORDERS = 120
 
 
 @registry.architectures("spacy_coherence.LanguageModel.v1")
@@ -45,7 +47,7 @@ def build_language_model_v1(
         "language_model",
         Model("read_alone", partial(_encode, reader)),
         Model("read_in_order", partial(_score, reader)),
-        variant=name,
+        traits=Traits(name, max_orders=_MAX_ORDERS),
     )
 
 
@@ -168,11 +170,7 @@ class Encoded(NamedTuple):
 def _encode(
     reader: Reader, model: Model, sentences: Sentences, is_train: bool
 ) -> tuple[Encoded, Callable]:
-    spellings = list(map(plain, sentences.words.texts))
-    spaces = numpy.where(sentences.is_glued | sentences.is_first, "", " ").tolist()
-    words = [s + spellings[i] for s, i in zip(spaces, sentences.words.ids, strict=True)]
-    bounds = zip(run_starts(sentences.lengths), sentences.lengths.cumsum(), strict=True)
-    texts = ["".join(words[start:stop]) for start, stop in bounds]
+    texts = sentence_texts(sentences)
     return Encoded(texts, reader.read([[text] for text in texts])), no_backprop
 
 

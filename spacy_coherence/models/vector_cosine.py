@@ -15,7 +15,7 @@ from ..arrays.ragged import Floats, pieces, run_positions, run_starts
 from ..arrays.sentences import BATCH_TOKENS, Sentences
 from ..arrays.words import Words
 from ..settings import check_int
-from .interface import CoherenceModel, Orders, Scores, build_method
+from .interface import CoherenceModel, Orders, Scores, Traits, build_method
 from .layers import no_backprop
 
 
@@ -30,7 +30,7 @@ def build_vector_cosine_v1(distance: int = 1) -> CoherenceModel:
         "vector_cosine",
         Model("mean_vectors", _encode),
         Model("cosines", partial(_score, distance)),
-        variant=distance,
+        traits=Traits(str(distance)),
     )
 
 

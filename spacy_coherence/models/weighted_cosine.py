@@ -9,7 +9,7 @@ from thinc.api import Model
 from ..arrays.sentences import Sentences
 from ..arrays.topics import TermCounts, count_terms
 from ..settings import check_choice, check_fraction
-from .interface import CoherenceModel, Orders, Scores, build_method
+from .interface import CoherenceModel, Orders, Scores, Traits, build_method
 from .layers import no_backprop
 
 
@@ -30,7 +30,7 @@ def build_weighted_cosine_v1(
         # Not attrs: those are saved, and would undo a config override on loading.
         Model("count_terms", partial(_encode, terms)),
         Model("weigh_links", partial(_score, weights)),
-        variant=f"{terms}/{','.join(f'{weight:g}' for weight in weights)}",
+        traits=Traits(f"{terms}/{','.join(f'{weight:g}' for weight in weights)}"),
     )
 
 

@@ -1,9 +1,8 @@
 """The `coherence` component: any method's scores, on a Doc and its sentences."""
 
-import math
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy
 from spacy.language import Language
@@ -15,24 +14,36 @@ from thinc.api import Optimizer, set_dropout_rate
 from ..arrays.paragraphs import paragraph_numbers
 from ..arrays.ragged import Ints, find
 from ..arrays.sentences import Sentences, require_sentences, small_batches
-from ..extensions import register_score, store_doc_score, store_sentence_values
+from ..extensions import (
+    fault_name,
+    register_score,
+    store_doc_score,
+    store_sentence_values,
+)
 from ..models.interface import (
     OTHER_LANGUAGES,
     CoherenceModel,
-    Orders,
     Trainer,
     describe,
     encode,
     mark_trained,
+    traits_of,
 )
-from ..models.search import best_order
+from ..models.search import best_order, guided_order
+from .migrations import migrate
+from .predictions import Prediction, predict, score_orders, screen_docs
 from .versioned import VersionedPipe
 
 
 @Language.factory(
     "coherence",
     requires=["token.is_sent_start"],
-    assigns=["doc._.coherence", "span._.coherence"],
+    assigns=[
+        "doc._.coherence",
+        "doc._.coherence_warning",
+        "span._.coherence",
+        "span._.coherence_fault",
+    ],
     default_config={
         "model": {"@architectures": "spacy_coherence.Pretrained.v1"},
         "extension": "coherence",
@@ -63,14 +74,6 @@ def make_coherence(
     return Coherence(nlp.vocab, model, name, extension=extension, scorer=scorer)
 
 
-class Prediction(NamedTuple):
-    """The scores of one Doc."""
-
-    score: float | None
-    sentence_chars: list[list[int]]
-    sentence_scores: list[float | None]
-
-
 class Coherence(VersionedPipe):
     """Sets `doc._.coherence` and `sent._.coherence`, or the name in `extension`."""
 
@@ -87,27 +90,11 @@ class Coherence(VersionedPipe):
         register_score(extension)
         self.extension = extension
         self.scorer = scorer
+        self._check_model()
 
     def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
-        return [p for batch in small_batches(docs) for p in self._predict_batch(batch)]
-
-    def _predict_batch(self, docs: Sequence[Doc]) -> list[Prediction]:
-        sentences = self._read(docs)
-        if not len(sentences):
-            return [Prediction(None, [], []) for _ in docs]
-        orders = Orders.as_written(sentences)
-        scores = encode(self.model, sentences)(orders)
-        by_doc = numpy.full(len(docs), numpy.nan)
-        by_doc[sentences.counts > 1] = scores.orders
-        by_sentence = numpy.full(len(sentences), numpy.nan)
-        by_sentence[orders.sentences] = scores.places
-        chars, values = sentences.chars.tolist(), _none_for_nan(by_sentence)
-        return [
-            Prediction(score, chars[own], values[own])
-            for score, (_, own) in zip(
-                _none_for_nan(by_doc), sentences.by_doc(), strict=True
-            )
-        ]
+        batches = map(self._read, small_batches(docs))
+        return [found for batch in batches for found in predict(self.model, batch)]
 
     def set_annotations(
         self, docs: Iterable[Doc], predictions: Iterable[Prediction]
@@ -115,9 +102,12 @@ class Coherence(VersionedPipe):
         # Again here: an unpickled pipe has not run __init__, and TextDescriptives
         # unregisters the name.
         register_score(self.extension)
-        for doc, (score, chars, values) in zip(docs, predictions, strict=True):
-            store_doc_score(doc, self.extension, score, self.model.attrs["weak_below"])
-            store_sentence_values(doc, self.extension, chars, values)
+        name, weak_below = self.extension, self.model.attrs["weak_below"]
+        for doc, found in zip(docs, predictions, strict=True):
+            store_doc_score(doc, name, found.score, found.warning, weak_below)
+            chars = found.sentence_chars
+            store_sentence_values(doc, name, chars, found.sentence_scores)
+            store_sentence_values(doc, fault_name(name), chars, found.faults)
 
     def score_orders(
         self, doc: Doc, orders: Iterable[Sequence[int]]
@@ -125,33 +115,34 @@ class Coherence(VersionedPipe):
         """The Doc's score with its sentences in each order, encoding each once.
 
         An order holds indices into `list(doc.sents)` and may leave some out. It
-        scores None if fewer than two of its sentences have a word.
+        scores None where a text of those sentences would.
         """
         sentences = self._read([doc])
         n_sentences = sum(1 for _ in doc.sents)
         found = [find(sentences.numbers, _check_order(o, n_sentences)) for o in orders]
-        worded = [order[order >= 0] for order in found]
-        scorable = [i for i, order in enumerate(worded) if len(order) > 1]
-        scores = numpy.full(len(worded), numpy.nan)
-        if scorable:
-            flat = Orders.from_lists([worded[i] for i in scorable])
-            scores[scorable] = encode(self.model, sentences)(flat).orders
-        return _none_for_nan(scores)
+        return score_orders(self.model, sentences, [own[own >= 0] for own in found])
 
     def best_order(self, doc: Doc, *, keep_paragraphs: bool = False) -> list[int]:
         """An order of all the Doc's sentences that scores no lower than its own.
 
-        Up to eight sentences, it is the best there is; beyond, a local search's.
+        Up to eight sentences, it is the best there is, unless the model's orders
+        are dear to score. Otherwise it is the best that a search finds.
         Sentences without a word stay where they are. With `keep_paragraphs`, a
         sentence moves only within its paragraph.
         """
         sentences = self._read([doc])
         order = numpy.arange(sum(1 for _ in doc.sents))
-        if len(sentences) > 1:
+        if len(sentences) > 1 and not any(screen_docs(self.model, sentences)):
             runs = sentences.counts
             if keep_paragraphs:
                 runs = numpy.bincount(paragraph_numbers(sentences))
-            found = best_order(encode(self.model, sentences), runs)
+            reading = encode(self.model, sentences)
+            budget = traits_of(self.model).max_orders
+            found = (
+                best_order(reading, runs)
+                if budget is None
+                else guided_order(reading, reading.hint, runs, budget)
+            )
             order[sentences.numbers] = sentences.numbers[found]
         return order.tolist()
 
@@ -159,6 +150,11 @@ class Coherence(VersionedPipe):
     def model_name(self) -> str:
         """The method's name, then its variant or the version of its weights."""
         return describe(self.model)
+
+    @property
+    def faults(self) -> list[str]:
+        """The values of `sent._.coherence_fault` that the model can give."""
+        return [str(fault.label) for fault in traits_of(self.model).faults]
 
     @property
     def is_trainable(self) -> bool:
@@ -211,6 +207,14 @@ class Coherence(VersionedPipe):
             examples, score_orders=self.score_orders, extension=self.extension
         )
 
+    def _after_loading(self, format: int) -> None:
+        migrate(self.model, format)
+        self._check_model()
+
+    def _check_model(self) -> None:
+        if (check := traits_of(self.model).check) and self.model.attrs["is_trained"]:
+            check(self.model)
+
     def _read_references(self, docs: Sequence[Doc]) -> Sentences:
         if not all(doc.has_annotation("SENT_START") for doc in docs):
             raise ValueError(
@@ -223,10 +227,6 @@ class Coherence(VersionedPipe):
     def _read(self, docs: Sequence[Doc]) -> Sentences:
         require_sentences(docs, self.name)
         return Sentences.with_words(docs)
-
-
-def _none_for_nan(scores: numpy.ndarray) -> list[float | None]:
-    return [None if math.isnan(score) else score for score in scores.tolist()]
 
 
 def _check_order(order: Sequence[int], n_sentences: int) -> Ints:

@@ -11,7 +11,8 @@ from spacy.pipeline import TrainablePipe
 from spacy.vocab import Vocab
 from thinc.api import Model
 
-FORMAT = 1
+# 2 moved the calibration out of the linked model, for any model to have one.
+FORMAT = 2
 
 Self = TypeVar("Self", bound="VersionedPipe")
 
@@ -74,6 +75,11 @@ class VersionedPipe(TrainablePipe):
                 "and don't override the model of a saved pipeline."
             ) from error
         check_format(self.cfg["format"], f"'{self.name}'")
+        self._after_loading(self.cfg["format"])
+        self.cfg["format"] = FORMAT
+
+    def _after_loading(self, format: int) -> None:
+        """Bring what was saved in this format up to date."""
 
 
 def check_format(found: int, what: str) -> None:

@@ -3,3 +3,5 @@
 from pathlib import Path
 
 ENGLISH = Path(__file__).parent / "en"
+# Those of the contextual model, by language.
+ADAPTERS = {"en": Path(__file__).parent / "contextual" / "en"}

@@ -13,22 +13,30 @@ from spacy.util import (
 )
 
 from ..about import __version__
+from ..batch.methods import UNTRAINED, needs_training, parse_method
 from . import ENGLISH
 
 
 def load(
     *,
+    method: str | None = None,
     exclude: str | Iterable[str] = (),
     disable: str | Iterable[str] = (),
     config: Mapping[str, Any] = SimpleFrozenDict(),
 ) -> Language:
     """An English pipeline of `senter`, `tagger`, `topic_comment` and `coherence`.
 
-    It needs no download. The arguments work as in `spacy.load`.
+    method: Any name that `--method` takes. The default needs no download.
+    The other arguments work as in `spacy.load`.
     """
-    overrides = dot_to_dict(dict_to_dot(dict(config)))
+    settings = load_config(ENGLISH / "config.cfg")
+    if method is not None:
+        name, model = parse_method(method)
+        if name in UNTRAINED:
+            raise needs_training(name)
+        settings["components"]["coherence"]["model"] = dict(model)
     nlp = load_model_from_config(
-        load_config(ENGLISH / "config.cfg").merge(overrides),
+        settings.merge(dot_to_dict(dict_to_dot(dict(config)))),
         meta={"name": "coherence", "version": __version__, "license": "CC BY-SA 4.0"},
         exclude=_as_list(exclude),
         disable=_as_list(disable),

@@ -23,12 +23,13 @@ def build_pretrained_v1(lang: str = "en") -> CoherenceModel:
             + OTHER_LANGUAGES
         )
     model = build_linked_window_v1()
-    model.from_bytes(_read_weights(FOLDERS[lang]))
+    model.from_bytes(read_weights(FOLDERS[lang]))
     model.attrs["lang"] = lang
     return model
 
 
-def _read_weights(folder: Path) -> bytes:
+def read_weights(folder: Path) -> bytes:
+    """What a pipe of today's format saved in a folder of the package."""
     damaged = ValueError(
         f"The pretrained weights in {folder} are damaged or missing. "
         "Install spacy-coherence again."

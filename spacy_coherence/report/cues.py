@@ -1,25 +1,18 @@
 """Plain things that a sentence does, which a writer can check by eye."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy
 from spacy.tokens import Span
 
+from ..arrays.openers import CONNECTIVES, LOOSE_CONNECTIVES, PRONOUNS
 from ..arrays.phrases import Phrases
 from ..arrays.sentences import Sentences
 from ..arrays.words import plain
 
-_PRONOUNS = frozenset("he she it they his her its their this these those".split())
 _CONNECTIVES = frozenset(
-    tuple(phrase.split())
-    for phrase in """
-        accordingly, additionally, afterwards, also, and, as a result, besides, but,
-        by contrast, consequently, conversely, even so, finally, for example,
-        for instance, furthermore, hence, however, in addition, in contrast, in fact,
-        in other words, in short, indeed, instead, likewise, meanwhile, moreover,
-        nevertheless, nonetheless, on the other hand, or, otherwise, similarly, so,
-        then, therefore, thus, yet
-    """.split(",")
+    tuple(phrase.split()) for phrase in chain(*CONNECTIVES.values(), LOOSE_CONNECTIVES)
 )
 _LONGEST_CONNECTIVE = max(map(len, _CONNECTIVES))
 # A near-repeat has this share of its phrases from one earlier sentence.
@@ -47,7 +40,7 @@ def opening_cues(sentence: Span) -> list[Cue]:
     if size:
         cues.append(Cue("connective", sentence.doc[words[0].i : words[size - 1].i + 1]))
     # "IT" is not "it".
-    if forms and forms[0] in _PRONOUNS and words[0].text != "IT":
+    if forms and forms[0] in PRONOUNS and words[0].text != "IT":
         cues.append(Cue("pronoun", sentence.doc[words[0].i : words[0].i + 1]))
     return cues
 

@@ -6,11 +6,12 @@ from html import escape
 
 from spacy.tokens import Doc, Span
 
-from ..extensions import read_weak_threshold
-from .explanations import Explanation, explain, paragraphs
+from ..extensions import read_weak_threshold, warning_name
+from ..faults import TOO_SHORT
+from .explanations import Explanation, explain_all, paragraphs
 from .page import Page, bar, bar_chart, build_page
 from .stored import with_language
-from .wording import count, excerpt, findings, number, weak_links
+from .wording import count, excerpt, findings, no_score, number, weak_links
 
 _DEEPEST_SHADE = 0.5
 _LEGEND = (
@@ -26,14 +27,14 @@ _HINT = "Point at a sentence, or tab to it, to see what ties it to the one befor
 def render(doc: Doc, *, extension: str = "coherence", title: str = "Coherence") -> Page:
     """A self-contained HTML page, as a `str` that notebooks display."""
     doc = with_language(doc, extension)
-    records = explain(doc, extension=extension)
+    records = explain_all(doc, extension)
     weak = [record for record in records if record.weak]
     n_weak = None if read_weak_threshold(doc, extension) is None else len(weak)
     spans = list(doc.sents)
     body = [
         f'<p class="summary">Score <b>{number(doc._.get(extension))}</b> · '
         f"{count(len(spans), 'sentence')} · {weak_links(n_weak)}</p>\n",
-        _profile(spans, weak, extension),
+        _profile(spans, weak, extension) or _why_no_score(doc, extension),
         _LEGEND,
         f'<main lang="{escape(doc.lang_)}">\n',
         *_paragraphs(doc, records, extension),
@@ -56,13 +57,19 @@ def _profile(spans: list[Span], weak: list[Explanation], extension: str) -> str:
         if (score := span._.get(extension)) is not None
     ]
     if not shapes:
-        return "<p>A text needs two sentences to get a score.</p>\n"
+        return ""
     caption = "Sentence scores along the text, from 0 to 1."
     if (threshold := read_weak_threshold(spans[0].doc, extension)) is not None:
         y = 1 - threshold
         shapes.append(f'<line x1="0" x2="{len(spans)}" y1="{y}" y2="{y}"/>')
         caption += " Below the dashed line, a sentence is weak."
     return bar_chart(shapes, len(spans), caption)
+
+
+def _why_no_score(doc: Doc, extension: str) -> str:
+    # A Doc that an earlier release stored has no warning.
+    warning = doc._.get(warning_name(extension)) or TOO_SHORT
+    return f'<p class="warning">This text has {escape(no_score(warning))}.</p>\n'
 
 
 def _paragraphs(doc: Doc, records: list[Explanation], extension: str) -> Iterator[str]:
@@ -75,18 +82,12 @@ def _paragraphs(doc: Doc, records: list[Explanation], extension: str) -> Iterato
     for paragraph in paragraphs(doc, extension=extension):
         yield f'<p dir="auto" data-score="{number(paragraph.score)}">'
         for span in paragraph.sentences:
-            yield _sentence(
-                span, span._.get(extension), by_start.get(span.start), links
-            )
+            yield _sentence(by_start[span.start], links)
         yield "</p>\n"
 
 
-def _sentence(
-    span: Span,
-    score: float | None,
-    record: Explanation | None,
-    links: dict[int, list[str]],
-) -> str:
+def _sentence(record: Explanation, links: dict[int, list[str]]) -> str:
+    span, score = record.sentence, record.score
     verb = span._.finite_verb
     last = max((token.i for token in span if not token.is_space), default=span.start)
     pieces = []
@@ -99,14 +100,14 @@ def _sentence(
             piece = f'<span class="verb">{piece}</span>'
         pieces.append(piece + token.whitespace_ * (token.i < last))
     split = len(span._.topic or ())
-    index = record.index if record else 0
-    detail = f"Sentence {index + 1}, score {number(score)}"
-    detail += f": {findings(record)}." if record else "."
-    attributes = f'data-index="{index}" data-detail="{escape(detail)}"'
+    detail = f"Sentence {record.index + 1}, score {number(score)}{_ending(record)}"
+    attributes = f'data-index="{record.index}" data-detail="{escape(detail)}"'
+    if record.fault:
+        attributes += f' data-fault="{escape(record.fault)}"'
     if score is not None:
         depth = _DEEPEST_SHADE * (1 - score) ** 2
         attributes += f' data-score="{number(score)}" style="--depth: {depth:.2f}"'
-    classes = "sentence weak" if record and record.weak else "sentence"
+    classes = "sentence weak" if record.weak else "sentence"
     # Outside the shading, or the gaps between sentences would vanish.
     gap = span.doc[last].whitespace_ + span.doc[last + 1 : span.end].text_with_ws
     return (
@@ -116,6 +117,10 @@ def _sentence(
     )
 
 
+def _ending(record: Explanation) -> str:
+    return f": {found}." if (found := findings(record)) else "."
+
+
 def _weak_list(weak: list[Explanation]) -> Iterator[str]:
     if weak:
         yield "<h2>Weak links</h2>\n<ul>\n"
@@ -123,6 +128,6 @@ def _weak_list(weak: list[Explanation]) -> Iterator[str]:
             text = escape(excerpt(record.sentence.text, 80))
             yield (
                 f"<li>Sentence {record.index + 1} ({number(record.score)}), "
-                f"<q>{text}</q>: {escape(findings(record))}.</li>\n"
+                f"<q>{text}</q>{escape(_ending(record))}</li>\n"
             )
         yield "</ul>\n"

@@ -11,7 +11,7 @@ from spacy.tokens import Doc, Span, Token
 from ..arrays.paragraphs import paragraph_numbers
 from ..arrays.sentences import Sentences
 from ..arrays.topics import EARLIER_PART, LATER_PART, LINKS, count_terms
-from ..extensions import read_weak_threshold
+from ..extensions import fault_name, read_weak_threshold
 from ..models.interface import Orders
 from .cues import Cue, near_repeats, opening_cues
 from .stored import with_language
@@ -40,6 +40,8 @@ class Explanation:
     progression: str
     """"constant" for a TT link, else "linear" for CT, else "other", or "none"."""
     cues: list[Cue]
+    fault: str | None = None
+    """What is wrong with a weak sentence, if the model can name it."""
 
 
 @dataclass(frozen=True)
@@ -52,24 +54,29 @@ class Paragraph:
 
 def explain(doc: Doc, *, extension: str = "coherence") -> list[Explanation]:
     """A record for each sentence after the first, from what the pipes stored."""
+    return explain_all(doc, extension)[1:]
+
+
+def explain_all(doc: Doc, extension: str) -> list[Explanation]:
+    """The first sentence too. It has no links or cues, but it may be weak."""
     doc = with_language(doc, extension)
     weak_below = read_weak_threshold(doc, extension)
-    spans = list(doc.sents)
-    if len(spans) < 2:
+    if not len(doc):
         return []
+    spans = list(doc.sents)
     sentences = Sentences.with_words([doc])
     numbers = sentences.numbers.tolist()
-    links = _links(sentences)
+    links = _links(sentences) if len(sentences) > 1 else defaultdict(list)
     repeats = (
         {numbers[a]: numbers[b] for a, b in near_repeats(sentences).items()}
         if numbers
         else {}
     )
     records = []
-    for index, span in enumerate(spans[1:], 1):
+    for index, span in enumerate(spans):
         score = span._.get(extension)
         kinds = {link.kind for link in links[index]}
-        cues = opening_cues(span)
+        cues = opening_cues(span) if index else []
         if index in repeats:
             cues.append(Cue("repeat", spans[repeats[index]]))
         records.append(
@@ -85,6 +92,7 @@ def explain(doc: Doc, *, extension: str = "coherence") -> list[Explanation]:
                     (_PROGRESSIONS[k] for k in LINKS if k in kinds), "none"
                 ),
                 cues=cues,
+                fault=span._.get(fault_name(extension)),
             )
         )
     return records

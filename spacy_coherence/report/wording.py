@@ -5,6 +5,21 @@ from .explanations import Explanation
 
 _MAX_LINKS = 6
 
+FAULTS = {
+    "gap": "seems to need something that was not said",
+    "misplaced": "seems to belong elsewhere in the text",
+    "stray": "seems to be about something else",
+    "repeat": "says again what was said",
+    "connective": "opens with a linking word that may not fit",
+    "garbled": "does not read as a sentence",
+}
+WARNINGS = {
+    "no_text": "it has no words",
+    "too_short": "it has too few sentences",
+    "language": "it is not in the model's language",
+    "not_prose": "it does not read as prose",
+}
+
 
 def number(value: float | None, digits: int = 2) -> str:
     return "-" if value is None else f"{value:.{digits}f}"
@@ -19,13 +34,20 @@ def weak_links(n: int | None) -> str:
     return "weak links not assessed" if n is None else count(n, "weak link")
 
 
+def no_score(warning: str) -> str:
+    return f"no score, as {WARNINGS[warning]} ({warning})"
+
+
 def excerpt(text: str, length: int) -> str:
     text = " ".join(text.split())
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
 def findings(record: Explanation) -> str:
-    """What was found, with no guess at why the model scored as it did."""
+    """The fault that the model names, if any, and then plain facts of the words."""
+    fault = [f"{record.fault}: it {FAULTS[record.fault]}"] if record.fault else []
+    if not record.index:
+        return "".join(fault)
     parts = ["no term shared with the sentence before"]
     if record.links:
         terms = [f"{link.later.text} ({link.kind})" for link in record.links]
@@ -34,7 +56,7 @@ def findings(record: Explanation) -> str:
             f" and {more} more" if more > 0 else ""
         )
         parts = [f"shares {listed}", f"{record.progression} progression"]
-    return "; ".join([*parts, *map(_describe, record.cues)])
+    return "; ".join([*fault, *parts, *map(_describe, record.cues)])
 
 
 def _describe(cue: Cue) -> str:

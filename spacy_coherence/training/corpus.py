@@ -51,12 +51,13 @@ class Corpus:
     _has_reported: bool = field(default=False, init=False)
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
-        for doc in islice(self._usable_docs(nlp), self.limit or None):
+        for doc in islice(self.docs(nlp), self.limit or None):
             yield Example(doc.copy(), doc)
 
-    def _usable_docs(self, nlp: Language) -> Iterator[Doc]:
+    def docs(self, nlp: Language) -> Iterator[Doc]:
+        """Those that have an order to learn from."""
         n_docs = n_short = 0
-        for doc in self._docs(nlp):
+        for doc in self._read(nlp):
             if not doc.has_annotation("SENT_START"):
                 raise ValueError(
                     f"A document in {self.path} has no sentence boundaries. {_PREPARE}"
@@ -78,7 +79,7 @@ class Corpus:
                 *(n_short, n_docs, self.path),
             )
 
-    def _docs(self, nlp: Language) -> Iterator[Doc]:
+    def _read(self, nlp: Language) -> Iterator[Doc]:
         files = walk_corpus(self.path, ".spacy") if self.path.exists() else []
         if not files:
             raise ValueError(f"There is no .spacy file at {self.path}. {_PREPARE}")

@@ -43,11 +43,13 @@ class Totals:
             needs = {_needs(test) for test in self.tallies} or {_needs("R")}
             raise ValueError(
                 f"There is nothing to compare: no document has {' or '.join(needs)}. "
-                "If each line is a sentence, pass --line-per-sentence."
+                "If each line is a sentence, pass --line-per-sentence. `score` shows "
+                "whether the model turns a text down, as it does another language."
             )
         for test, tally in self.tallies.items():
             if n_skipped := tally.n_skipped:
-                tell(f"Warning: {test} skipped {n_skipped} without {_needs(test)}.")
+                lacking = f"a score or {_needs(test)}"
+                tell(f"Warning: {test} skipped {n_skipped} without {lacking}.")
             if interval := tally.interval(seed=seed):
                 yield {
                     "test": test,
@@ -61,11 +63,11 @@ class Totals:
     def rating_records(self, seed: int) -> list[Record]:
         if len(self.rated) < _MIN_RATED:
             raise ValueError(
-                f"A correlation needs {_MIN_RATED} documents with a rating and two "
-                f"sentences, and there are {len(self.rated)}. Check --ratings."
+                f"A correlation needs {_MIN_RATED} documents with a rating and a "
+                f"score, and there are {len(self.rated)}. Check --ratings."
             )
         if n_skipped := self.n_documents - len(self.rated):
-            tell(f"Warning: skipped {n_skipped} without a rating or two sentences.")
+            tell(f"Warning: skipped {n_skipped} without a rating or a score.")
         return [row._asdict() for row in measure_agreement(self.rated, seed=seed)]
 
     def link_records(self) -> list[Record]:

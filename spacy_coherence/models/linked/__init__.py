@@ -2,8 +2,10 @@
 
 from spacy.util import registry
 
+from ...faults import Fault
 from ...settings import check_int
-from ..interface import CoherenceModel, build_method
+from ..calibration import Calibration, Scale
+from ..interface import CoherenceModel, Traits, build_method
 from .encoder import build_encoder
 from .scorer import build_scorer
 from .trainer import LinkedTrainer
@@ -36,4 +38,6 @@ def build_linked_window_v1(
         build_encoder(width, depth, hidden_width, n_learned_words),
         build_scorer(hidden_width),
         trainer=LinkedTrainer(n_words, width),
+        traits=Traits(faults=(Fault.STRAY, Fault.REPEAT)),
+        calibration=Calibration(Scale(-1.0, 1.0), Scale(0.0, 0.5)),
     )

@@ -1,20 +1,23 @@
 """From the network's judgements to a score for an order and for each place in it."""
 
-from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
 
 import numpy
 from thinc.api import Model
 
 from ...arrays.ragged import Floats, Ints, run_ids, run_sums
+from ...faults import Fault
+from ..calibration import squash
 from ..interface import Orders, Scores
 from ..layers import initialize_layers, no_backprop
+from ..repetition import REPEAT, looping, repeated_shares, said_before, sorted_shares
 from .encoder import Encoded
-from .mentions import mentions, repeated_shares
+from .mentions import mentions
 from .pairs import Head, Pairs, build_pair_network
 
 _PAIRS_AT_ONCE = 2000
-_REPETITION_GAIN = 75
+# A few words are little evidence.
 _FEW_WORDS = 25
 
 Judged: TypeAlias = list[tuple[Ints, Floats]]
@@ -30,32 +33,26 @@ DEFAULT_MIX = {
         [0.0, 0.0, 0.25, 0.0, 0.0],
     ],
     "opening": 0.5,
-    "belonging": 0.8,
     "introductions": 4.0,
-    "repetition": 2.0,
+    # One or two links prove little, so every text has this many of middling evidence.
+    "prior_links": 2.0,
+    "prior_evidence": -1.0,
+    "belonging": 0.8,
+    "repetition": 3.0,
+    "repetition_gain": 50.0,
+    # The two sentences that have most in common count for at most this share each:
+    # that may be a pull quote or a summing-up. In a short text they count for less
+    # still, since that is how it links: by this factor, plus this for each sentence.
+    "closest_share": 0.3,
+    "closest_factor": [-0.15, 0.2],
+    "looping": 10.0,
     # For a sentence's own score.
     "link_out": 0.5,
-    "sentence_belonging": 0.25,
-    "sentence_repetition": 10.0,
+    "best_link": 0.5,
+    "sentence_belonging": 1.0,
+    "sentence_repetition": 0.0,
+    "said_before": 40.0,
 }
-
-
-class Scale(NamedTuple):
-    """A smooth, strictly rising map of raw scores into (0, 1).
-
-    Its tails are long: under a logistic curve, all poor texts would print as 0.000.
-    """
-
-    centre: float
-    slope: float
-
-    def __call__(self, raw: Floats) -> Floats:
-        z = self.slope * (raw - self.centre)
-        return 0.5 + 0.5 * z / numpy.hypot(1, z)
-
-    def invert(self, score: float) -> float:
-        signed = 2 * score - 1
-        return self.centre + signed / (1 - signed**2) ** 0.5 / self.slope
 
 
 def build_scorer(hidden_width: int) -> Model[tuple[Encoded, Orders], Scores]:
@@ -66,12 +63,7 @@ def build_scorer(hidden_width: int) -> Model[tuple[Encoded, Orders], Scores]:
         init=initialize_layers,
         layers=[network],
         refs={"pairs": network},
-        attrs={
-            "mix": dict(DEFAULT_MIX),
-            # Rough values, until `calibrate` fits them.
-            "text_scale": (-1.0, 1.0),
-            "sentence_scale": (0.0, 0.5),
-        },
+        attrs={"mix": dict(DEFAULT_MIX)},
     )
 
 
@@ -81,23 +73,28 @@ def _forward(
     encoded, orders = inputs
     mix = model.attrs["mix"]
     judged = _judge(model.get_ref("pairs"), encoded, orders, len(mix["pairs"]))
-    repeats = repeated_shares(encoded.phrases, orders) ** 2
+    shares = repeated_shares(encoded.phrases, orders)
+    repeats = said_before(encoded.phrases, orders, shares)
     belonging = _belonging(judged)
+    evidence = _sequence(model, encoded, orders, judged)
+    evidence += mix["introductions"] * _introductions(model, encoded, orders)
+    doubt = mix["prior_links"] / (orders.lengths - 1 + mix["prior_links"])
     texts = (
-        _sequence(model, encoded, orders, judged)
+        evidence
+        + doubt * (mix["prior_evidence"] - evidence)
         # It levels off, so straying is punished but sameness earns nothing.
         + mix["belonging"] * _means(_log_sigmoid(belonging), orders)
-        + mix["introductions"] * _introductions(model, encoded, orders)
-        - mix["repetition"] * _repetition(encoded, orders, repeats)
+        - mix["repetition"] * _repetition(mix, encoded, orders, shares)
+        - mix["looping"] * looping(orders, shares)
     )
     sentences = (
-        _links(judged, mix["link_out"])
+        _links(judged, mix["link_out"], mix["best_link"])
         + mix["sentence_belonging"] * belonging
-        - mix["sentence_repetition"] * repeats
+        - mix["sentence_repetition"] * shares**2
+        - mix["said_before"] * repeats**2
     )
-    text_scale = Scale(*model.attrs["text_scale"])
-    sentence_scale = Scale(*model.attrs["sentence_scale"])
-    return Scores(text_scale(texts), sentence_scale(sentences)), no_backprop
+    faults = numpy.where(repeats >= REPEAT, Fault.REPEAT, Fault.STRAY * (belonging < 0))
+    return Scores(squash(texts), squash(sentences), faults), no_backprop
 
 
 def _judge(network: Model, encoded: Encoded, orders: Orders, reach: int) -> Judged:
@@ -137,21 +134,35 @@ def _sequence(model: Model, encoded: Encoded, orders: Orders, judged: Judged) ->
     return total / (orders.lengths - 1)
 
 
-def _repetition(encoded: Encoded, orders: Orders, repeats: Floats) -> Floats:
+def _repetition(
+    mix: Mapping[str, Any], encoded: Encoded, orders: Orders, shares: Floats
+) -> Floats:
+    squares = sorted_shares(orders, shares) ** 2
+    closest = orders.lengths.cumsum() - [[1], [2]]
+    base, step = mix["closest_factor"]
+    factors = numpy.minimum(1, base + step * orders.lengths)
+    squares[closest] = (
+        numpy.minimum(squares[closest], mix["closest_share"] ** 2) * factors
+    )
     # The closest of more sentences is closer by chance, about as the logarithm.
-    mean = _means(repeats, orders) / numpy.log2(orders.lengths)
-    # A few words are little evidence.
+    mean = _means(squares, orders) / numpy.log2(orders.lengths)
     n_words = run_sums(encoded.phrases.n_words[orders.sentences], orders.lengths)
-    return numpy.log1p(_REPETITION_GAIN * mean * n_words / (n_words + _FEW_WORDS))
+    return numpy.log1p(mix["repetition_gain"] * mean * n_words / (n_words + _FEW_WORDS))
 
 
-def _links(judged: Judged, weight_out: float) -> Floats:
-    """For each place, a weighted mean of its link in and its link out."""
+def _links(judged: Judged, weight_out: float, weight_best: float) -> Floats:
+    """For each place, a weighted mean of its link in, its link out, and the better.
+
+    A stray has two bad links, and each of its neighbours has only one.
+    """
     places, logits = judged[0]
-    ends = numpy.concatenate([places, places - 1])
-    weights = numpy.repeat([1.0, weight_out], len(places))
-    totals = numpy.bincount(ends, weights * numpy.tile(logits[:, Head.FOLLOWS], 2))
-    return totals / numpy.bincount(ends, weights)
+    follows = logits[:, Head.FOLLOWS]
+    # An order's first and last sentence have one link, which counts as both.
+    links_in, links_out = numpy.empty((2, places.max(initial=-1) + 1))
+    links_in[places - 1] = links_out[places] = follows
+    links_in[places] = links_out[places - 1] = follows
+    mean = (links_in + weight_out * links_out) / (1 + weight_out)
+    return mean + weight_best * (numpy.maximum(links_in, links_out) - mean)
 
 
 def _belonging(judged: Judged) -> Floats:

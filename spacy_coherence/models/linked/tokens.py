@@ -10,7 +10,7 @@ from spacy.lang.lex_attrs import word_shape
 from spacy.strings import hash_string
 from thinc.api import Model
 
-from ...arrays.ragged import Floats, Ints, run_ids, run_positions
+from ...arrays.ragged import Floats, Ints, run_counts, run_ids, run_positions
 from ...arrays.sentences import Sentences
 from ...arrays.words import Feature, WordTable, plain
 from ..layers import Array, dense, initialize_layers, sum_rows, table
@@ -21,6 +21,7 @@ _N_SHAPES = 250
 _N_RARITIES = 18
 _N_POSITIONS = 12
 _LOWER, _TITLE, _UPPER, _MIXED = _CASES = range(4)
+_LOUD_SHARE = 0.8
 
 # How training disguises its text, so that the model learns to do without.
 _HIDDEN_WORDS = 0.15
@@ -48,7 +49,7 @@ def embed_tokens(width: int, n_learned_words: int) -> Model[Sentences, TokenVect
             *(table(width, size) for size in sizes),
         ],
         # Arrays that aren't parameters are saved but not updated.
-        attrs={"lexicon": ()},
+        attrs={"lexicon": (), "ignores_capitals": True},
     )
 
 
@@ -60,6 +61,8 @@ def _forward(
     ranks = lexicon.rank(words.features[:, Feature.FORM])
     shapes, cases = _SHAPES_AND_CASES(words).astype(int).T
     cases = cases[words.ids]
+    if model.attrs["ignores_capitals"]:
+        cases = _without_capitals(cases, sentences)
     positions = run_positions(sentences.lengths).clip(max=_N_POSITIONS - 1)
     if is_train:
         hidden = numpy.random.random(len(ranks)) < _HIDDEN_WORDS
@@ -99,6 +102,17 @@ def _shape_and_case(text: str) -> tuple[int, int]:
 
 
 _SHAPES_AND_CASES = WordTable(_shape_and_case, 2)
+
+
+def _without_capitals(cases: Ints, sentences: Sentences) -> Ints:
+    """A sentence IN CAPITALS, or With Every Word Like This, is read as plain."""
+    has_letters = sentences.words.matches(str.isalpha)
+    n_capitals = run_counts(has_letters & (cases != _LOWER), sentences.lengths)
+    n_words = run_counts(has_letters, sentences.lengths)
+    is_loud = (n_capitals >= _LOUD_SHARE * n_words)[sentences.sentence_ids]
+    cases = numpy.where(is_loud, _LOWER, cases)
+    cases[sentences.is_first & has_letters & (cases == _LOWER)] = _TITLE
+    return cases
 
 
 def _lower_cased(sentences: Sentences) -> Ints:

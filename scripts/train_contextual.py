@@ -1,0 +1,88 @@
+"""Train the shipped adapter. Run again, it goes on from its last checkpoint.
+
+`spacy train` takes the same steps, but keeps no optimiser state to resume from.
+"""
+
+import pickle
+import time
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import typer
+from spacy.util import load_config, load_model_from_config, registry
+from thinc.api import Model, Optimizer, fix_random_seed
+
+from spacy_coherence.pipeline.coherence import Coherence
+
+# How often each source is drawn from. News is scarce, but most like users' text.
+WEIGHTS = {
+    "news": 2.7,
+    "wikipedia": 2.7,
+    "oanc": 2.4,
+    "openstax": 1.1,
+    "fairytales": 0.6,
+    "litbank": 0.5,
+}
+_MOMENTS = ("mom1", "mom2", "nr_update")
+
+
+def main(
+    config: Path, corpus: Path, output: Path, steps: int = 1100, every: int = 50
+) -> None:
+    overrides = {
+        "paths.train": str(corpus),
+        "corpora.train.weights": WEIGHTS,
+        "training.max_steps": steps,
+    }
+    settings = load_config(config, overrides, interpolate=True)
+    training = settings["training"]
+    parts = {key: training[key] for key in ("optimizer", "batcher")}
+    made = registry.resolve(parts | {"corpus": settings["corpora"]["train"]})
+    fix_random_seed(training["seed"])
+    nlp = load_model_from_config(settings, auto_fill=True)
+    pipe = nlp.get_pipe("coherence")
+    assert isinstance(pipe, Coherence)
+    optimizer, state = made["optimizer"], output / "state.pickle"
+    output.mkdir(parents=True, exist_ok=True)
+    done = restore(state, pipe.model, optimizer) if state.exists() else 0
+    pipe.initialize(lambda: made["corpus"](nlp))
+    losses: dict[str, float] = {}
+    batches = islice(made["batcher"](made["corpus"](nlp)), done, steps)
+    for step, batch in enumerate(batches, done + 1):
+        pipe.update(batch, sgd=optimizer, losses=losses)
+        optimizer.step_schedules()
+        if step % every == 0 or step == steps:
+            pipe.model.to_disk(output / f"step-{step:05}.model")
+            save(state, step, pipe.model, optimizer)
+            loss = losses.pop(pipe.name) / (step - done)
+            print(f"{time.strftime('%X')} step {step}, loss {loss:.3f}", flush=True)
+            done = step
+
+
+def save(path: Path, step: int, model: Model, optimizer: Optimizer) -> None:
+    # The optimiser's keys hold the ids of layers, which differ from run to run.
+    moments = {
+        kind: {name: value for (_, name), value in getattr(optimizer, kind).items()}
+        for kind in _MOMENTS
+    }
+    unfinished = path.with_suffix(".part")
+    unfinished.write_bytes(pickle.dumps((step, model.to_bytes(), moments)))
+    unfinished.replace(path)
+
+
+def restore(path: Path, model: Model, optimizer: Optimizer) -> int:
+    """Returns the number of steps taken so far."""
+    moments: dict[str, dict[str, Any]]
+    step, weights, moments = pickle.loads(path.read_bytes())
+    model.from_bytes(weights)
+    layer = model.get_ref("scorer").id
+    for kind, values in moments.items():
+        getattr(optimizer, kind).update({(layer, n): v for n, v in values.items()})
+    for _ in range(step):
+        optimizer.step_schedules()
+    return step
+
+
+if __name__ == "__main__":
+    typer.run(main)

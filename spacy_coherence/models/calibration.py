@@ -1,0 +1,71 @@
+"""Move any method's scores onto the scale that users know."""
+
+from typing import NamedTuple
+
+import numpy
+from thinc.api import Model
+
+from ..arrays.ragged import Floats
+
+# A score of exactly 0 or 1 would lie infinitely far out.
+_NEAREST_TO_END = 1e-15
+
+
+def squash(raw: Floats) -> Floats:
+    """½ + x / 2√(1 + x²): smooth and strictly rising, into (0, 1).
+
+    Its tails are long: under a logistic curve, all poor texts would print as 0.000.
+    """
+    root = numpy.hypot(1, raw)
+    tail = 0.5 / (root * (root + abs(raw)))
+    return numpy.where(raw < 0, tail, 1 - tail)
+
+
+def unsquash(scores: Floats) -> Floats:
+    scores = numpy.clip(scores, _NEAREST_TO_END, 1 - _NEAREST_TO_END)
+    return (scores - 0.5) / numpy.sqrt(scores * (1 - scores))
+
+
+class Scale(NamedTuple):
+    """A rising map from scores to scores, which is linear before they are squashed."""
+
+    centre: float
+    slope: float
+
+    @classmethod
+    def through(cls, scores: Floats, targets: Floats) -> "Scale":
+        """The scale that takes a low and a high score to their targets."""
+        (low, high), (low_target, high_target) = unsquash(scores), unsquash(targets)
+        slope = float((high_target - low_target) / (high - low))
+        return cls(float(low - low_target / slope), slope)
+
+    def __call__(self, scores: Floats) -> Floats:
+        return squash(self.slope * (unsquash(scores) - self.centre))
+
+
+class Calibration(NamedTuple):
+    """With no scales, a method's scores stay as they are."""
+
+    text: Scale | None = None
+    sentence: Scale | None = None
+    weak_below: float | None = None
+    """The score below which a sentence is weak."""
+
+    @classmethod
+    def of(cls, model: Model) -> "Calibration":
+        saved = model.attrs["text_scale"], model.attrs["sentence_scale"]
+        text, sentence = (scale and Scale(*scale) for scale in saved)
+        return cls(text, sentence, model.attrs["weak_below"])
+
+    def save_in(self, model: Model) -> None:
+        """In its attrs, so that it goes wherever the weights go."""
+        model.attrs.update(
+            text_scale=self.text and tuple(self.text),
+            sentence_scale=self.sentence and tuple(self.sentence),
+            weak_below=self.weak_below,
+        )
+
+    def apply(self, texts: Floats, sentences: Floats) -> tuple[Floats, Floats]:
+        if self.text is None or self.sentence is None:
+            return texts, sentences
+        return self.text(texts), self.sentence(sentences)

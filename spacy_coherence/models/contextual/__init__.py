@@ -1,0 +1,91 @@
+"""Li & Hovy's window model on a pretrained encoder, which names each sentence's fault.
+
+Its libraries are imported on first use: every pipeline loads this package.
+"""
+
+from functools import partial
+from importlib.util import find_spec
+
+from spacy.util import registry
+from thinc.api import Model
+
+from ...faults import Fault
+from ...pretrained import ADAPTERS
+from ...pretrained.weights import read_weights
+from ...settings import check_choice, check_int
+from ..calibration import Calibration, Scale
+from ..interface import CoherenceModel, Traits, build_method
+from .reading import encode_sentences
+from .scorer import build_scorer, hint
+from .source import open_encoder
+from .trainer import ContextualTrainer
+
+DEFAULT_ENCODER = "FacebookAI/roberta-base"
+
+_LIBRARIES = ("torch", "transformers", "onnx", "onnxruntime")
+# For each few sentences that `best_order` ranks, beside the readings for its hints.
+_MAX_ORDERS = 6
+
+
+@registry.architectures("spacy_coherence.Contextual.v1")
+def build_contextual_v1(
+    encoder: str = DEFAULT_ENCODER,
+    adapter: str | None = "en",
+    precision: str = "int8",
+    n_layers: int = 10,
+    n_adapted_layers: int = 6,
+    rank: int = 16,
+) -> CoherenceModel:
+    """A frozen encoder with a small adapter: the shipped one, or one to be trained.
+
+    encoder: The name on the Hugging Face Hub, or the folder, of one of BERT's family.
+    adapter: "en" for the shipped English one, or null to train a new one.
+    precision: "int8" or "float32", on a CPU.
+    n_layers: How many of the encoder's layers a new adapter reads.
+    n_adapted_layers: How many of those it changes, from the top down.
+    rank: Of its change to each matrix.
+    """
+    if missing := [name for name in _LIBRARIES if not find_spec(name)]:
+        raise ValueError(
+            f"The contextual model needs {', '.join(missing)}. In a clone of "
+            "spacy-coherence, run: pip install '.[contextual]'"
+        )
+    check_choice("adapter", adapter, [*ADAPTERS, None])
+    check_choice("precision", precision, ("int8", "float32"))
+    sizes = {"n_layers": n_layers, "n_adapted_layers": n_adapted_layers, "rank": rank}
+    for name, value in sizes.items():
+        check_int(name, value, minimum=1)
+    model = build_method(
+        "contextual",
+        Model("cut_sentences", partial(encode_sentences, encoder, precision)),
+        build_scorer(),
+        trainer=ContextualTrainer(encoder, **sizes),
+        traits=Traits(
+            faults=tuple(Fault)[1:],
+            max_orders=_MAX_ORDERS,
+            hint=hint,
+            check=partial(_require_own_encoder, encoder),
+        ),
+        calibration=Calibration(Scale(0.0, 0.5), Scale(0.5, 0.5), weak_below=0.25),
+    )
+    if adapter is not None:
+        _load_shipped(model, adapter)
+    return model
+
+
+def _load_shipped(model: CoherenceModel, lang: str) -> None:
+    model.from_bytes(read_weights(ADAPTERS[lang]))
+    scorer = model.get_ref("scorer")
+    # They are shipped in half precision.
+    for name in scorer.param_names:
+        scorer.set_param(name, scorer.get_param(name).astype("float32"))
+
+
+def _require_own_encoder(name: str, model: CoherenceModel) -> None:
+    attrs = model.get_ref("scorer").attrs
+    if open_encoder(name).fingerprint != attrs["fingerprint"]:
+        raise ValueError(
+            f"This adapter was trained on the encoder {attrs['trained_on']!r}, and "
+            f"{name!r} has other weights, on which its scores would mean nothing. "
+            "Name its own encoder, or train a new adapter with configs/contextual.cfg."
+        )

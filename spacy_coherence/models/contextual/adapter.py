@@ -1,0 +1,76 @@
+"""What training adds to an encoder: a low-rank change to its matrices, and heads."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+
+from thinc.api import Model
+
+from ...arrays.ragged import Floats
+from .heads import Verdicts
+from .source import Encoder
+
+# The change to a matrix is this times `down @ up`.
+GAIN = 2.0
+
+
+def unset_attrs() -> dict[str, object]:
+    """What the scorer saves beside its parameters. The trainer fills it in."""
+    return {
+        # The name and the fingerprint of the encoder that it belongs to.
+        "trained_on": "",
+        "fingerprint": "",
+        # How many of that encoder's layers are read.
+        "n_layers": 0,
+        # What the heads subtract from a sentence's views, and multiply them by.
+        "centre": (),
+        "scale": (),
+        # The largest input that each matrix met, which rounding has to allow for.
+        "peaks": {},
+    }
+
+
+def device_of(model: Model) -> str:
+    """In torch's terms, where spaCy was told to compute when it made the model."""
+    return "cuda" if model.ops.device_type == "gpu" else "cpu"
+
+
+@dataclass(frozen=True, eq=False)
+class Adapter:
+    """A scorer's weights as they are now. Equal if those are, to key caches by."""
+
+    scorer: Model
+    encoder: Encoder
+
+    def param(self, name: str) -> Floats:
+        return self.scorer.ops.to_numpy(self.scorer.get_param(name))
+
+    def merged(self, name: str) -> Floats:
+        """A tensor of the encoder, with any change to it."""
+        tensor = self.encoder.tensor(name)
+        own = name.removeprefix("encoder.layer.").removesuffix(".weight")
+        if f"{own}.down" not in self.scorer.param_names:
+            return tensor
+        return tensor + GAIN * (self.param(f"{own}.down") @ self.param(f"{own}.up")).T
+
+    def judge(self, views: Floats) -> Verdicts:
+        """From a row for each sentence of a window."""
+        rows = (views - self.scorer.attrs["centre"]) * self.scorer.attrs["scale"]
+        outputs = rows @ self.param("W") + self.param("b")
+        return Verdicts.from_outputs(outputs.astype(float))
+
+    @cached_property
+    def digest(self) -> str:
+        """Of a row of each parameter: an update changes them all."""
+        found = sha256(
+            f"{self.encoder.fingerprint}/{self.scorer.attrs['n_layers']}".encode()
+        )
+        for name in sorted(self.scorer.param_names):
+            found.update(self.param(name)[:1].tobytes())
+        return found.hexdigest()[:24]
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Adapter) and other.digest == self.digest

@@ -1,0 +1,63 @@
+"""Read any order of some sentences, in windows that the encoder sees whole."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy
+from spacy.util import minibatch
+from thinc.api import Model
+
+from ...arrays.phrases import Phrases
+from ...arrays.ragged import Ints
+from ...arrays.sentences import Sentences
+from ...arrays.texts import sentence_texts
+from ..layers import no_backprop
+from .adapter import Adapter
+from .engines import open_engine
+from .heads import Verdicts
+from .pieces import load_cutter
+from .source import open_encoder
+
+# This bounds the memory, and is enough to keep a GPU busy.
+_WINDOWS_AT_ONCE = 64
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """Only wordpieces: the encoder reads each order afresh, so none can leak."""
+
+    sentences: Sentences
+    encoder: str
+    precision: str
+
+    @cached_property
+    def pieces(self) -> list[list[int]]:
+        cutter = load_cutter(open_encoder(self.encoder).folder)
+        return list(map(cutter.cut, sentence_texts(self.sentences)))
+
+    @cached_property
+    def phrases(self) -> Phrases:
+        return Phrases.collect(self.sentences)
+
+    def read(self, scorer: Model, windows: Iterable[Ints]) -> Iterator[Verdicts]:
+        """Each window is a few sentences' indices."""
+        adapter = Adapter(scorer, open_encoder(self.encoder))
+        engine = open_engine(adapter, self.precision)
+        cutter = load_cutter(adapter.encoder.folder)
+        for batch in minibatch(windows, _WINDOWS_AT_ONCE):
+            laid_out = [cutter.lay_out([self.pieces[i] for i in own]) for own in batch]
+            yield from map(adapter.judge, engine(laid_out))
+
+
+def encode_sentences(
+    encoder: str, precision: str, model: Model, sentences: Sentences, is_train: bool
+) -> tuple[Encoded, Callable]:
+    return Encoded(sentences, encoder, precision), no_backprop
+
+
+def window_bounds(n_sentences: int, size: int) -> list[tuple[int, int]]:
+    """As few as can be, of like length. Each starts with the last one's end."""
+    n_windows = -((1 - n_sentences) // (size - 1))
+    seams = (numpy.arange(n_windows + 1) * (n_sentences - 1) // n_windows).tolist()
+    return [(start, last + 1) for start, last in zip(seams, seams[1:], strict=False)]

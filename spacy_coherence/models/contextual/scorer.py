@@ -1,0 +1,117 @@
+"""From the verdicts on windows to a score for an order, and for each place in it."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy
+from thinc.api import Model
+
+from ...arrays.ragged import Floats, Ints, run_sums
+from ...faults import Fault
+from ..calibration import squash
+from ..interface import Hints, Orders, Scores
+from ..layers import no_backprop
+from ..repetition import REPEAT, looping, repeated_shares, said_before
+from .adapter import unset_attrs
+from .reading import Encoded, window_bounds
+
+# How much each finding counts. Chosen on dev data, and saved with the weights.
+DEFAULT_MIX = {
+    # The most sentences in a window.
+    "window": 8,
+    # Added to each fault's logit, from GAP on: training plants some more than others.
+    "faults": [0.0, 0.0, 0.0, 0.0, 0.0, 0.0],
+    "sound": 1.0,
+    "sentences": 0.5,
+    "order": 0.0,
+    "opening": 0.0,
+    "looping": 10.0,
+}
+# Counted repeats reach past a window. Their log-odds rise this fast with their share.
+_REPEAT_SLOPE = 10.0
+
+
+class Evidence(NamedTuple):
+    """A row for each place, from the window in which it follows another sentence."""
+
+    faults: Floats
+    sound: Floats
+    """Of its whole window."""
+    order: Floats
+    """The log-odds that it belongs after the others of its window, or before."""
+    opening: Floats
+    """By how much it is fitter than they are to open a text."""
+
+
+def build_scorer() -> Model[tuple[Encoded, Orders], Scores]:
+    return Model(
+        "read_windows", _forward, attrs={"mix": dict(DEFAULT_MIX), **unset_attrs()}
+    )
+
+
+def _forward(
+    model: Model, inputs: tuple[Encoded, Orders], is_train: bool
+) -> tuple[Scores, Callable]:
+    encoded, orders = inputs
+    mix = model.attrs["mix"]
+    evidence = gather_evidence(model, encoded, orders)
+    shares = repeated_shares(encoded.phrases, orders)
+    repeats = said_before(encoded.phrases, orders, shares)
+    return weigh(mix, orders, evidence, shares, repeats), no_backprop
+
+
+def weigh(
+    mix: Mapping[str, Any],
+    orders: Orders,
+    evidence: Evidence,
+    shares: Floats,
+    repeats: Floats,
+) -> Scores:
+    odds = evidence.faults[:, 1:] - evidence.faults[:, :1] + mix["faults"]
+    counted = numpy.where(repeats > 0, _REPEAT_SLOPE * (repeats - REPEAT), -numpy.inf)
+    odds[:, Fault.REPEAT - 1] = numpy.maximum(odds[:, Fault.REPEAT - 1], counted)
+    sentences = -numpy.logaddexp.reduce(odds, axis=1)
+    by_place = (
+        mix["sound"] * evidence.sound
+        + mix["sentences"] * sentences
+        + mix["order"] * evidence.order
+    )
+    total = run_sums(by_place, orders.lengths)
+    total += mix["opening"] * evidence.opening[orders.firsts]
+    texts = total / orders.lengths - mix["looping"] * looping(orders, shares)
+    return Scores(squash(texts), squash(sentences), odds.argmax(axis=1) + 1)
+
+
+def gather_evidence(model: Model, encoded: Encoded, orders: Orders) -> Evidence:
+    # Orders that differ in one place have most of their windows in common.
+    uses: dict[tuple[int, ...], list[tuple[int, bool]]] = {}
+    for first, length in zip(orders.firsts, orders.lengths, strict=True):
+        for start, stop in window_bounds(length, model.attrs["mix"]["window"]):
+            window = tuple(orders.sentences[first + start : first + stop].tolist())
+            uses.setdefault(window, []).append((first + start, start > 0))
+    table = numpy.empty((len(orders.sentences), len(Fault) + 3))
+    read = encoded.read(model, map(numpy.array, uses))
+    for places, verdicts in zip(uses.values(), read, strict=True):
+        size = len(verdicts.opens)
+        rows = numpy.column_stack(
+            [
+                verdicts.faults,
+                numpy.full(size, verdicts.sound),
+                _agreement(verdicts.before),
+                verdicts.opens - verdicts.opens.mean(),
+            ]
+        )
+        for start, is_later in places:
+            table[start + is_later : start + size] = rows[int(is_later) :]
+    return Evidence(table[:, : len(Fault)], *table[:, len(Fault) :].T)
+
+
+def _agreement(before: Floats) -> Floats:
+    """For each sentence, the mean log-probability of its order with each other one."""
+    logs = numpy.triu(numpy.log(2) - numpy.logaddexp(0, -before), 1)
+    return (logs + logs.T).sum(axis=1) / (len(logs) - 1)
+
+
+def hint(model: Model, encoded: Encoded, order: Ints) -> Hints:
+    (verdicts,) = encoded.read(model, [order])
+    return Hints(verdicts.opens, verdicts.next, verdicts.before)

@@ -1,0 +1,109 @@
+"""Find an encoder's files, in a folder or on the Hugging Face Hub, and identify it."""
+
+import re
+from dataclasses import dataclass
+from functools import cache, cached_property
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import srsly
+
+from ...arrays.ragged import Floats
+
+# These count a text's positions from after the padding token's id.
+LIKE_ROBERTA = ("roberta", "xlm-roberta", "camembert")
+
+_FAMILY = ("bert", "electra", *LIKE_ROBERTA)
+_CONFIG, _WEIGHTS, _TOKENIZER = _FILES = (
+    "config.json",
+    "model.safetensors",
+    "tokenizer.json",
+)
+# A model saved with a task's head has a prefix before these, such as "roberta.".
+_OWN_NAME = re.compile(r"(?:^|\.)((?:embeddings|encoder\.layer).*)")
+_NAME_A_FOLDER = (
+    "name that folder: --method contextual:FOLDER, or `encoder` in the model's config."
+)
+
+
+@dataclass(frozen=True)
+class Encoder:
+    folder: Path
+
+    @cached_property
+    def config(self) -> dict[str, Any]:
+        return dict(srsly.read_json(self.folder / _CONFIG))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Of a row of each matrix, so it is the same however the encoder was saved."""
+        with self._open() as file:
+            tensors = [file.get_slice(key) for _, key in sorted(self._keys.items())]
+            rows = [t[-1:].float().numpy() for t in tensors if len(t.get_shape()) == 2]
+        return sha256(b"".join(row.tobytes() for row in rows)).hexdigest()[:16]
+
+    def tensor(self, name: str) -> Floats:
+        """By its name in transformers' base model."""
+        # Opened anew each time, or all that was read would stay in memory.
+        with self._open() as file:
+            return file.get_tensor(self._keys[name]).float().numpy()
+
+    @cached_property
+    def _keys(self) -> dict[str, str]:
+        with self._open() as file:
+            found = [(_OWN_NAME.search(key), key) for key in list(file.keys())]
+        # Early BERT files have other names for a norm's two vectors.
+        return {
+            own[1].replace(".gamma", ".weight").replace(".beta", ".bias"): key
+            for own, key in found
+            if own and not key.endswith("_ids")
+        }
+
+    def _open(self) -> Any:
+        from safetensors import SafetensorError, safe_open
+
+        try:
+            return safe_open(self.folder / _WEIGHTS, "pt")
+        except SafetensorError as error:
+            raise ValueError(
+                f"The encoder's weights in {self.folder} are damaged ({error}). "
+                "Delete them, and download or copy them again."
+            ) from error
+
+
+@cache
+def open_encoder(name: str) -> Encoder:
+    """From a folder, or else from the Hub, which is asked only for a missing file."""
+    folder = Path(name).expanduser()
+    encoder = Encoder(folder.resolve() if folder.is_dir() else _fetch(name))
+    if missing := [file for file in _FILES if not (encoder.folder / file).is_file()]:
+        raise ValueError(
+            f"The encoder {name!r} lacks {' and '.join(missing)}. Load it and its "
+            f"tokenizer in transformers, `save_pretrained` both, and {_NAME_A_FOLDER}"
+        )
+    kind, activation = map(encoder.config.get, ("model_type", "hidden_act"))
+    if kind not in _FAMILY or activation != "gelu":
+        raise ValueError(
+            f"The encoder {name!r} is of the type {kind!r}. Name one of BERT's family, "
+            f"with its usual GELU: {', '.join(_FAMILY)}."
+        )
+    return encoder
+
+
+def _fetch(name: str) -> Path:
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+    from huggingface_hub.errors import HfHubHTTPError
+
+    try:
+        found = [try_to_load_from_cache(name, file) for file in _FILES]
+        if all(isinstance(path, str) for path in found):
+            return Path(str(found[0])).parent
+        return Path(snapshot_download(name, allow_patterns=list(_FILES)))
+    except (OSError, ValueError, HfHubHTTPError) as error:
+        reason = str(error).strip().partition("\n")[0]
+        raise ValueError(
+            f"The encoder {name!r} is not a folder, and can't be fetched from the "
+            f"Hugging Face Hub. Go online once, or copy its {', '.join(_FILES)} into "
+            f"a folder and {_NAME_A_FOLDER} The Hub's client said: {reason}"
+        ) from error

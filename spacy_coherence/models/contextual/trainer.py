@@ -1,0 +1,105 @@
+"""Train an adapter on passages with planted faults."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import numpy
+from thinc.api import torch2xp, xp2torch
+
+from ...arrays.sentences import Sentences
+from ...training.passages.drawing import draw_passages
+from ...training.passages.library import Library
+from ...training.passages.passage import Passage
+from ...training.passages.reader import read_text
+from ..interface import NOT_INITIALIZED, NOTHING_TO_LEARN, CoherenceModel
+from .adapter import device_of
+from .heads import Verdicts
+from .pieces import Window, load_cutter
+from .source import open_encoder
+
+# How many passages set the heads' scale, and how many are cut from a whole text.
+_N_MEASURED = 96
+_PASSAGES_A_TEXT = 3
+
+
+@dataclass(frozen=True)
+class ContextualTrainer:
+    encoder: str
+    n_layers: int
+    n_adapted_layers: int
+    rank: int
+
+    def initialize(self, model: CoherenceModel, corpus: Iterable[Sentences]) -> None:
+        from .learning import measure, start_params
+
+        found = chain.from_iterable(map(_passages, corpus))
+        if not (passages := list(islice(found, _N_MEASURED))):
+            raise ValueError(NOTHING_TO_LEARN)
+        encoder, scorer = open_encoder(self.encoder), model.get_ref("scorer")
+        n_layers = min(self.n_layers, encoder.config["num_hidden_layers"])
+        network = _load(encoder.folder, n_layers, device_of(scorer))
+        scorer.attrs.update(
+            measure(network, _windows(encoder.folder, passages)),
+            trained_on=self.encoder,
+            fingerprint=encoder.fingerprint,
+            n_layers=n_layers,
+        )
+        first, width = n_layers - self.n_adapted_layers, len(scorer.attrs["scale"])
+        for name, param in start_params(network, first, self.rank, width).items():
+            scorer.set_param(name, scorer.ops.asarray(param))
+
+    def backprop(self, model: CoherenceModel, sentences: Sentences) -> float:
+        from .learning import passage_loss
+        from .network import adapted, read_windows
+
+        scorer = model.get_ref("scorer")
+        if not scorer.param_names:
+            raise ValueError(NOT_INITIALIZED)
+        params = {
+            name: xp2torch(scorer.get_param(name), requires_grad=True)
+            for name in scorer.param_names
+        }
+        folder, passages = open_encoder(self.encoder).folder, _passages(sentences)
+        network = _load(folder, scorer.attrs["n_layers"], device_of(scorer))
+        with adapted(network, params):
+            views = read_windows(network, _windows(folder, passages))
+        centre, scale = (
+            views[0].new_tensor(scorer.attrs[a]) for a in ("centre", "scale")
+        )
+        outputs = [(own - centre) * scale @ params["W"] + params["b"] for own in views]
+        loss = passage_loss(list(map(Verdicts.from_outputs, outputs)), passages)
+        loss.backward()
+        for name, param in params.items():
+            scorer.inc_grad(name, torch2xp(param.grad))
+        return loss.item()
+
+
+@lru_cache(maxsize=1)
+def _load(folder: Path, n_layers: int, device: str) -> Any:
+    from .network import load_network
+
+    return load_network(folder, n_layers).to(device)
+
+
+def _windows(folder: Path, passages: list[Passage]) -> list[Window]:
+    cutter = load_cutter(folder)
+    return [cutter.lay_out(list(map(cutter.cut, p.texts))) for p in passages]
+
+
+def _passages(sentences: Sentences) -> list[Passage]:
+    """Those that the corpus reader made, and some cut from any whole texts."""
+    found = [Passage.from_doc(doc) for doc in sentences.docs]
+    texts = [
+        read_text(doc)
+        for doc, count, passage in zip(
+            sentences.docs, sentences.counts, found, strict=True
+        )
+        if passage is None and count > 1
+    ]
+    library = Library(texts, sentences.docs[0].lang_)
+    drawn = draw_passages(library, numpy.random.randint(2**31))
+    return [*filter(None, found), *islice(drawn, _PASSAGES_A_TEXT * len(texts))]

@@ -1,0 +1,76 @@
+"""How much of a text says the same thing again, in two-word phrases.
+
+It is counted, not learned: shuffle tests reward repetition, and readers punish it.
+"""
+
+import numpy
+
+from ..arrays.phrases import Phrases
+from ..arrays.ragged import Floats, Ints, ranges, run_counts, run_ids, run_starts
+from .interface import Orders
+
+# Short sentences share a phrase or two by chance.
+_SMOOTHING_WORDS = 3
+# A sentence with less of itself repeated is never blamed for it.
+_WORTH_BLAME = 0.3
+# With this share said before, it is called a repeat.
+REPEAT = 0.4
+
+
+def repeated_shares(phrases: Phrases, orders: Orders) -> Floats:
+    """For each place, the share of its phrases that it or one other sentence repeats.
+
+    Both copies count, so it is the same in every order.
+    """
+    sorted_places = numpy.lexsort((orders.sentences, run_ids(orders.lengths)))
+    sets, set_ids = _distinct_sets(
+        Orders(orders.sentences[sorted_places], orders.lengths)
+    )
+    first, second, n_shared = phrases.overlaps(sets.sentences, sets.lengths)
+    most_shared = numpy.zeros_like(sets.sentences)
+    for side in (first, second):
+        numpy.maximum.at(most_shared, side, n_shared)
+    n_repeated = numpy.empty_like(orders.sentences)
+    n_repeated[sorted_places] = most_shared[
+        ranges(run_starts(sets.lengths)[set_ids], orders.lengths)
+    ]
+    n_words = phrases.n_words[orders.sentences]
+    # A phrase said twice in one sentence counts for both of its mentions.
+    n_repeated += 2 * phrases.n_repeated[orders.sentences]
+    return n_repeated.clip(max=n_words) / (n_words + _SMOOTHING_WORDS)
+
+
+def said_before(phrases: Phrases, orders: Orders, shares: Floats) -> Floats:
+    """As `shares`, which are the `repeated_shares`, but only the later copy counts."""
+    found = numpy.zeros(len(shares))
+    is_suspect = shares >= _WORTH_BLAME
+    if is_suspect.any():
+        # What a short sentence repeats may be a small share of a long one.
+        has_suspect = run_counts(is_suspect, orders.lengths) > 0
+        places = numpy.flatnonzero(has_suspect.repeat(orders.lengths) & (shares > 0))
+        lengths = numpy.bincount(run_ids(orders.lengths)[places])
+        first, second, n_shared = phrases.overlaps(orders.sentences[places], lengths)
+        numpy.maximum.at(found, places[numpy.maximum(first, second)], n_shared)
+    return is_suspect * found / (phrases.n_words[orders.sentences] + _SMOOTHING_WORDS)
+
+
+def sorted_shares(orders: Orders, shares: Floats) -> Floats:
+    """Each order's shares, the smallest first."""
+    return shares[numpy.lexsort((shares, run_ids(orders.lengths)))]
+
+
+def looping(orders: Orders, shares: Floats) -> Floats:
+    """Above 0 if most sentences repeat another, as in a loop or a filled template."""
+    medians = sorted_shares(orders, shares)[orders.firsts + (orders.lengths - 1) // 2]
+    return numpy.maximum(medians - _WORTH_BLAME, 0)
+
+
+def _distinct_sets(orders: Orders) -> tuple[Orders, Ints]:
+    """Repetition is the same in every order of a set of sentences, so count it once."""
+    random = numpy.random.default_rng(0)
+    tokens = random.integers(2**64, size=orders.sentences.max() + 1, dtype="uint64")
+    starts = run_starts(orders.lengths)
+    hashes = numpy.add.reduceat(tokens[orders.sentences], starts)
+    _, firsts, set_ids = numpy.unique(hashes, return_index=True, return_inverse=True)
+    lengths = orders.lengths[firsts]
+    return Orders(orders.sentences[ranges(starts[firsts], lengths)], lengths), set_ids

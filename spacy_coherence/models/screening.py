@@ -1,0 +1,164 @@
+"""Tell English prose from text that an English model would give a meaningless score.
+
+The evidence is counted per sentence and summed, so the verdict on some sentences is
+the same in every order. Each test needs a margin, so a short text passes in doubt.
+"""
+
+import unicodedata
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy
+import srsly
+
+from ..arrays.ragged import Floats, Ints, run_starts
+from ..arrays.sentences import Sentences
+from ..arrays.words import WordTable, plain
+from ..faults import LANGUAGE, NOT_PROSE
+from ..pretrained import ENGLISH
+
+TABLE = ENGLISH / "words.msgpack"
+
+# The first classes are for words that the table lacks: by their ending, or a number.
+UNKNOWN_ENDINGS = ("ing", "ed", "ly", "s", "")
+NUMBER_CLASS = len(UNKNOWN_ENDINGS)
+
+# Chosen on dev data. English prose has about 0.45 of stop words, and 0.05 of unknown.
+_MIN_STOP_SHARE, _STOP_MARGIN = 0.15, 2.0
+_MAX_UNKNOWN_SHARE, _UNKNOWN_MARGIN = 0.5, 1.5
+_MIN_FOREIGN_SHARE, _FOREIGN_MARGIN = 0.15, 1.0
+# Prose has about 0.7 nats a word, and the same words shuffled have -0.7.
+_MIN_ORDER, _ORDER_MARGIN = 0.05, 4.5
+# A list of key phrases has some stop words ("shoes for men"), but more commas.
+_SEPARATORS, _SEPARATOR_WEIGHT = frozenset(",;|"), 0.7
+# Written languages have a third or more of vowels, and random letters under a quarter.
+_MIN_VOWEL_SHARE = 0.3
+# A script without spaces makes one token of many words.
+_LETTERS_A_WORD = 5
+
+
+class Count(IntEnum):
+    """The columns of the evidence."""
+
+    WORDS = 0
+    STOP_WORDS = 1
+    FOREIGN = 2
+    """Other languages' stop words, and words in other scripts."""
+    UNKNOWN = 3
+    LETTERS = 4
+    """Of the unknown words."""
+    VOWELS = 5
+    SEPARATORS = 6
+    ORDER = 7
+    """How much likelier the words are in their order than in any, in nats."""
+
+
+@dataclass(frozen=True)
+class Screen:
+    """What scripts/screening_table.py counted."""
+
+    classes: dict[str, int]
+    """A common word is a class by itself, and others go by their usual tag."""
+    stop_words: frozenset[str]
+    foreign_words: frozenset[str]
+    affinities: Floats
+    """The pointwise mutual information of a class and the one that follows it."""
+
+    @classmethod
+    def from_disk(cls, path: Path) -> "Screen":
+        table = dict(srsly.read_msgpack(path))
+        return cls(
+            {w: i for i, words in enumerate(table["classes"]) for w in words.split()},
+            frozenset(table["stop_words"]),
+            frozenset(table["foreign_words"]),
+            table["affinities"].astype(float),
+        )
+
+    def count(self, sentences: Sentences) -> Floats:
+        """A row of `Count` for each sentence."""
+        rows = self._table(sentences.words).astype(float)[sentences.words.ids]
+        classes = rows[:, Count.ORDER].astype(int)
+        # A run of marks, as in "???", says nothing of the words' order.
+        has_word = sentences.is_word[:-1] | sentences.is_word[1:]
+        rows[1:, Count.ORDER] = self.affinities[classes[:-1], classes[1:]] * has_word
+        starts = run_starts(sentences.lengths)
+        rows[starts, Count.ORDER] = 0
+        return numpy.add.reduceat(rows, starts)
+
+    @cached_property
+    def _table(self) -> WordTable:
+        return WordTable(self._describe, len(Count))
+
+    def _describe(self, text: str) -> list[int]:
+        """The word's counts, with its class in the place of its order."""
+        form = plain(text).lower()
+        letters = [c for c in unicodedata.normalize("NFD", form) if c.isalpha()]
+        row = [0] * len(Count)
+        row[Count.ORDER] = word_class(form, self.classes)
+        row[Count.WORDS] = any(map(str.isalnum, form))
+        row[Count.STOP_WORDS] = form in self.stop_words
+        row[Count.FOREIGN] = form in self.foreign_words
+        row[Count.SEPARATORS] = form in _SEPARATORS
+        # From U+0370 on, letters are not Latin. One alone is a symbol, as in "α".
+        if (n_other := sum(letter >= "\u0370" for letter in letters)) > 1:
+            row[Count.FOREIGN] = row[Count.WORDS] = max(1, n_other // _LETTERS_A_WORD)
+        elif form.isalpha() and form not in self.classes:
+            row[Count.UNKNOWN] = 1
+            row[Count.LETTERS] = len(letters)
+            row[Count.VOWELS] = sum(letter in "aeiouyıøæ" for letter in letters)
+        return row
+
+
+def word_class(form: str, classes: dict[str, int]) -> int:
+    if form in classes:
+        return classes[form]
+    if any(map(str.isdigit, form)):
+        return NUMBER_CLASS
+    return next(i for i, ending in enumerate(UNKNOWN_ENDINGS) if form.endswith(ending))
+
+
+@cache
+def _english() -> Screen:
+    return Screen.from_disk(TABLE)
+
+
+def screen(
+    lang: str, sentences: Sentences, members: Ints, lengths: Ints
+) -> list[str | None]:
+    """A warning or None for each run of `members`, which are indices of sentences.
+
+    lang: That of the model's weights. Only English is screened.
+    """
+    if lang != "en" or not len(members):
+        return [None] * len(lengths)
+    evidence = _english().count(sentences)[members]
+    totals = numpy.add.reduceat(evidence, run_starts(lengths))
+    return [_judge(*row) for row in totals.tolist()]
+
+
+def _judge(
+    words: float,
+    stop_words: float,
+    foreign: float,
+    unknown: float,
+    letters: float,
+    vowels: float,
+    separators: float,
+    order: float,
+) -> str | None:
+    is_unknown = unknown > _MAX_UNKNOWN_SHARE * words + _UNKNOWN_MARGIN
+    if is_unknown and vowels < _MIN_VOWEL_SHARE * letters:
+        return NOT_PROSE
+    is_foreign = (
+        foreign > _MIN_FOREIGN_SHARE * words
+        and foreign + unknown / 4 > stop_words + _FOREIGN_MARGIN
+    )
+    if is_unknown or is_foreign:
+        return LANGUAGE
+    glue = stop_words - _SEPARATOR_WEIGHT * separators
+    is_list = glue < _MIN_STOP_SHARE * words - _STOP_MARGIN
+    if is_list or order < _MIN_ORDER * words - _ORDER_MARGIN:
+        return NOT_PROSE
+    return None

@@ -1,0 +1,26 @@
+"""Bring a model that an earlier release saved up to date, with the same scores."""
+
+from ..models.calibration import Calibration, Scale
+from ..models.interface import CoherenceModel
+
+# The terms that format 2 added to the linked model's mix, at values that do nothing.
+_MIX_OF_FORMAT_1 = {
+    "prior_links": 0.0,
+    "prior_evidence": 0.0,
+    "repetition_gain": 75.0,
+    "closest_share": 1.0,
+    "closest_factor": [1.0, 0.0],
+    "looping": 0.0,
+    "best_link": 0.0,
+    "said_before": 0.0,
+}
+
+
+def migrate(model: CoherenceModel, format: int) -> None:
+    saved = model.get_ref("scorer").attrs
+    # In format 1 only the linked model had scales, and it applied them itself.
+    if format == 1 and "text_scale" in saved:
+        text, sentence = (Scale(*saved.pop(f"{s}_scale")) for s in ("text", "sentence"))
+        Calibration(text, sentence, model.attrs["weak_below"]).save_in(model)
+        saved["mix"] = saved["mix"] | _MIX_OF_FORMAT_1
+        model.get_ref("encoder").get_ref("embed").attrs["ignores_capitals"] = False

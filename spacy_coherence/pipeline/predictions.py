@@ -1,0 +1,80 @@
+"""From a model's arrays to what each Doc gets: scores, faults, or a warning."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy
+
+from ..arrays.ragged import Floats, Ints
+from ..arrays.sentences import Sentences
+from ..faults import LABELS, NO_TEXT, TOO_SHORT
+from ..models.interface import CoherenceModel, Orders, encode
+from ..models.screening import screen
+
+
+class Prediction(NamedTuple):
+    """For one Doc. The lists have an item for each sentence with a word."""
+
+    score: float | None
+    sentence_chars: list[list[int]]
+    sentence_scores: list[float | None]
+    faults: list[str | None]
+    warning: str | None
+    """Why it has no score."""
+
+
+def predict(model: CoherenceModel, sentences: Sentences) -> list[Prediction]:
+    counts = sentences.counts
+    warnings = screen_docs(model, sentences)
+    is_scored = (counts > 1) & [warning is None for warning in warnings]
+    by_doc = numpy.full(len(counts), numpy.nan)
+    by_sentence = numpy.full(len(sentences), numpy.nan)
+    faults = numpy.zeros(len(sentences), dtype=int)
+    if len(sentences):
+        places = numpy.flatnonzero(is_scored.repeat(counts))
+        scores = encode(model, sentences)(Orders(places, counts[is_scored]))
+        by_doc[is_scored], by_sentence[places], faults[places] = scores
+        faults *= by_sentence < (model.attrs["weak_below"] or 0)
+    chars, values = sentences.chars.tolist(), _none_for_nan(by_sentence)
+    labels = [LABELS[fault] for fault in faults.tolist()]
+    return [
+        Prediction(
+            score,
+            chars[own],
+            values[own],
+            labels[own],
+            # A method may need more sentences than two.
+            warning or (TOO_SHORT if score is None else None),
+        )
+        for score, warning, (_, own) in zip(
+            _none_for_nan(by_doc), warnings, sentences.by_doc(), strict=True
+        )
+    ]
+
+
+def screen_docs(model: CoherenceModel, sentences: Sentences) -> list[str | None]:
+    """For each Doc, the warning that its words call for, if any."""
+    counts = sentences.counts
+    everything = numpy.arange(len(sentences))
+    found = iter(screen(model.attrs["lang"], sentences, everything, counts[counts > 0]))
+    return [next(found) if count else NO_TEXT for count in counts.tolist()]
+
+
+def score_orders(
+    model: CoherenceModel, sentences: Sentences, orders: Sequence[Ints]
+) -> list[float | None]:
+    scores = numpy.full(len(orders), numpy.nan)
+    wanted = [i for i, order in enumerate(orders) if len(order) > 1]
+    if wanted:
+        flat = Orders.from_lists([orders[i] for i in wanted])
+        warnings = screen(model.attrs["lang"], sentences, flat.sentences, flat.lengths)
+        wanted = [i for i, warning in zip(wanted, warnings, strict=True) if not warning]
+    if wanted:
+        flat = Orders.from_lists([orders[i] for i in wanted])
+        scores[wanted] = encode(model, sentences)(flat).orders
+    return _none_for_nan(scores)
+
+
+def _none_for_nan(scores: Floats) -> list[float | None]:
+    return [None if math.isnan(score) else score for score in scores.tolist()]

@@ -1,0 +1,110 @@
+"""Draw passages from a library: each sound one, and then damaged copies of it."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import count
+from random import Random
+
+from . import damage
+from .damage import Damage, Excerpt
+from .library import Library, Site
+from .passage import Line, Passage
+
+# How often a passage has each number of sentences, and each damage is tried.
+_SIZES = {2: 7, 3: 20, 4: 24, 5: 26, 6: 14, 7: 5, 8: 4}
+_DAMAGES: dict[Damage, float] = {
+    damage.shuffle: 27,
+    damage.move_sentence: 12,
+    damage.move_paragraph: 8,
+    damage.skip_sentences: 10,
+    damage.pick_sentences: 12,
+    damage.add_stray: 5,
+    damage.add_close_stray: 12,
+    damage.repeat_sentence: 8,
+    damage.garble_sentence: 8,
+    damage.add_connective: 3,
+}
+_N_COPIES = 2
+# The shares of passages that are cut around a connective, and around a pronoun.
+_CONNECTIVE_SHARE, _PRONOUN_SHARE = 0.24, 0.1
+# Of the others: the shares that start their text, and some paragraph.
+_TEXT_STARTS, _PARAGRAPH_STARTS = 0.4, 0.25
+_LOWER_CASED = 0.25
+# A passage of long sentences takes longer to learn from, and teaches no more.
+_USUAL_WORDS = 22
+_N_TRIES = 10
+
+
+def draw_passages(library: Library, seed: int) -> Iterator[Passage]:
+    """Without end, and the same ones for the same seed."""
+    for origin in count():
+        random = Random(f"{seed}/{origin}")
+        excerpt, kinds = _draw_excerpt(library, random)
+        versions = [excerpt.lines, *(_damage(excerpt, kind) for kind in kinds)]
+        if random.random() < _LOWER_CASED:
+            keep_first = random.random() < 0.6
+            versions = [_lower_case(lines, keep_first) for lines in versions]
+        yield from (Passage(lines, origin) for lines in versions)
+
+
+def _draw_excerpt(
+    library: Library, random: Random
+) -> tuple[Excerpt, list[Mapping[Damage, float]]]:
+    """An excerpt and, for each copy, the damages to choose from."""
+    draw = random.random()
+    if draw < _CONNECTIVE_SHARE and len(library.connectives) > 1:
+        sites = library.connectives[random.choice(sorted(library.connectives))]
+        excerpt = _around(library, library.draw_site(sites, random), random)
+        return excerpt, [{damage.swap_connective: 1}] * (1 + (random.random() < 0.4))
+    if draw > 1 - _PRONOUN_SHARE and library.pronouns:
+        excerpt = _around(library, library.draw_site(library.pronouns, random), random)
+        return excerpt, [{damage.drop_antecedent: 1}, {damage.swap_pronoun: 1}]
+    for _ in range(_N_TRIES):
+        excerpt = _anywhere(library, random)
+        sizes = [len(line.text.split()) for line in excerpt.lines]
+        if random.random() < (_USUAL_WORDS * len(sizes) / sum(sizes)) ** 3:
+            break
+    return excerpt, [_DAMAGES] * _N_COPIES
+
+
+def _around(library: Library, site: Site, random: Random) -> Excerpt:
+    start = max(0, site.sentence - random.choice([1, 2, 2]))
+    stop = site.sentence + random.choice([1, 1, 2])
+    stop = min(stop, len(library.texts[site.text].sentences))
+    return Excerpt(library, site.text, start, stop, random, site.sentence)
+
+
+def _anywhere(library: Library, random: Random) -> Excerpt:
+    index = library.draw_text(random)
+    text = library.texts[index]
+    size = min(
+        random.choices(list(_SIZES), list(_SIZES.values()))[0], len(text.sentences)
+    )
+    last = len(text.sentences) - size
+    if (draw := random.random()) < _TEXT_STARTS:
+        start = 0
+    elif draw < _TEXT_STARTS + _PARAGRAPH_STARTS:
+        start = random.choice([first for first in text.paragraphs if first <= last])
+    else:
+        start = random.randint(0, last)
+    return Excerpt(library, index, start, start + size, random)
+
+
+def _damage(excerpt: Excerpt, kinds: Mapping[Damage, float]) -> list[Line]:
+    """Any other damage stands in for one that this excerpt does not allow."""
+    random = excerpt.random
+    while True:
+        kind = random.choices(list(kinds), list(kinds.values()))[0]
+        if lines := kind(excerpt):
+            return lines
+        kinds = _DAMAGES
+
+
+def _lower_case(lines: list[Line], keep_first: bool) -> list[Line]:
+    """Summaries and chat often come so, and must not be punished for it."""
+    texts = [line.text.lower() for line in lines]
+    if keep_first:
+        texts = [
+            re.sub(r"\w", lambda first: first[0].upper(), t, count=1) for t in texts
+        ]
+    return [line._replace(text=text) for line, text in zip(lines, texts, strict=True)]

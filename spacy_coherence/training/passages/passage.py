@@ -1,0 +1,64 @@
+"""A passage whose faults are known, and how a Doc carries one."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ...faults import Fault
+
+_KEY = "spacy_coherence.passage"
+
+
+class Line(NamedTuple):
+    """A sentence of a passage."""
+
+    text: str
+    place: int | None
+    """Its index in the text that it came from; None if it was put in."""
+    fault: Fault | None = Fault.NONE
+    """None where the damage may or may not show, so nothing is learned from it."""
+
+
+class Passage(NamedTuple):
+    lines: Sequence[Line]
+    origin: int = 0
+    """Equal for a sound passage and the damaged copies made of it."""
+
+    @property
+    def texts(self) -> list[str]:
+        return [line.text for line in self.lines]
+
+    @property
+    def is_sound(self) -> bool:
+        return all(line.fault == Fault.NONE for line in self.lines)
+
+    def to_doc(self, nlp: Language) -> Doc:
+        tokens = [token for text in self.texts for token in nlp.make_doc(f"{text} ")]
+        doc = Doc(
+            nlp.vocab,
+            words=[token.text for token in tokens],
+            spaces=[bool(token.whitespace_) for token in tokens],
+            sent_starts=[token.i == 0 for token in tokens],
+        )
+        lines = [
+            [text, place, None if fault is None else int(fault)]
+            for text, place, fault in self.lines
+        ]
+        doc.user_data[_KEY] = [lines, self.origin]
+        return doc
+
+    @classmethod
+    def from_doc(cls, doc: Doc) -> "Passage | None":
+        """None for a Doc that `to_doc` did not make."""
+        if _KEY not in doc.user_data:
+            return None
+        lines, origin = doc.user_data[_KEY]
+        return cls(
+            [
+                Line(text, place, None if fault is None else Fault(fault))
+                for text, place, fault in lines
+            ],
+            origin,
+        )

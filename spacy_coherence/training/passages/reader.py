@@ -1,0 +1,85 @@
+"""Read a corpus of whole texts as passages with planted faults, for `spacy train`."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+import numpy
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.training.corpus import walk_corpus
+from spacy.util import registry
+
+from ...arrays.paragraphs import paragraph_numbers
+from ...arrays.sentences import Sentences
+from ...arrays.texts import sentence_texts
+from ...settings import check_int, check_number
+from ..corpus import Corpus, create_corpus_v1
+from .drawing import draw_passages
+from .library import Library, Text
+
+
+@registry.readers("spacy_coherence.Passages.v1")
+def create_passages_v1(
+    path: str | Path | None,
+    limit: int = 0,
+    seed: int = 0,
+    weights: dict[str, float] | None = None,
+) -> "Passages":
+    """Sound and damaged passages, cut afresh from a corpus that is held in memory.
+
+    path: A .spacy file, or a folder of them.
+    limit: Stop after this many passages. With 0 they never end, which needs
+        `max_epochs = -1`.
+    weights: How often to draw from each file, by its name without the suffix.
+        By default, every sentence of the corpus has the same chance.
+    """
+    for name, weight in (weights or {}).items():
+        check_number(f"weights.{name}", weight, minimum=0)
+    check_int("limit", limit, minimum=0)
+    return Passages(create_corpus_v1(path), limit, seed, weights)
+
+
+@dataclass
+class Passages:
+    corpus: Corpus
+    limit: int = 0
+    seed: int = 0
+    weights: Mapping[str, float] | None = None
+    _library: Library | None = field(default=None, init=False)
+
+    def __call__(self, nlp: Language) -> Iterator[Example]:
+        passages = draw_passages(self.library(nlp), self.seed)
+        for passage in islice(passages, self.limit or None):
+            doc = passage.to_doc(nlp)
+            yield Example(doc.copy(), doc)
+
+    def library(self, nlp: Language) -> Library:
+        # spaCy reads a corpus several times, and indexing one takes a while.
+        if self._library is None:
+            self._library = Library(list(self._texts(nlp)), nlp.lang or "")
+        return self._library
+
+    def _texts(self, nlp: Language) -> Iterable[Text]:
+        if not self.weights:
+            return map(read_text, self.corpus.docs(nlp))
+        files = {file.stem: file for file in walk_corpus(self.corpus.path, ".spacy")}
+        if files.keys() != self.weights.keys():
+            raise ValueError(
+                f"`weights` names {sorted(self.weights)}, but the files at "
+                f"{self.corpus.path} are {sorted(files)}. Give each a weight."
+            )
+        texts = []
+        for name, weight in sorted(self.weights.items()):
+            own = list(map(read_text, Corpus(files[name]).docs(nlp)))
+            scale = weight / sum(text.weight for text in own)
+            texts += [text._replace(weight=text.weight * scale) for text in own]
+        return texts
+
+
+def read_text(doc: Doc) -> Text:
+    sentences = Sentences.with_words([doc])
+    _, firsts = numpy.unique(paragraph_numbers(sentences), return_index=True)
+    return Text(sentence_texts(sentences), firsts.tolist(), len(sentences))
