@@ -32,6 +32,9 @@ vars:
   embeddings: "sentence-transformers/all-MiniLM-L6-v2"
   release: "en-2"
 
+  # `contextual`: the shipped adapter's version.
+  adapter_release: "en-1"
+
 workflows:
   all:
     - prepare
@@ -55,6 +58,11 @@ workflows:
     - pretrained-prepare
     - pretrained-train
     - pretrained-export
+    - screening-table
+  contextual:
+    - contextual-prepare
+    - contextual-train
+    - contextual-export
 
 commands:
   - name: "prepare"
@@ -202,3 +210,43 @@ commands:
       - "work/pretrained/corpus/dev.spacy"
     outputs:
       - "spacy_coherence/pretrained/en/coherence"
+
+  - name: "screening-table"
+    help: "Count the table by which English prose is told from other text"
+    script:
+      - "python -m scripts.screening_table ${vars.data}/prose"
+    deps:
+      - "${vars.data}/prose/train.jsonl.gz"
+      - "scripts/screening_table.py"
+    outputs:
+      - "spacy_coherence/pretrained/en/words.msgpack"
+
+  - name: "contextual-prepare"
+    help: "Find the sentences of the prose corpus, in a file per kind of source"
+    script:
+      - "python -m scripts.prepare_sources ${vars.data}/prose work/contextual/corpus"
+    deps:
+      - "${vars.data}/prose/train.jsonl.gz"
+      - "${vars.data}/prose/dev.jsonl.gz"
+    outputs:
+      - "work/contextual/corpus"
+
+  - name: "contextual-train"
+    help: "Train the contextual model's adapter; run again, it goes on where it stopped"
+    script:
+      - "python -m scripts.train_contextual configs/contextual.cfg work/contextual/corpus/train work/contextual/training"
+    deps:
+      - "configs/contextual.cfg"
+      - "work/contextual/corpus"
+    outputs:
+      - "work/contextual/training"
+
+  - name: "contextual-export"
+    help: "Choose a checkpoint on dev, calibrate it, and copy it into the package"
+    script:
+      - "python -m scripts.export_contextual work/contextual/training work/contextual/corpus/dev ${vars.adapter_release}"
+    deps:
+      - "work/contextual/training"
+      - "work/contextual/corpus"
+    outputs:
+      - "spacy_coherence/pretrained/contextual/en"

@@ -1,51 +1,59 @@
-"""The default model against shuffles, and against people's ratings."""
+"""A shipped model against people's ratings."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+import numpy
 import typer
+from scipy.stats import rankdata
 
 import spacy_coherence
+from spacy_coherence.arrays.ragged import Ints
+from spacy_coherence.evaluation.metrics import bootstrap
 from spacy_coherence.evaluation.ratings import Agreement
 from spacy_coherence.report.wording import number
 
-from .common import print_table, read_rows, score_orders_of
-from .sets import Ratings, Texts, excerpts, with_sentences
+from .common import load_lean, print_table, read_rows, sample, score_orders_of
+from .sets import Ratings, Scored, agreement, with_sentences
+
+_SETS = ["summeval_test", "summeval_dev", "hanna", "essays", "newsroom"]
+_MEASURES = ["overall", "length held fixed", "within a group", "within a system"]
 
 
-def main(data: Path) -> None:
+def main(
+    data: Path,
+    method: str = "pretrained",
+    only: list[str] = _SETS,
+    n_essays: int = 0,
+    precision: str | None = None,
+) -> None:
+    """--n-essays takes a sample of them. --precision is the contextual model's."""
+    config = {"components.coherence.model.precision": precision} if precision else {}
+    score_orders = score_orders_of(load_lean(method, config))
     blank = spacy_coherence.load(exclude=["tagger", "topic_comment", "coherence"])
-    method = (
-        partial(spacy_coherence.from_sentences, blank),
-        score_orders_of(spacy_coherence.load()),
-    )
-    news = with_sentences(data, "readability/onestop")
-    sets = {
-        "Accidents": read_rows(data, "ordering/accidents_test"),
-        "Earthquakes": read_rows(data, "ordering/earthquakes_test"),
-        "OneStopEnglish, first five sentences": excerpts(news, 5),
-        "OneStopEnglish, five from the middle": excerpts(news, 5, middle=True),
-        "OneStopEnglish, whole": news,
-        "prose/test": with_sentences(data, "prose/test"),
-    }
-    print_table(
-        ["Texts", "Shuffle accuracy, %"],
-        (
-            [name, "{:.1f} ({:.1f} to {:.1f})".format(*Texts(rows).measure(*method))]
-            for name, rows in sets.items()
-        ),
-    )
+    annotate = partial(spacy_coherence.from_sentences, blank)
 
-    def rating_rows() -> Iterator[list[object]]:
-        for name in ("summeval_test", "summeval_dev", "hanna", "newsroom"):
-            rows = with_sentences(data, f"ratings/{name}")
-            found = Ratings(rows).agreement(*method)
-            share = 100 * found["overall"].documents / len(rows)
-            yield [name, share, *map(describe, found.values())]
+    def table_row(name: str) -> list[object]:
+        rows = sample(read_rows(data, f"ratings/{name}"), n_essays * (name == "essays"))
+        scored = Ratings(with_sentences(rows)).scores(annotate, score_orders)
+        found = agreement(scored) | {"length held fixed": with_length_fixed(scored)}
+        cells = [describe(found[m]) if m in found else "" for m in _MEASURES]
+        return [name, 100 * len(scored) / len(rows), *cells]
 
-    measures = ["Overall", "Length held fixed", "Within a group", "Within a system"]
-    print_table(["ρ [length only]", "Scored, %", *measures], rating_rows())
+    print_table(["ρ [length only]", "Scored, %", *_MEASURES], map(table_row, only))
+
+
+def with_length_fixed(scored: Sequence[Scored]) -> Agreement:
+    """The partial ρ, given the numbers of both words and sentences."""
+    table = numpy.array([[r.score, r.rating, r.n_words, n] for r, n in scored])
+
+    def rho(rows: Ints) -> float:
+        inverse = numpy.linalg.inv(numpy.corrcoef(rankdata(table[rows], axis=0).T))
+        return -inverse[0, 1] / (inverse[0, 0] * inverse[1, 1]) ** 0.5
+
+    low, high = bootstrap(rho, len(table), seed=0)
+    return Agreement("", rho(numpy.arange(len(table))), low, high, None, len(table))
 
 
 def describe(found: Agreement) -> str:

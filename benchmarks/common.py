@@ -1,9 +1,10 @@
 """What the benchmarks share: reading the public corpora and printing tables."""
 
+import random
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import spacy
 import srsly
@@ -16,10 +17,36 @@ from spacy_coherence.batch.pipelines import coherence_pipe
 from spacy_coherence.evaluation.metrics import ScoreOrders, Tally
 from spacy_coherence.evaluation.permutations import draw_permutations
 
+Item = TypeVar("Item")
+
+_LEVELS = ("elementary", "intermediate", "advanced")
+
 
 def read_rows(data: Path, name: str) -> list[dict[str, Any]]:
     """The rows of a corpus such as "prose/dev"."""
     return list(srsly.read_gzip_jsonl(data / f"{name}.jsonl.gz"))
+
+
+def read_articles(data: Path) -> list[dict[str, Any]]:
+    """OneStopEnglish's 189 articles, each once: at the three levels in turn."""
+    rows = read_rows(data, "readability/onestop")
+    groups = sorted({row["group"] for row in rows})
+    return [
+        row for row in rows if row["level"] == _LEVELS[groups.index(row["group"]) % 3]
+    ]
+
+
+def sample(items: Sequence[Item], size: int) -> list[Item]:
+    """The same ones every time; with a size of 0, all."""
+    if not 0 < size < len(items):
+        return list(items)
+    return random.Random(0).sample(items, size)
+
+
+def load_lean(method: str, config: Mapping[str, Any] | None = None) -> Language:
+    """For the two shipped models, which read no tags."""
+    unused = ["tagger", "topic_comment"]
+    return spacy_coherence.load(method=method, exclude=unused, config=config or {})
 
 
 def read_ordering(

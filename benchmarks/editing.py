@@ -1,7 +1,7 @@
-"""How well `explain` finds intruders, and `best_order` undoes shuffles."""
+"""How well a shipped model finds strays, and `best_order` undoes shuffles."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy
@@ -9,49 +9,57 @@ import typer
 from scipy.stats import kendalltau
 from spacy.language import Language
 
-import spacy_coherence
-from spacy_coherence import explain, from_sentences
+from spacy_coherence import explain, from_sentences, load
 from spacy_coherence.pipeline.coherence import Coherence
+from spacy_coherence.training.passages.library import Library, Text
+from spacy_coherence.training.splits import group_near_duplicates
 
-from .common import find_sentences, print_table, read_rows
+from .common import find_sentences, print_table, read_articles, read_rows, sample
+
+Texts = Sequence[list[str]]
 
 
-def main(data: Path) -> None:
+def main(data: Path, method: str = "pretrained", n_reordered: int = 0) -> None:
+    """--n-reordered limits how many excerpts `best_order` is tried on."""
     random.seed(0)
-    nlp = spacy_coherence.load()
-    rows = read_rows(data, "readability/onestop")
-    articles = find_sentences(row["text"] for row in rows)
-    fiction = [
-        r["text"]
-        for r in read_rows(data, "prose/test")
-        if r["source"] in ("litbank", "fairytales")
-    ]
-    stories = find_sentences(fiction)
+    nlp = load(method=method)
+    articles = find_sentences(row["text"] for row in read_articles(data))
+    library = Library([Text(article, [0]) for article in articles], "en")
+    openings = [cut(article, True) for article in articles]
+    anywhere = [cut(article, False) for article in articles]
+    quakes = distinct_reports(data)
 
-    def from_another_article(index: int) -> str:
-        own = rows[index]["group"]
-        others = [
-            a for a, row in zip(articles, rows, strict=True) if row["group"] != own
-        ]
-        return random.choice(random.choice(others))
+    def from_closest(index: int) -> str:
+        closest = library.similar_texts(index, articles[index])[0]
+        return random.choice(articles[closest])
 
-    table = []
-    for name, is_opening in (("Openings", True), ("From anywhere", False)):
-        excerpts = [cut(article, is_opening) for article in articles]
-        weak = [r.weak for e in excerpts for r in explain(from_sentences(nlp, e))]
-        table.append(
-            [
-                name,
-                f"{100 * numpy.mean(weak):.1f}",
-                share_found(
-                    nlp, excerpts, lambda _: random.choice(random.choice(stories))
-                ),
-                share_found(nlp, excerpts, from_another_article),
-                f"{numpy.mean([restored_tau(nlp, e) for e in excerpts]):.2f}",
-            ]
-        )
-    flagged = ("Own sentences", "Put in from fiction", "Put in from another article")
-    print_table(["Excerpts", *(f"{f}, % weak" for f in flagged), "Kendall's τ"], table)
+    def rows() -> Iterator[list[object]]:
+        yield ["Own sentences of openings, % weak", share_weak(nlp, openings)]
+        yield ["Own sentences from anywhere, % weak", share_weak(nlp, anywhere)]
+        strays = {
+            "another article": (anywhere, from_another(articles)),
+            "the closest other article": (anywhere, from_closest),
+            "another earthquake report": (
+                [cut(report, False) for report in quakes],
+                from_another(quakes),
+            ),
+        }
+        for name, (excerpts, draw) in strays.items():
+            yield [f"A stray from {name}, % weak", share_found(nlp, excerpts, draw)]
+        for name, excerpts in (("openings", openings), ("anywhere", anywhere)):
+            taus = [restored_tau(nlp, own) for own in sample(excerpts, n_reordered)]
+            error = 1.96 * numpy.std(taus) / len(taus) ** 0.5
+            yield [f"Kendall's τ, {name}", f"{numpy.mean(taus):.2f} ±{error:.2f}"]
+
+    print_table(["Excerpts", method], rows())
+
+
+def distinct_reports(data: Path) -> Texts:
+    """Half are updates of another, so one of each story, without its slug."""
+    rows = read_rows(data, "ordering/earthquakes_train_punctuated")
+    groups = group_near_duplicates(" ".join(row["sentences"]) for row in rows)
+    reports = [rows[group[0]]["sentences"][1:] for group in groups]
+    return [report for report in reports if len(report) >= 5] * 2
 
 
 def cut(article: list[str], is_opening: bool) -> list[str]:
@@ -60,9 +68,18 @@ def cut(article: list[str], is_opening: bool) -> list[str]:
     return article[start : start + length]
 
 
-def share_found(
-    nlp: Language, excerpts: list[list[str]], draw: Callable[[int], str]
-) -> float:
+def from_another(texts: Texts) -> Callable[[int], str]:
+    return lambda own: random.choice(
+        random.choice([t for t in texts if t != texts[own]])
+    )
+
+
+def share_weak(nlp: Language, excerpts: Texts) -> float:
+    weak = [r.weak for own in excerpts for r in explain(from_sentences(nlp, own))]
+    return 100 * sum(weak) / len(weak)
+
+
+def share_found(nlp: Language, excerpts: Texts, draw: Callable[[int], str]) -> float:
     n_found = 0
     for index, excerpt in enumerate(excerpts):
         place = random.randint(1, len(excerpt))

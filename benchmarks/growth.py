@@ -22,7 +22,7 @@ from spacy_coherence.pipeline.coherence import Coherence
 from .common import find_sentences, print_table, read_rows, seconds
 
 # ru_maxrss would start from the parent's, so each child reads its own peak.
-_PRINT_PEAK = (
+PRINT_PEAK = (
     "print([l.split()[1] for l in open('/proc/self/status') if 'VmHWM' in l][0])"
 )
 
@@ -120,7 +120,7 @@ def book_peak(folder: Path, words: list[str]) -> float:
         "import spacy_coherence, sys\n"
         "spacy_coherence.load()(open(sys.argv[1], encoding='utf-8').read())\n"
     )
-    return in_new_process(code + _PRINT_PEAK, folder / "book.txt") / 1024
+    return in_new_process(code + PRINT_PEAK, folder / "book.txt") / 1024
 
 
 def corpus_peak(folder: Path, sentences: list[str], n_documents: int) -> float:
@@ -131,7 +131,7 @@ def corpus_peak(folder: Path, sentences: list[str], n_documents: int) -> float:
             print(json.dumps({"text": text}), file=file)
     code = "from spacy_coherence.cli import app; app(standalone_mode=False)\n"
     arguments = ["score", folder / "corpus.jsonl", "--output", folder / "out.jsonl"]
-    return in_new_process(code + _PRINT_PEAK, *arguments) / 1024
+    return in_new_process(code + PRINT_PEAK, *arguments) / 1024
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""What the default model's scores mean: percentiles, length and repetition."""
+"""What a shipped model's scores mean: percentiles, length and repetition."""
 
 import random
 from collections.abc import Iterable
@@ -11,22 +11,24 @@ from spacy.language import Language
 import spacy_coherence
 from spacy_coherence.arrays.ragged import Floats
 
-from .common import find_sentences, print_table, read_rows
+from .common import find_sentences, load_lean, print_table, read_rows, sample
 
 PERCENTILES = (1, 5, 10, 25, 50, 75, 90, 99)
 
 
-def main(data: Path, split: str = "test") -> None:
+def main(
+    data: Path, split: str = "test", method: str = "pretrained", n_texts: int = 0
+) -> None:
     random.seed(0)
-    nlp = spacy_coherence.load(exclude=["tagger", "topic_comment"])
-    found = find_sentences(row["text"] for row in read_rows(data, f"prose/{split}"))
+    nlp = load_lean(method)
+    rows = sample(read_rows(data, f"prose/{split}"), n_texts)
+    found = find_sentences(row["text"] for row in rows)
     texts = [text for text in found if len(text) > 1]
     own = score(nlp, texts)
     pool = [sentence for text in texts for sentence in text]
     changed = {
         "Edited prose": own,
         "Shuffled": score(nlp, (random.sample(t, len(t)) for t in texts)),
-        "One sentence doubled": score(nlp, map(with_one_doubled, texts)),
         "First sentence over and over": score(nlp, (t[:1] * len(t) for t in texts)),
         "Sentences of unrelated texts": score(
             nlp, (random.sample(pool, len(t)) for t in texts)
@@ -45,7 +47,7 @@ def main(data: Path, split: str = "test") -> None:
         ),
         digits=2,
     )
-    lengths = (3, 10, 30)
+    lengths = (2, 3, 10, 30)
     long = [text for text in texts if len(text) >= max(lengths)]
     groups = {
         f"The {len(long)} texts of 30 or more": long,
@@ -68,13 +70,9 @@ def main(data: Path, split: str = "test") -> None:
 
 
 def score(nlp: Language, texts: Iterable[list[str]]) -> Floats:
+    """A text that is turned down counts as 0, as it does to a filter."""
     docs = (spacy_coherence.from_sentences(nlp, text) for text in texts)
-    return numpy.array([doc._.coherence for doc in docs])
-
-
-def with_one_doubled(text: list[str]) -> list[str]:
-    place = random.randrange(len(text))
-    return text[: place + 1] + text[place:]
+    return numpy.array([doc._.coherence or 0.0 for doc in docs])
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from spacy.tokens import Doc
@@ -17,10 +16,12 @@ from spacy_coherence.evaluation.ratings import (
     measure_agreement,
 )
 
-from .common import find_sentences, read_rows
+from .common import find_sentences
 
 Annotate = Callable[[list[str]], Doc]
 Row = dict[str, Any]
+Scored = tuple[Rated, int]
+"""A rated text, and its number of sentences."""
 
 
 class Figure(NamedTuple):
@@ -71,27 +72,31 @@ class Ratings:
         drawn = random.Random(0).sample(groups, min(size, len(groups)))
         return Ratings([row for row in self.rows if row["group"] in drawn])
 
-    def agreement(
-        self, annotate: Annotate, score_orders: ScoreOrders
-    ) -> dict[str, Agreement]:
-        rated = []
+    def scores(self, annotate: Annotate, score_orders: ScoreOrders) -> list[Scored]:
+        """Of the texts that get a score."""
+        found = []
         for row in self.rows:
             doc = annotate(row["sentences"])
             (score,) = score_orders(doc, [range(len(row["sentences"]))])
             if score is not None:
-                labels = row["label"], row["group"], row["system"]
-                rated.append(Rated(score, count_words(doc), *labels))
-        return {found.measure: found for found in measure_agreement(rated)}
+                labels = row["label"], row["group"], row.get("system")
+                found.append(
+                    (Rated(score, count_words(doc), *labels), len(row["sentences"]))
+                )
+        return found
 
     def measure(self, annotate: Annotate, score_orders: ScoreOrders) -> Figure:
         """The mean ρ within a group."""
-        found = self.agreement(annotate, score_orders)["within a group"]
+        found = agreement(self.scores(annotate, score_orders))["within a group"]
         return Figure(found.rho or 0, found.low or 0, found.high or 0)
 
 
-def with_sentences(data: Path, name: str) -> list[Row]:
-    """A corpus's rows, each split by the embedded senter."""
-    rows = read_rows(data, name)
+def agreement(scored: Sequence[Scored]) -> dict[str, Agreement]:
+    return {a.measure: a for a in measure_agreement([rated for rated, _ in scored])}
+
+
+def with_sentences(rows: Sequence[Row]) -> list[Row]:
+    """The rows, each split by the embedded senter."""
     found = find_sentences(row["text"] for row in rows)
     return [row | {"sentences": s} for row, s in zip(rows, found, strict=True)]
 

@@ -15,15 +15,18 @@ from spacy_coherence.batch.methods import METHODS
 from .common import (
     best_seconds,
     print_table,
+    read_articles,
     read_rows,
     textdescriptives_pipeline,
     vectors_pipeline,
 )
 
 
-def main(data: Path, rounds: int = 5) -> None:
+def main(data: Path, rounds: int = 5, news: bool = False) -> None:
+    """On a third of prose/test or, with --news, on 30 whole news articles."""
     threadpool_limits(1)
-    texts = [row["text"] for row in read_rows(data, "prose/test")[::3]]
+    rows = read_articles(data)[:30] if news else read_rows(data, "prose/test")[::3]
+    texts = [row["text"] for row in rows]
     n_words = sum(len(text.split()) for text in texts)
     peer = textdescriptives_pipeline()
     # TextDescriptives has the name `coherence`, and measures both distances.
@@ -46,14 +49,14 @@ def main(data: Path, rounds: int = 5) -> None:
             "`load()`": (spacy_coherence.load(), None),
         },
     }
-    for title, rows in tables.items():
-        jobs = [job for row in rows.values() for job in make_jobs(*row, texts)]
+    for title, table in tables.items():
+        jobs = [job for row in table.values() for job in make_jobs(*row, texts)]
         times = numpy.reshape(best_seconds(jobs, rounds), (-1, 2))
         print_table(
             [title, "Words a second", "Ratio", "Ratio, one text at a time"],
             (
                 [name, f"{n_words / own[0]:,.0f}", *(times[0] / own)]
-                for name, own in zip(rows, times, strict=True)
+                for name, own in zip(table, times, strict=True)
             ),
         )
     print(

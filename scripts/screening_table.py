@@ -24,6 +24,8 @@ _ENGLISH_TEXTS = 40
 # But these are, though English names and loans have them.
 _FOREIGN_ALL_THE_SAME = "de la le el en et un da di du del der die van se y e o"
 _SMOOTHING = 3.0
+# One slip of the pen must not count for much.
+_FLOOR = -3.0
 
 
 def main(prose: Path, every: int = 3) -> None:
@@ -74,7 +76,7 @@ def affinities(sentences: list[list[str]], groups: list[str]) -> numpy.ndarray:
         ids = numpy.array([word_class(form, classes) for form in sentence], dtype=int)
         numpy.add.at(counts, (ids[:-1], ids[1:]), 1)
     expected = numpy.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
-    return numpy.log((counts + _SMOOTHING) / (expected + _SMOOTHING))
+    return numpy.log((counts + _SMOOTHING) / (expected + _SMOOTHING)).clip(min=_FLOOR)
 
 
 def foreign_stop_words() -> set[str]:

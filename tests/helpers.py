@@ -17,6 +17,7 @@ STORY = [
 ]
 TEXT = " ".join(STORY)
 OTHER_TEXT = "Bees collect nectar from flowers. The nectar is turned into honey."
+GERMAN = "Der Hund schläft im Garten. Die Bank hat die Zinsen nicht erhöht."
 
 
 def load_with(model, **settings):
@@ -73,7 +74,8 @@ def values(doc):
         (s._.topic.text, s._.comment.text, s._.finite_verb and s._.finite_verb.i)
         for s in doc.sents
     ]
-    return scores(doc), splits
+    faults = [s._.coherence_fault for s in doc.sents]
+    return scores(doc), splits, faults, doc._.coherence_warning
 
 
 _TOKENS = [

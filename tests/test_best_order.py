@@ -4,16 +4,19 @@ import numpy
 import pytest
 
 from spacy_coherence import Scorer, from_sentences
-from spacy_coherence.models.interface import Scores
-from spacy_coherence.models.search import best_order
+from spacy_coherence.models.interface import Hints, Scores, traits_of
+from spacy_coherence.models.search import best_order, guided_order
 
 from .helpers import OTHER_TEXT, STORY
 
 
 def test_short_texts_get_the_best_order_there_is(each_nlp):
     pipe = each_nlp.get_pipe("coherence")
-    doc = from_sentences(each_nlp, [STORY[i] for i in (3, 0, 4, 2, 1)] + ["It rained."])
-    every = pipe.score_orders(doc, list(itertools.permutations(range(6))))
+    # Where orders are dear, fewer count as short.
+    size = 3 if traits_of(pipe.model).max_orders else 6
+    sentences = [STORY[i] for i in (3, 0, 4, 2, 1)] + ["It rained."]
+    doc = from_sentences(each_nlp, sentences[:size])
+    every = pipe.score_orders(doc, list(itertools.permutations(range(size))))
     (found,) = pipe.score_orders(doc, [pipe.best_order(doc)])
     assert found == pytest.approx(max(every), abs=1e-6)
     assert found > doc._.coherence
@@ -75,6 +78,38 @@ def test_the_given_order_stands_if_the_sections_mislead():
         return Scores(12 - n_falls if rows.shape[1] == 12 else n_falls, None)
 
     assert best_order(score, numpy.array([6, 6])).tolist() == list(range(12))
+
+
+@pytest.mark.parametrize("n", [4, 8, 40])
+def test_hints_stand_in_for_most_of_the_scoring(n):
+    values = numpy.arange(n).reshape(-1, 4)[:, ::-1].ravel()
+    n_calls = []
+
+    def score(orders):
+        rows = values[orders.sentences].reshape(len(orders.lengths), -1)
+        n_calls.append(len(rows))
+        return Scores(1 + (numpy.diff(rows) == 1).mean(axis=1), None)
+
+    def hint(order):
+        n_calls.append(1)
+        steps = values[order] - values[order][:, None]
+        return Hints(numpy.zeros(len(order)), 1.0 * (steps == 1), numpy.sign(steps))
+
+    found = guided_order(score, hint, numpy.array([n]), max_orders=6)
+    assert values[found].tolist() == list(range(n))
+    assert sum(n_calls) <= 9 * max(1, n // 4 - 1) + 2
+
+
+def test_wrong_hints_leave_the_given_order():
+    def score(orders):
+        rows = orders.sentences.reshape(len(orders.lengths), -1)
+        return Scores((numpy.diff(rows) == 1).mean(axis=1), None)
+
+    def hint(order):
+        backwards = numpy.sign(order[:, None] - order)
+        return Hints(numpy.zeros(len(order)), 0 * backwards, backwards)
+
+    assert guided_order(score, hint, numpy.array([6]), 6).tolist() == list(range(6))
 
 
 def test_ties_move_nothing(each_nlp):

@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 from spacy_coherence import Scorer
 from spacy_coherence.cli import app
 
-from .helpers import COSINE, OTHER_TEXT, STORY, TEXT, load_with
+from .helpers import COSINE, GERMAN, OTHER_TEXT, STORY, TEXT, load_with
 
 COMMAND = [sys.executable, "-m", "spacy_coherence"]
 SALAD = "The cat sat down. Inflation rose in March. Whisk two eggs well."
@@ -53,7 +53,7 @@ class TestScore:
             2,
             None,
         )
-        assert (record["text"], record["model"]) == (text, "linked_window/en-1")
+        assert (record["text"], record["model"]) == (text, "linked_window/en-2")
         found = [text[s["start"] : s["end"]].strip() for s in record["sentences"]]
         assert found == [STORY[0], STORY[3]]
 
@@ -62,7 +62,7 @@ class TestScore:
         assert [line.split() for line in lines] == [
             ["coherence", "sentences", "id"],
             [f"{nlp(TEXT)._.coherence:.3f}", "5", "story.txt"],
-            ["-", "1", "stdin"],
+            ["too_short", "1", "stdin"],
         ]
 
     def test_csv_keeps_ids_and_columns(self):
@@ -98,6 +98,29 @@ class TestScore:
         result = run(f"score story.txt - {files} --min-score 0.2", stdin="No score.")
         assert result.exit_code == status
         assert all(f"{name}: " in result.stderr for name in files.split())
+
+    def test_min_score_rejects_junk_and_counts_what_has_no_score(self):
+        write_lines(*({"text": text} for text in [TEXT, "Alone.", GERMAN, GERMAN]))
+        warnings = [None, "too_short", "language", "language"]
+        assert [r["warning"] for r in records("score in.jsonl")] == warnings
+        assert [r["warning"] or None for r in rows("score in.jsonl")] == warnings
+        assert run("score in.jsonl").exit_code == 0
+        result = run("score in.jsonl --min-score 0.1")
+        assert result.exit_code == 1
+        assert "3 of 4 documents: 2 language, 1 too_short" in result.stderr
+
+    @pytest.mark.parametrize("command", ["score", "explain --html a.html", "reorder"])
+    def test_every_table_and_page_gives_the_warning(self, command):
+        write_lines({"text": GERMAN}, {"text": TEXT})
+        assert "language" in run(f"{command} in.jsonl").stdout
+        assert records(f"{command} in.jsonl")[0]["warning"] == "language"
+        assert all("(language)" in page.read_text() for page in Path().glob("*.html"))
+
+    def test_a_stray_first_sentence_is_explained(self):
+        text = f"Whisk two eggs with the sugar until the mixture is pale. {TEXT}"
+        (record,) = records("explain --weak-only", stdin=text)
+        assert [(s["index"], s["fault"]) for s in record["sentences"]] == [(0, "stray")]
+        assert "stray: it seems to be about" in run("explain", stdin=text).stdout
 
     def test_a_bad_row_is_reported_and_the_rest_scored(self):
         bad = [None, "x" * 1_000_001, "\ud800"]

@@ -29,7 +29,11 @@ from .helpers import (
     "text", ["", " \n ", "One sentence.", "?! ... !!", "Hi.\n\n***\n\n😀"]
 )
 def test_too_little_text_gives_none(each_nlp, text):
-    assert set(scores(each_nlp(text))) == {None}
+    doc = each_nlp(text)
+    assert set(scores(doc)) == {None}
+    assert doc._.coherence_warning == (
+        "too_short" if "O" in text or "H" in text else "no_text"
+    )
 
 
 def test_scores_are_plain_floats_from_zero_to_one(each_nlp):
@@ -243,6 +247,19 @@ class TestLoad:
         other = spacy_coherence.load(exclude="senter")
         other.add_pipe("sentencizer", first=True)
         assert values(other(TEXT)) == values(nlp(TEXT))
+
+    def test_a_method_by_name(self):
+        config = {"components.coherence.model.w_tt": 1.0}
+        nlp = spacy_coherence.load(method="cosine-nouns", config=config)
+        expected = load_with({**COSINE, "terms": "nouns", "w_tt": 1.0})
+        assert scores(nlp(TEXT)) == scores(expected(TEXT))
+
+    @pytest.mark.parametrize(
+        ("method", "fix"), [("window", "needs training"), ("best", "'contextual'")]
+    )
+    def test_a_method_that_cannot_be_loaded(self, method, fix):
+        with pytest.raises(ValueError, match=fix):
+            spacy_coherence.load(method=method)
 
     def test_dotted_overrides(self):
         nlp = spacy_coherence.load(config={"components.coherence.model": COSINE})

@@ -16,9 +16,10 @@ from spacy_coherence.models.interface import Orders
 from spacy_coherence.models.lexicon import Lexicon
 from spacy_coherence.models.linked import build_linked_window_v1
 from spacy_coherence.models.linked.encoder import MATCH_ROLES, N_ROLES
-from spacy_coherence.models.linked.mentions import mentions, repeated_shares
+from spacy_coherence.models.linked.mentions import mentions
 from spacy_coherence.models.linked.pairs import Pairs, link_roles
 from spacy_coherence.models.linked.trainer import draw_pairs
+from spacy_coherence.models.repetition import repeated_shares
 
 from .gradients import assert_gradients_match
 from .helpers import OTHER_TEXT, STORY, TEXT

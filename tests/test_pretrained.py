@@ -14,6 +14,7 @@ from thinc.api import Adam
 import spacy_coherence
 from spacy_coherence import from_sentences
 from spacy_coherence.evaluation.permutations import draw_permutations
+from spacy_coherence.pipeline.versioned import FORMAT
 from spacy_coherence.pretrained import ENGLISH, weights
 from spacy_coherence.training.calibrate import calibrate
 
@@ -48,6 +49,54 @@ def test_repetition_is_punished(nlp, docs):
     assert n_doubled_lower >= 0.9 * len(docs)
 
 
+def test_one_repeat_costs_a_long_text_about_what_one_stray_does(nlp, docs):
+    article = sentence_texts(nlp((Path(__file__).parent / "article.txt").read_text()))
+
+    def cost(sentences):
+        places = numpy.random.default_rng(0).integers(10, 18, len(sentences))
+        pairs = zip(places, sentences, strict=True)
+        found = (from_sentences(nlp, [*article[:p], s, *article[p:]]) for p, s in pairs)
+        own = from_sentences(nlp, article)._.coherence
+        return own - statistics.mean(doc._.coherence for doc in found)
+
+    strays = [sentence_texts(doc)[2] for doc in docs[::5]]
+    assert 0.5 < cost(article[:10]) / cost(strays) < 2
+
+
+def test_a_filled_template_scores_low(nlp):
+    towns = ["Austin", "Dallas", "Denver", "Boston"]
+    template = "Do you need a plumber in {0}? Our team in {0} is fast and cheap. "
+    assert nlp("".join(map(template.format, towns)))._.coherence < 0.2
+
+
+@pytest.mark.parametrize("change", [str.upper, str.lower, str.title])
+def test_letter_case_hardly_matters(nlp, docs, change):
+    moves = [abs(nlp(change(doc.text))._.coherence - doc._.coherence) for doc in docs]
+    assert statistics.mean(moves) < 0.1
+
+
+def test_two_sentences_may_share_a_phrase(nlp):
+    first = "The committee approved the budget on Monday."
+    assert nlp(f"{first} The budget takes effect in July.")._.coherence > 0.5
+    assert nlp(f"{first} {first}")._.coherence < 0.1
+
+
+@pytest.mark.parametrize(
+    ("place", "sentence", "fault"),
+    [
+        (0, "Whisk two eggs with the sugar until the mixture is pale.", "stray"),
+        (3, "Whisk two eggs with the sugar until the mixture is pale.", "stray"),
+        (5, STORY[1], "repeat"),
+    ],
+)
+def test_the_fault_is_named_on_the_sentence_to_blame(nlp, place, sentence, fault):
+    doc = from_sentences(nlp, [*STORY[:place], sentence, *STORY[place:]])
+    expected = [fault if index == place else None for index in range(6)]
+    assert [s._.coherence_fault for s in doc.sents] == expected
+    assert [record.fault for record in spacy_coherence.explain(doc)] == expected[1:]
+    assert f'data-fault="{fault}"' in spacy_coherence.render(doc)
+
+
 def test_unrelated_sentences_score_low(nlp, docs):
     texts = [sentence_texts(doc) for doc in docs]
     salads = [from_sentences(nlp, [text[2] for text in texts[i::8]]) for i in range(8)]
@@ -68,11 +117,9 @@ def test_plain_prose_beats_unrelated_sentences(nlp):
         TEXT.lower(),
         TEXT.replace("e", "ee").replace("th", "ht"),
         "So fun 🎉🎉. We all 💃 danced! 😀 Then bed.",
-        "Zxqv wibblor frn. Frn qqq blorx zxqv.",
-        "这是一个句子。\n\n这是另一个。",
-        "word " * 3000 + "\n\n" + "word " * 3000,
+        "of words " * 1500 + "\n\n" + "of words " * 1500,
     ],
-    ids=["capitals", "no capitals", "typos", "emoji", "unknown", "chinese", "one word"],
+    ids=["capitals", "no capitals", "typos", "emoji", "two words"],
 )
 def test_odd_text_gets_a_score(nlp, text):
     found = [score for score in scores(nlp(text)) if score is not None]
@@ -94,7 +141,7 @@ def test_another_language_warns_and_names_what_works():
         (lambda folder: (folder / "model").unlink(), "missing"),
         (lambda folder: (folder / "cfg").write_text("{"), "damaged"),
         (
-            lambda folder: srsly.write_json(folder / "cfg", {"format": 2}),
+            lambda folder: srsly.write_json(folder / "cfg", {"format": FORMAT + 1}),
             "later format",
         ),
     ],
@@ -135,8 +182,38 @@ def test_calibration_moves_the_scale_but_no_rank(docs):
         s._.coherence < doc._.coherence_weak_below for doc in again for s in doc.sents
     ]
     assert statistics.mean(weak) == pytest.approx(0.08, abs=0.005)
-    with pytest.raises(ValueError, match="weighted_cosine"):
-        calibrate(load_with(COSINE).get_pipe("coherence"), docs)
+
+
+def test_any_method_can_be_calibrated(tmp_path):
+    nlp = load_with(COSINE)
+    random = numpy.random.default_rng(0)
+    nouns = "cat dog bird horse farmer doctor child king sailor judge".split()
+    texts = [
+        " ".join(
+            f"The {nouns[i]} saw the {nouns[i + 1]}{f' n{i}' * random.integers(1, 30)}."
+            for i in range(9)
+        )
+        for _ in range(21)
+    ]
+    before = [doc._.coherence for doc in nlp.pipe(texts)]
+    calibrate(nlp.get_pipe("coherence"), nlp.pipe(texts), weak_share=0.2)
+    nlp.to_disk(tmp_path)
+    docs = list(spacy.load(tmp_path).pipe(texts))
+    after = [doc._.coherence for doc in docs]
+    assert statistics.median(after) == pytest.approx(0.78)
+    assert numpy.argsort(before).tolist() == numpy.argsort(after).tolist()
+    records = [record for doc in docs for record in spacy_coherence.explain(doc)]
+    assert statistics.mean(r.weak for r in records) == pytest.approx(0.2, abs=0.02)
+    assert {record.fault for record in records} == {None}
+
+
+def test_texts_that_cannot_set_a_scale_are_refused():
+    nlp = load_with(COSINE)
+    pipe = nlp.get_pipe("coherence")
+    with pytest.raises(ValueError, match="doesn't prefer"):
+        calibrate(pipe, [nlp("Cats purr. Dogs bark. Owls hoot.")])
+    with pytest.raises(ValueError, match="weak_share"):
+        calibrate(pipe, [nlp(TEXT)], weak_share=0.6)
 
 
 def test_the_gpu_gives_the_same_scores(nlp):

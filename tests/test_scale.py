@@ -19,7 +19,7 @@ from spacy_coherence import Scorer
 from spacy_coherence.batch import processing
 from spacy_coherence.datatrove import CoherenceFilter, CoherenceParquetWriter
 
-from .helpers import COSINE, OTHER_TEXT, STORY, TEXT, load_with
+from .helpers import COSINE, GERMAN, OTHER_TEXT, STORY, TEXT, load_with
 from .window_helpers import window_pipeline
 
 SALAD = "The cat sat down. Inflation rose in March. Whisk two eggs well."
@@ -172,6 +172,14 @@ class TestDatatrove:
         assert read("kept", "coherence")[-1:] == expected_scores([TEXT])
         unscored = [] if keep else ["too_short", "error"]
         assert read("dropped", "filter_reason") == [*unscored, "low_coherence"]
+
+    @pytest.mark.parametrize(("min_score", "kept"), [(0, "abc"), (0.1, "bc")])
+    def test_junk_is_dropped_and_all_without_a_score_are_counted(self, min_score, kept):
+        documents = list(map(Document, [GERMAN, "Alone.", TEXT], "abc"))
+        step = CoherenceFilter(min_score)
+        assert [document.id for document in step(documents)] == list(kept)
+        counts = [step.stats[f"unscored_{w}"].total for w in ("language", "too_short")]
+        assert counts == [1, 1]
 
     def test_a_text_that_is_no_string_is_dropped_with_its_error(self):
         documents = [Document(None, "a"), Document(TEXT, "b"), Document(5, "c")]

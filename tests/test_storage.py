@@ -13,6 +13,7 @@ from spacy.tokens import Doc, DocBin
 from spacy.util import registry
 
 import spacy_coherence
+from spacy_coherence.pipeline.versioned import FORMAT
 
 from .helpers import COSINE, OTHER_TEXT, TEXT, load_with, scores, values
 
@@ -66,7 +67,8 @@ def through_docbin(doc):
 
 
 def through_json(doc):
-    data = doc.to_json(underscore=["coherence", "finite_verb_offset"])
+    names = ["coherence", "coherence_warning", "coherence_fault", "finite_verb_offset"]
+    data = doc.to_json(underscore=names)
     return Doc(spacy.blank("en").vocab).from_json(
         json.loads(json.dumps(data, allow_nan=False))
     )
@@ -200,7 +202,7 @@ class TestDamage:
             spacy.load(saved)
 
     def test_a_later_format(self, saved):
-        srsly.write_json(saved / "coherence" / "cfg", {"format": 2})
+        srsly.write_json(saved / "coherence" / "cfg", {"format": FORMAT + 1})
         (saved / "coherence" / "model").write_bytes(b"something new")
         with pytest.raises(ValueError, match="later format.*Upgrade"):
             spacy.load(saved)

@@ -12,15 +12,13 @@ from threadpoolctl import threadpool_limits
 
 from spacy_coherence.models.language_model import DEFAULT_NAME
 
-from ..common import best_seconds, print_table, read_rows
+from ..common import best_seconds, print_table, read_articles, read_rows
 from ..sets import Figure, Ratings, Texts, excerpts, with_sentences
 from ..wikipedia import WORK
 from .entrants import BASELINE, DEFAULT, PEER, Entrant, entrants
 from .plot import plot
 
 Sets = Mapping[str, Texts | Ratings]
-
-_LEVELS = ("elementary", "intermediate", "advanced")
 
 
 def main(
@@ -30,17 +28,21 @@ def main(
     language_model: str = DEFAULT_NAME,
     sample: int = 30,
     sample_rounds: int = 2,
+    only: list[str] | None = None,
 ) -> None:
     """Trained pipelines and each method's figures are kept in --work, so that a run
-    can go on where it stopped. Speeds are always measured afresh.
+    can go on where it stopped. Speeds are always measured afresh. With --only,
+    just those rows are measured, timed beside the peer, and no figure is drawn.
     """
     threadpool_limits(1)
     whole = read_sets(data)
     sampled = {name: own.sample(sample, sample_rounds) for name, own in whole.items()}
     methods = entrants(data, work, language_model)
+    methods = {n: e for n, e in methods.items() if not only or n in (*only, PEER)}
     figures = {
         name: measure(name, entrant, sampled if entrant.is_sampled else whole, work)
         for name, entrant in methods.items()
+        if not only or name in only
     }
     panels = {}
     for title, kind, digits in (("Accuracy, %", Texts, 1), ("ρ", Ratings, 2)):
@@ -66,14 +68,12 @@ def main(
         ["Text to score", "Words a second", f"Ratio to {PEER}"],
         ([name, f"{s:,.0f}", f"{s / speeds[PEER]:.3g}"] for name, s in speeds.items()),
     )
-    plot(speeds, panels, figure)
+    if not only:
+        plot(speeds, panels, figure)
 
 
 def read_sets(data: Path) -> Sets:
-    articles = with_sentences(data, "readability/onestop")
-    # Each article once, at the three levels in turn.
-    groups = sorted({row["group"] for row in articles})
-    news = [r for r in articles if r["level"] == _LEVELS[groups.index(r["group"]) % 3]]
+    news = with_sentences(read_articles(data))
     return {
         "Accidents": Texts(read_rows(data, "ordering/accidents_test")),
         "Earthquakes": Texts(read_rows(data, "ordering/earthquakes_test")),
@@ -82,8 +82,8 @@ def read_sets(data: Path) -> Sets:
         "Blocks": Texts(excerpts(news, 8), "block2"),
         "Insertion": Texts(excerpts(news, 8), "insertion"),
         "Intruder": Texts(excerpts(news, 8), "intruder"),
-        "SummEval": Ratings(with_sentences(data, "ratings/summeval_test")),
-        "HANNA": Ratings(with_sentences(data, "ratings/hanna")),
+        "SummEval": Ratings(with_sentences(read_rows(data, "ratings/summeval_test"))),
+        "HANNA": Ratings(with_sentences(read_rows(data, "ratings/hanna"))),
     }
 
 

@@ -54,6 +54,9 @@ def entrants(data: Path, work: Path, language_model: str) -> dict[str, Entrant]:
         "Window, recurrent": learned("recurrent"),
         "Window, recursive": learned("recursive"),
         BASELINE: Entrant(default, lambda _: score_by_length),
+        "Contextual, sample": Entrant(
+            Scorer(method="contextual").load, is_sampled=True
+        ),
         "Language model, sample": Entrant(
             Scorer(method=f"lm:{language_model}").load, is_sampled=True
         ),

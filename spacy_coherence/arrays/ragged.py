@@ -43,7 +43,8 @@ def run_counts(marked: Bools, lengths: Ints) -> Ints:
 
 def run_lengths(is_start: Bools) -> Ints:
     """The lengths of the runs that begin at the marked items."""
-    return numpy.diff(numpy.flatnonzero(is_start), append=len(is_start))
+    bounds = numpy.concatenate([is_start.nonzero()[0], [len(is_start)]])
+    return bounds[1:] - bounds[:-1]
 
 
 def pieces(lengths: Ints, size: int) -> Iterator[tuple[Ints, slice]]:

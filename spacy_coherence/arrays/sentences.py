@@ -114,7 +114,9 @@ class Tokens:
     def is_glued(self) -> Bools:
         """Whether each token touches the one before it in its run."""
         offsets, sizes = self.attrs("IDX", "LENGTH")
-        return (offsets == numpy.roll(offsets + sizes, 1)) & ~self.is_first
+        touches = numpy.zeros(len(offsets), dtype=bool)
+        touches[1:] = offsets[1:] == (offsets + sizes)[:-1]
+        return touches & ~self.is_first
 
     def split_before(self, marked: Bools) -> "Tokens":
         """The same tokens, with a new run at each marked one."""
@@ -136,7 +138,8 @@ class Sentences(Tokens):
     def from_docs(cls, docs: Sequence[Doc]) -> "Sentences":
         """Every sentence. A Doc without boundaries counts as one."""
         columns = Columns(docs)
-        read = columns.read("SENT_START", "IS_SPACE", "IDX", "LENGTH")
+        # Every model wants ORTH, and it costs less now than in a call of its own.
+        *read, _ = columns.read("SENT_START", "IS_SPACE", "IDX", "LENGTH", "ORTH")
         marks, is_space, offsets, sizes = (column.astype("int64") for column in read)
         doc_lengths = numpy.array([len(doc) for doc in docs])
         is_start = marks == 1

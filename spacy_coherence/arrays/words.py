@@ -7,7 +7,8 @@ from collections import ChainMap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
+from string import ascii_lowercase, ascii_uppercase, digits
 from typing import Any
 
 import numpy
@@ -23,6 +24,10 @@ STRAIGHT_QUOTES = str.maketrans("‘’‚‛“”„‟", "''''\"\"\"\"")
 INVISIBLE = "\xad\u200b\u2060\ufeff"
 
 _PLAIN = STRAIGHT_QUOTES | dict.fromkeys(map(ord, INVISIBLE))
+# One character stands for all of its kind, so a word keeps its shape.
+_OUTLINE = str.maketrans(
+    ascii_lowercase + ascii_uppercase + digits, "x" * 26 + "X" * 26 + "0" * 10
+)
 _CACHE_SIZE = 2**16
 _INFLECTION = re.compile(r"(?<=...)(?:ies|ied|ing|es|ed|(?<!s)s|e|y)$")
 
@@ -96,27 +101,41 @@ class WordTable:
     def __init__(self, function: Callable[[str], Sequence[int]], width: int) -> None:
         self._function = function
         self._width = width
+        self._layout = f"{width}Q"
         self._rows: dict[int, bytes] = {}
 
     def __call__(self, words: Words) -> NDArray[numpy.uint64]:
         """A row for each distinct string."""
         if len(self._rows) > _CACHE_SIZE:
             self._rows = {}
-        known = self._rows.get
-        rows = [known(key) or self._add(key, words.strings[key]) for key in words.keys]
+        rows: list[Any] = list(map(self._rows.get, words.keys))
+        if not all(rows):
+            pairs = zip(rows, words.keys, strict=True)
+            rows = [row or self._add(key, words.strings[key]) for row, key in pairs]
         return numpy.frombuffer(b"".join(rows), "uint64").reshape(-1, self._width)
 
     def _add(self, key: int, text: str) -> bytes:
-        row = self._rows[key] = struct.pack(f"{self._width}Q", *self._function(text))
+        row = self._rows[key] = struct.pack(self._layout, *self._function(text))
         return row
+
+
+def shape_hash(text: str) -> int:
+    """Of spaCy's word shape, which is slow to work out and the same for most words."""
+    return _outline_hash(text.translate(_OUTLINE))
+
+
+@lru_cache(maxsize=4096)
+def _outline_hash(outline: str) -> int:
+    return hash_string(word_shape(outline))
 
 
 def _describe(text: str) -> list[int]:
     cased = plain(text)
     form = cased.lower()
     stem = _INFLECTION.sub("", form[:12])[:6] if form.isalpha() else form
-    parts = (form, stem, cased[:1], form[-2:], form[-3:], word_shape(cased))
-    return [*map(hash_string, parts), any(map(str.isalnum, form))]
+    parts = (form, stem, cased[:1], form[-2:], form[-3:])
+    is_word = form.isalnum() or any(map(str.isalnum, form))
+    return [*map(hash_string, parts), shape_hash(cased), is_word]
 
 
 _FEATURES = WordTable(_describe, len(Feature))

@@ -5,7 +5,6 @@ the CPU. They read their sizes from their parameters, not from thinc's dimension
 so a saved model loads whatever sizes it was built with.
 """
 
-import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeAlias
@@ -13,10 +12,10 @@ from typing import Any, TypeAlias
 import numpy
 from thinc.api import Model, glorot_uniform_init, uniform_init
 
-from ..arrays.ragged import Floats, Ints, pieces
+from ..arrays.ragged import Floats, Ints, pieces, run_ids
 
-# A long text is convolved in pieces, since its windows are the largest array.
-_ROWS_AT_ONCE = 4000
+# Tokens are convolved in pieces that stay in a small processor cache.
+_ROWS_AT_ONCE = 1000
 
 Array: TypeAlias = Any
 """A numpy or a cupy array, as the model's `ops` decides."""
@@ -48,7 +47,7 @@ def _dense_forward(model: Model, X: Array, is_train: bool) -> tuple[Array, Calla
     Y = X @ W
     Y += model.get_param("b")
     if model.attrs["relu"]:
-        Y.clip(0, math.inf, out=Y)
+        at_least(model, Y, 0)
 
     def backprop(dY: Array) -> Array:
         if model.attrs["relu"]:
@@ -58,6 +57,12 @@ def _dense_forward(model: Model, X: Array, is_train: bool) -> tuple[Array, Calla
         return dY @ W.T
 
     return Y, backprop
+
+
+def at_least(model: Model, X: Array, floor: float) -> Array:
+    """In place. Against a row, numpy is five times as fast as against a number."""
+    xp = model.ops.xp
+    return xp.maximum(X, xp.full(X.shape[-1], floor, X.dtype), out=X)
 
 
 def convolutions(width: int, depth: int) -> Model[Runs, Array]:
@@ -84,17 +89,41 @@ def _convolutions_forward(
     model: Model, runs: Runs, is_train: bool
 ) -> tuple[Array, Callable]:
     X, lengths = runs
-    if is_train or len(X) < 2 * _ROWS_AT_ONCE:
-        return _convolve(model, X, lengths, is_train)
+    if is_train:
+        return _convolve_to_learn(model, X, lengths)
+    if len(X) < 2 * _ROWS_AT_ONCE:
+        return _convolve(model, X, lengths), no_backprop
     outputs = [
-        _convolve(model, X[rows], piece, is_train)[0]
+        _convolve(model, X[rows], piece)
         for piece, rows in pieces(lengths, _ROWS_AT_ONCE)
     ]
     return model.ops.xp.concatenate(outputs), no_backprop
 
 
-def _convolve(
-    model: Model, X: Array, run_lengths: Ints, is_train: bool
+def _convolve(model: Model, X: Array, run_lengths: Ints) -> Array:
+    """As `_convolve_to_learn`, without copying each token into three windows.
+
+    With a row of zeros between runs, every third window lies end to end in memory.
+    """
+    xp, width = model.ops.xp, X.shape[1]
+    rows = xp.arange(len(X)) + xp.asarray(run_ids(run_lengths))
+    gaps = xp.asarray(run_lengths.cumsum() + numpy.arange(len(run_lengths)))
+    n_thirds = -(-(len(X) + len(run_lengths)) // 3)
+    padded = xp.zeros((3 * n_thirds + 2, width), X.dtype)
+    states, change = padded[1:-1], xp.empty((3 * n_thirds, width), X.dtype)
+    states[rows] = X
+    for W, b in zip(model.get_param("W"), model.get_param("b"), strict=True):
+        for first in range(3):
+            windows = padded[first : first + 3 * n_thirds].reshape(n_thirds, -1)
+            xp.matmul(windows, W, out=change[first::3])
+        change += b
+        states += at_least(model, change, 0)
+        states[gaps] = 0
+    return states.take(rows, axis=0)
+
+
+def _convolve_to_learn(
+    model: Model, X: Array, run_lengths: Ints
 ) -> tuple[Array, Callable]:
     ops: Array = model.ops
     lengths = ops.asarray1i(run_lengths)
@@ -106,14 +135,11 @@ def _convolve(
         windows: Array = ops.seq2col(X, 1, lengths=lengths)
         change = windows @ W[layer]
         change += b[layer]
-        if is_train:
-            slope = (change > 0).astype(X.dtype)
-            if rate:
-                slope *= ops.get_dropout_mask(change.shape, rate)
-            saved.append((windows, slope))
-            change *= slope
-        else:
-            change.clip(0, math.inf, out=change)
+        slope = (change > 0).astype(X.dtype)
+        if rate:
+            slope *= ops.get_dropout_mask(change.shape, rate)
+        saved.append((windows, slope))
+        change *= slope
         change += X
         X = change
 

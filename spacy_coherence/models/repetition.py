@@ -22,22 +22,34 @@ def repeated_shares(phrases: Phrases, orders: Orders) -> Floats:
 
     Both copies count, so it is the same in every order.
     """
-    sorted_places = numpy.lexsort((orders.sentences, run_ids(orders.lengths)))
-    sets, set_ids = _distinct_sets(
-        Orders(orders.sentences[sorted_places], orders.lengths)
-    )
-    first, second, n_shared = phrases.overlaps(sets.sentences, sets.lengths)
-    most_shared = numpy.zeros_like(sets.sentences)
-    for side in (first, second):
-        numpy.maximum.at(most_shared, side, n_shared)
-    n_repeated = numpy.empty_like(orders.sentences)
-    n_repeated[sorted_places] = most_shared[
-        ranges(run_starts(sets.lengths)[set_ids], orders.lengths)
-    ]
+    # Only a search or a test has more places than there are sentences.
+    is_permuted = len(orders.sentences) > len(phrases.n_words)
+    n_repeated = (_most_shared_by_set if is_permuted else _most_shared)(phrases, orders)
     n_words = phrases.n_words[orders.sentences]
     # A phrase said twice in one sentence counts for both of its mentions.
     n_repeated += 2 * phrases.n_repeated[orders.sentences]
     return n_repeated.clip(max=n_words) / (n_words + _SMOOTHING_WORDS)
+
+
+def _most_shared(phrases: Phrases, orders: Orders) -> Ints:
+    first, second, n_shared = phrases.overlaps(orders.sentences, orders.lengths)
+    most_shared = numpy.zeros_like(orders.sentences)
+    for side in (first, second):
+        numpy.maximum.at(most_shared, side, n_shared)
+    return most_shared
+
+
+def _most_shared_by_set(phrases: Phrases, orders: Orders) -> Ints:
+    """It is the same in every order of a set of sentences, so count it once."""
+    sorted_places = numpy.lexsort((orders.sentences, run_ids(orders.lengths)))
+    sets, set_ids = _distinct_sets(
+        Orders(orders.sentences[sorted_places], orders.lengths)
+    )
+    found = numpy.empty_like(orders.sentences)
+    found[sorted_places] = _most_shared(phrases, sets)[
+        ranges(run_starts(sets.lengths)[set_ids], orders.lengths)
+    ]
+    return found
 
 
 def said_before(phrases: Phrases, orders: Orders, shares: Floats) -> Floats:
@@ -66,7 +78,7 @@ def looping(orders: Orders, shares: Floats) -> Floats:
 
 
 def _distinct_sets(orders: Orders) -> tuple[Orders, Ints]:
-    """Repetition is the same in every order of a set of sentences, so count it once."""
+    """Of orders whose sentences are sorted: the distinct ones, and which each is."""
     random = numpy.random.default_rng(0)
     tokens = random.integers(2**64, size=orders.sentences.max() + 1, dtype="uint64")
     starts = run_starts(orders.lengths)

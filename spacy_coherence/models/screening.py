@@ -4,6 +4,7 @@ The evidence is counted per sentence and summed, so the verdict on some sentence
 the same in every order. Each test needs a margin, so a short text passes in doubt.
 """
 
+import re
 import unicodedata
 from dataclasses import dataclass
 from enum import IntEnum
@@ -30,13 +31,15 @@ _MIN_STOP_SHARE, _STOP_MARGIN = 0.15, 2.0
 _MAX_UNKNOWN_SHARE, _UNKNOWN_MARGIN = 0.5, 1.5
 _MIN_FOREIGN_SHARE, _FOREIGN_MARGIN = 0.15, 1.0
 # Prose has about 0.7 nats a word, and the same words shuffled have -0.7.
-_MIN_ORDER, _ORDER_MARGIN = 0.05, 4.5
+_MIN_ORDER, _ORDER_MARGIN = -0.05, 2.5
 # A list of key phrases has some stop words ("shoes for men"), but more commas.
 _SEPARATORS, _SEPARATOR_WEIGHT = frozenset(",;|"), 0.7
 # Written languages have a third or more of vowels, and random letters under a quarter.
 _MIN_VOWEL_SHARE = 0.3
 # A script without spaces makes one token of many words.
 _LETTERS_A_WORD = 5
+_NOT_LATIN = re.compile("[^\0-\u036f]")
+_VOWELS = re.compile("[aeiouyıøæ]")
 
 
 class Count(IntEnum):
@@ -80,9 +83,11 @@ class Screen:
         """A row of `Count` for each sentence."""
         rows = self._table(sentences.words).astype(float)[sentences.words.ids]
         classes = rows[:, Count.ORDER].astype(int)
-        # A run of marks, as in "???", says nothing of the words' order.
-        has_word = sentences.is_word[:-1] | sentences.is_word[1:]
-        rows[1:, Count.ORDER] = self.affinities[classes[:-1], classes[1:]] * has_word
+        # A run of marks, as in "???", says nothing of the order, nor does an emoji.
+        is_word = sentences.is_word
+        is_plain = is_word | (classes > NUMBER_CLASS)
+        counts = (is_word[:-1] | is_word[1:]) & is_plain[:-1] & is_plain[1:]
+        rows[1:, Count.ORDER] = self.affinities[classes[:-1], classes[1:]] * counts
         starts = run_starts(sentences.lengths)
         rows[starts, Count.ORDER] = 0
         return numpy.add.reduceat(rows, starts)
@@ -94,20 +99,20 @@ class Screen:
     def _describe(self, text: str) -> list[int]:
         """The word's counts, with its class in the place of its order."""
         form = plain(text).lower()
-        letters = [c for c in unicodedata.normalize("NFD", form) if c.isalpha()]
-        row = [0] * len(Count)
-        row[Count.ORDER] = word_class(form, self.classes)
-        row[Count.WORDS] = any(map(str.isalnum, form))
-        row[Count.STOP_WORDS] = form in self.stop_words
-        row[Count.FOREIGN] = form in self.foreign_words
-        row[Count.SEPARATORS] = form in _SEPARATORS
-        # From U+0370 on, letters are not Latin. One alone is a symbol, as in "α".
-        if (n_other := sum(letter >= "\u0370" for letter in letters)) > 1:
+        # In the order of `Count`. Its names would make a new word twice as slow.
+        is_word = form.isalnum() or any(map(str.isalnum, form))
+        row = [is_word, form in self.stop_words, form in self.foreign_words, 0, 0, 0]
+        row += [form in _SEPARATORS, word_class(form, self.classes)]
+        if form in self.classes:
+            return row
+        letters = "".join(filter(str.isalpha, unicodedata.normalize("NFD", form)))
+        # One such letter alone is a symbol, as in "α".
+        if (n_other := len(_NOT_LATIN.findall(letters))) > 1:
             row[Count.FOREIGN] = row[Count.WORDS] = max(1, n_other // _LETTERS_A_WORD)
-        elif form.isalpha() and form not in self.classes:
+        elif form.isalpha():
             row[Count.UNKNOWN] = 1
             row[Count.LETTERS] = len(letters)
-            row[Count.VOWELS] = sum(letter in "aeiouyıøæ" for letter in letters)
+            row[Count.VOWELS] = len(_VOWELS.findall(letters))
         return row
 
 

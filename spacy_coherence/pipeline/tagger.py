@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy
 from spacy.language import Language
 from spacy.pipeline import Tagger
+from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Model
@@ -43,6 +45,18 @@ class VersionedTagger(VersionedPipe, Tagger):
     ) -> None:
         Tagger.__init__(self, vocab, model, name, label_smoothing=label_smoothing)
         self.cfg["format"] = FORMAT
+
+    def set_annotations(self, docs: Iterable[Doc] | Doc, tag_ids: list[Any]) -> None:
+        """As spaCy's, which looks a label up for each token and so is slower."""
+        labels = numpy.array([self.vocab.strings[tag] for tag in self.labels], "uint64")
+        for doc, ids in zip(
+            [docs] if isinstance(docs, Doc) else docs, tag_ids, strict=True
+        ):
+            tags = labels[self.model.ops.to_numpy(ids).astype(int).ravel()]
+            if not self.cfg["overwrite"]:
+                given = doc.to_array("TAG")
+                tags = numpy.where(given, given, tags)
+            doc.from_array(["TAG"], tags)
 
     def initialize(
         self,

@@ -68,10 +68,11 @@ def _run(session: Any, windows: Sequence[Window]) -> list[Floats]:
 def _cached_session(adapter: Adapter) -> Any:
     """Of many workers that start together, one converts and the others wait."""
     from filelock import FileLock
-    from huggingface_hub import cached_assets_path
+    from huggingface_hub import constants
     from onnxruntime.capi.onnxruntime_pybind11_state import Fail, InvalidProtobuf
 
-    folder = cached_assets_path("spacy-coherence", "contextual", "int8")
+    folder = Path(constants.HF_ASSETS_CACHE, "spacy-coherence")
+    folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"{_GRAPH_VERSION}-{adapter.digest}.onnx"
     with FileLock(folder / "lock"):
         if path.exists() and path.stat().st_size:

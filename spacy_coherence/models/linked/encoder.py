@@ -13,7 +13,7 @@ from ...arrays.phrases import Phrases
 from ...arrays.ragged import Floats, Ints, run_starts, run_sums
 from ...arrays.sentences import Sentences
 from ...arrays.words import Feature
-from ..layers import Array, convolutions, dense, initialize_layers, sum_rows
+from ..layers import Array, at_least, convolutions, dense, initialize_layers, sum_rows
 from .tokens import embed_tokens
 
 # A token's roles are gates from 0 to 1: Ermakova's topic and comment, but learned.
@@ -96,7 +96,7 @@ def _forward(
     vectors, backprop_project = project(summaries, is_train)
 
     logits, backprop_gate = gate(states, is_train)
-    gates = _sigmoid(xp, logits[:, :-1])
+    gates = _sigmoid(model, logits[:, :-1])
     token_roles, theme_gates = ops.as_contig(gates[:, :-N_THEMES]), gates[:, -N_THEMES:]
     themes, backprop_themes = _themes(model, theme_gates, tokens.frozen, sentences)
     stems, entries = _bag_stems(sentences)
@@ -125,9 +125,10 @@ def _forward(
     return Encoded(sentences, stems, weights.clip(min=0), learned), backprop
 
 
-def _sigmoid(xp: Array, logits: Array) -> Array:
+def _sigmoid(model: Model, logits: Array) -> Array:
     """In place where it can be, which takes half the time of `ops.sigmoid`."""
-    gates = logits.clip(-30, 30)
+    xp = model.ops.xp
+    gates = at_least(model, logits.copy(), -30)
     xp.negative(gates, out=gates)
     xp.exp(gates, out=gates)
     gates += 1

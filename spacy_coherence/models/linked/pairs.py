@@ -9,7 +9,7 @@ from thinc.api import Model
 
 from ...arrays.bags import Matches
 from ...arrays.ragged import Floats, Ints
-from ..layers import Array, dense, initialize_layers, sum_rows
+from ..layers import Array, at_least, dense, initialize_layers, sum_rows
 from .encoder import MATCH_ROLES, N_ROLES, N_THEMES, SINGLE_ROLES, Encoded
 
 _N_ROLE_FEATURES = MATCH_ROLES + 4 * SINGLE_ROLES
@@ -72,7 +72,7 @@ def _forward(model: Model, pairs: Pairs, is_train: bool) -> tuple[Array, Callabl
         model.ops.asarray2f(_overlaps(pairs, matches)),
     ]
     mixed, backprop_mix = mix(xp.hstack(features), is_train)
-    mixed = xp.maximum(mixed + left[:, :width] + right[:, :width], 0)
+    mixed = at_least(model, mixed + left[:, :width] + right[:, :width], 0)
     hidden, backprop_hide = hide(mixed, is_train)
     logits, backprop_judge = judge(hidden, is_train)
 
@@ -136,7 +136,7 @@ def link_roles(model: Model, pairs: Pairs, matches: Matches) -> tuple[Array, Cal
         return xp.hstack(d_roles), d_totals
 
     # Rounding can take a difference of large sums below zero.
-    return xp.log1p(xp.maximum(sums, 0)), backprop
+    return xp.log(at_least(model, 1 + sums, 1)), backprop
 
 
 def _overlaps(pairs: Pairs, matches: Matches) -> Floats:

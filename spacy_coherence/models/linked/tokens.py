@@ -6,13 +6,11 @@ from operator import iadd
 from typing import NamedTuple
 
 import numpy
-from spacy.lang.lex_attrs import word_shape
-from spacy.strings import hash_string
 from thinc.api import Model
 
-from ...arrays.ragged import Floats, Ints, run_counts, run_ids, run_positions
+from ...arrays.ragged import Bools, Floats, Ints, run_counts, run_ids, run_positions
 from ...arrays.sentences import Sentences
-from ...arrays.words import Feature, WordTable, plain
+from ...arrays.words import Feature, WordTable, plain, shape_hash
 from ..layers import Array, dense, initialize_layers, sum_rows, table
 from ..lexicon import Lexicon
 
@@ -59,10 +57,10 @@ def _forward(
     lexicon = Lexicon(*model.attrs["lexicon"])
     words = sentences.words
     ranks = lexicon.rank(words.features[:, Feature.FORM])
-    shapes, cases = _SHAPES_AND_CASES(words).astype(int).T
+    shapes, cases, has_letters = _SHAPES_AND_CASES(words).astype(int).T
     cases = cases[words.ids]
     if model.attrs["ignores_capitals"]:
-        cases = _without_capitals(cases, sentences)
+        cases = _without_capitals(cases, has_letters[words.ids] > 0, sentences)
     positions = run_positions(sentences.lengths).clip(max=_N_POSITIONS - 1)
     if is_train:
         hidden = numpy.random.random(len(ranks)) < _HIDDEN_WORDS
@@ -89,7 +87,7 @@ def _forward(
     return TokenVectors(vectors, frozen[words.ids], rarity[words.ids]), backprop
 
 
-def _shape_and_case(text: str) -> tuple[int, int]:
+def _shape_and_case(text: str) -> tuple[int, int, bool]:
     text = plain(text)
     lower = text.lower()
     if text == lower:
@@ -98,15 +96,14 @@ def _shape_and_case(text: str) -> tuple[int, int]:
         case = _TITLE
     else:
         case = _UPPER if text.isupper() else _MIXED
-    return hash_string(word_shape(lower)) % _N_SHAPES, case
+    return shape_hash(lower) % _N_SHAPES, case, text.isalpha()
 
 
-_SHAPES_AND_CASES = WordTable(_shape_and_case, 2)
+_SHAPES_AND_CASES = WordTable(_shape_and_case, 3)
 
 
-def _without_capitals(cases: Ints, sentences: Sentences) -> Ints:
+def _without_capitals(cases: Ints, has_letters: Bools, sentences: Sentences) -> Ints:
     """A sentence IN CAPITALS, or With Every Word Like This, is read as plain."""
-    has_letters = sentences.words.matches(str.isalpha)
     n_capitals = run_counts(has_letters & (cases != _LOWER), sentences.lengths)
     n_words = run_counts(has_letters, sentences.lengths)
     is_loud = (n_capitals >= _LOUD_SHARE * n_words)[sentences.sentence_ids]

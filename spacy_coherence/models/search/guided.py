@@ -34,7 +34,8 @@ def _improve(
     rows = every_order(len(section))
     if len(rows) <= max_orders:
         return best_row(rate, section[rows])
-    merits, read = numpy.zeros(len(rows)), []
+    merits = numpy.zeros(len(rows))
+    read: list[int] = []
     while (best := int(merits.argmax())) not in read and len(read) < _N_READINGS:
         read.append(best)
         places = rows[best].argsort()

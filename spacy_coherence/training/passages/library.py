@@ -98,7 +98,8 @@ class Library:
         """All but each text's first sentence, which has none to be tied to."""
         return [
             Site(index, place)
-            for index, text in enumerate(self.texts if self.is_english else [])
+            for index, text in enumerate(self.texts)
+            if self.is_english and text.weight
             for place in range(1, len(text.sentences))
         ]
 

@@ -1,0 +1,75 @@
+"""The contextual model beside a plain pass of its encoder, and on the longest text."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import torch
+import typer
+from spacy.util import minibatch
+from threadpoolctl import threadpool_limits
+from transformers import AutoModel, AutoTokenizer
+
+from spacy_coherence.models.contextual import DEFAULT_ENCODER
+
+from .common import best_seconds, find_sentences, load_lean, print_table, read_articles
+from .growth import PRINT_PEAK, in_new_process
+
+_SCORE_FILE = """
+import spacy_coherence, sys, time
+nlp = spacy_coherence.load(method="contextual")
+nlp("It is converted now. That is done once.")
+text, start = open(sys.argv[1], encoding="utf-8").read(), time.process_time()
+assert nlp(text)._.coherence is not None
+open(sys.argv[1], "w").write(str(time.process_time() - start))
+"""
+
+
+def main(data: Path, n_texts: int = 5, rounds: int = 3, longest: bool = True) -> None:
+    threadpool_limits(1)
+    torch.set_num_threads(1)
+    articles = [row["text"] for row in read_articles(data)]
+    texts = articles[:n_texts]
+    tokenizer = AutoTokenizer.from_pretrained(DEFAULT_ENCODER)
+    network = AutoModel.from_pretrained(DEFAULT_ENCODER, dtype="float32").eval()
+    # With no overlap and no padding: the least work that reads sentences together.
+    passages = [
+        tokenizer(" ".join(sentences), return_tensors="pt", truncation=True)
+        for text in find_sentences(texts)
+        for sentences in minibatch(text, 6)
+    ]
+    exact = load_lean("contextual", {"components.coherence.model.precision": "float32"})
+    nlp = load_lean("contextual")
+    jobs = {
+        "The encoder alone, in float32": torch.inference_mode()(
+            lambda: [network(**passage) for passage in passages]
+        ),
+        "Text to score, in float32": lambda: list(exact.pipe(texts)),
+        "Text to score": lambda: list(nlp.pipe(texts)),
+    }
+    times = best_seconds(list(jobs.values()), rounds)
+    n_words = sum(len(text.split()) for text in texts)
+    print_table(
+        ["One thread", "Words a second", "Ratio"],
+        (
+            [job, f"{n_words / t:,.0f}", times[0] / t]
+            for job, t in zip(jobs, times, strict=True)
+        ),
+    )
+    if longest:
+        book = "\n\n".join(articles * 2)
+        sizes = (nlp.max_length // 20, nlp.max_length)
+        print_table(
+            ["Characters", "Seconds", "Peak MB"], (cost(book[:n]) for n in sizes)
+        )
+
+
+def cost(text: str) -> list[object]:
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "text")
+        path.write_text(text, "utf-8")
+        peak = in_new_process(_SCORE_FILE + PRINT_PEAK, path) / 1024
+        return [f"{len(text):,}", float(path.read_text()), peak]
+
+
+if __name__ == "__main__":
+    typer.run(main)

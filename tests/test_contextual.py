@@ -1,0 +1,326 @@
+"""The contextual model's parts, on tiny random encoders.
+
+The `each_nlp` fixture holds it to all that every method promises, too.
+"""
+
+import io
+import os
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy
+import pytest
+import spacy
+import srsly
+from spacy.tokens import DocBin
+from spacy.training.initialize import init_nlp
+from spacy.training.loop import train
+from spacy.util import load_config
+
+import spacy_coherence
+from spacy_coherence import from_sentences
+from spacy_coherence.models import contextual
+from spacy_coherence.models.contextual import engines
+from spacy_coherence.models.contextual.adapter import Adapter
+from spacy_coherence.models.contextual.pieces import load_cutter
+from spacy_coherence.models.contextual.reading import window_bounds
+from spacy_coherence.models.contextual.scorer import Evidence, weigh
+from spacy_coherence.models.contextual.source import open_encoder
+from spacy_coherence.models.interface import Orders
+
+from .contextual_helpers import save_encoder, tiny_contextual, untrained
+from .helpers import OTHER_TEXT, STORY, TEXT, load_with, scores
+
+ROOT = Path(__file__).parents[1]
+CONFIG = ROOT / "configs" / "contextual.cfg"
+
+
+@pytest.fixture(scope="module")
+def tiny(tiny_encoder):
+    return tiny_contextual(tiny_encoder)
+
+
+@pytest.fixture
+def cache(tiny_encoder, tmp_path, monkeypatch):
+    """An empty folder for converted encoders, in this process and in new ones."""
+    monkeypatch.setenv("HF_ASSETS_CACHE", str(tmp_path / "assets"))
+    monkeypatch.setattr(
+        "huggingface_hub.constants.HF_ASSETS_CACHE", tmp_path / "assets"
+    )
+    engines._int8_engine.cache_clear()
+    return tmp_path / "assets"
+
+
+def test_without_the_extra_it_names_the_fix(monkeypatch):
+    monkeypatch.setattr(contextual, "find_spec", lambda name: None)
+    with pytest.raises(ValueError, match=r"pip install '\.\[contextual\]'"):
+        spacy_coherence.load(method="contextual")
+
+
+@pytest.mark.parametrize("n_sentences", range(2, 40))
+def test_windows_cover_every_link_once(n_sentences):
+    bounds = window_bounds(n_sentences, 8)
+    links = [i for start, stop in bounds for i in range(start + 1, stop)]
+    sizes = [stop - start for start, stop in bounds]
+    assert links == list(range(1, n_sentences))
+    assert max(sizes) <= min(8, min(sizes) + 1)
+    assert len(bounds) == (n_sentences + 5) // 7
+
+
+def test_the_evidence_is_weighed_as_worked_by_hand():
+    mix = {"faults": [0, 0, numpy.log(2), 0, 0, 0], "sound": 1, "sentences": 0.5}
+    mix |= {"order": 2, "opening": 1, "looping": 10}
+    # The first is sound at odds of 4 to 1. The second is a stray, or else a gap.
+    faults = numpy.log([[4, 1] + [1e-9] * 5, [1, 2, 1e-9, 3] + [1e-9] * 3])
+    evidence = Evidence(faults, *numpy.array([[1, 1], [0.5, 0], [3, 9]]))
+    nothing = numpy.zeros(2)
+    found = weigh(mix, Orders.from_lists([numpy.arange(2)]), evidence, nothing, nothing)
+
+    def squashed(x):
+        return 0.5 + x / (2 * (1 + x**2) ** 0.5)
+
+    assert found.places == pytest.approx(squashed(numpy.log([4, 1 / 8])))
+    assert found.faults.tolist() == [1, 3]
+    assert found.orders == pytest.approx([squashed((2 - numpy.log(2) / 2 + 1 + 3) / 2)])
+
+
+@pytest.mark.parametrize(
+    ("kind", "sizes"),
+    [
+        ("roberta", {}),
+        ("xlm-roberta", {}),
+        ("bert", {}),
+        ("electra", {"embedding_size": 16}),
+    ],
+)
+def test_every_engine_reads_as_transformers_does(tiny_encoder, tmp_path, kind, sizes):
+    import torch
+    from transformers import AutoModel
+
+    from spacy_coherence.models.contextual.network import adapted
+
+    folder = save_encoder(tmp_path, kind, **sizes)
+    scorer = tiny_contextual(folder).get_pipe("coherence").model.get_ref("scorer")
+    cutter = load_cutter(folder)
+    windows = [cutter.lay_out(list(map(cutter.cut, STORY[:n]))) for n in (2, 3)]
+    network = AutoModel.from_pretrained(folder).eval().requires_grad_(False)
+
+    def plain_reference(ids, pooling):
+        states = network(torch.tensor(ids[None]), output_hidden_states=True)
+        return (pooling @ states.hidden_states[2][0].numpy()).reshape(-1, 96)
+
+    unadapted = numpy.vstack([plain_reference(*window) for window in windows])
+    params = {name: torch.tensor(scorer.get_param(name)) for name in scorer.param_names}
+    with adapted(network, params):
+        expected = numpy.vstack([plain_reference(*window) for window in windows])
+    adapter = Adapter(scorer, open_encoder(str(folder)))
+    errors = [
+        (
+            numpy.vstack(engines.open_engine(adapter, precision)(windows)) - expected
+        ).std()
+        for precision in ("float32", "int8")
+    ]
+    assert errors[0] < 1e-5
+    assert errors[1] < 0.05 < (unadapted - expected).std() / 2
+
+
+def test_pooling_takes_the_first_the_mean_and_the_last(tiny_encoder):
+    ids, pooling = load_cutter(tiny_encoder).lay_out([[10, 20, 60], [7]])
+    assert ids.tolist() == [0, 10, 20, 60, 7, 2]
+    assert pooling @ ids == pytest.approx([10, 30, 60, 7, 7, 7])
+
+
+def test_a_long_sentence_keeps_both_ends_and_special_tokens_are_text(tiny_encoder):
+    cut = load_cutter(tiny_encoder).cut
+    found = cut("A " + "storm " * 100_000 + "island.")
+    assert (len(found), found[:2], found[-2:]) == (62, cut("A"), cut("island."))
+    assert min(cut("a <mask> </s>")) > 3
+    assert cut(STORY[1].upper()) == cut(STORY[1].title()) == cut(STORY[1])
+
+
+def test_a_repeat_is_named_from_further_off_than_a_window(tiny):
+    filler = [
+        f"Bees {verb} it." for verb in "fly eat see hum buy dig fan mix tap".split()
+    ]
+    first, *_, last = from_sentences(tiny, [STORY[2], *filler, STORY[2]]).sents
+    assert (first._.coherence_fault != "repeat", last._.coherence_fault) == (
+        True,
+        "repeat",
+    )
+
+
+def test_threads_get_what_one_thread_gets(tiny):
+    pipe, doc = tiny.get_pipe("coherence"), tiny(TEXT)
+    orders = [[numpy.random.default_rng(seed).permutation(5)] for seed in range(40)]
+    with ThreadPoolExecutor(4) as pool:
+        found = list(pool.map(lambda own: pipe.score_orders(doc, own), orders))
+    assert found == [pipe.score_orders(doc, own) for own in orders]
+
+
+class TestEncoder:
+    def load(self, saved, encoder):
+        return spacy.load(
+            saved, config={"components.coherence.model.encoder": str(encoder)}
+        )
+
+    def test_another_is_refused(self, tiny, tmp_path):
+        tiny.to_disk(tmp_path / "saved")
+        with pytest.raises(ValueError, match="was trained on the encoder"):
+            self.load(tmp_path / "saved", save_encoder(tmp_path / "other", seed=1))
+        with pytest.raises(ValueError, match="trained on the encoder 'FacebookAI"):
+            spacy_coherence.load(method=f"contextual:{tmp_path / 'other'}")
+
+    def test_its_own_is_known_however_it_was_saved(self, tiny, tiny_encoder, tmp_path):
+        from transformers import AutoModel
+
+        tiny.to_disk(tmp_path / "saved")
+        AutoModel.from_pretrained(tiny_encoder).save_pretrained(tmp_path / "copy")
+        shutil.copy(tiny_encoder / "tokenizer.json", tmp_path / "copy")
+        moved = self.load(tmp_path / "saved", tmp_path / "copy")
+        assert scores(moved(TEXT)) == scores(tiny(TEXT))
+
+    @pytest.mark.parametrize(
+        ("file", "content", "message"),
+        [
+            ("tokenizer.json", None, "lacks tokenizer.json"),
+            ("model.safetensors", "cut short", "damaged"),
+            ("config.json", '{"model_type": "gpt2"}', "BERT's family"),
+        ],
+    )
+    def test_a_bad_folder(self, tiny_encoder, tmp_path, file, content, message):
+        folder = shutil.copytree(tiny_encoder, tmp_path / "copy")
+        (folder / file).write_text(content) if content else (folder / file).unlink()
+        with pytest.raises(ValueError, match=message):
+            spacy_coherence.load(method=f"contextual:{folder}")
+
+    def test_offline_it_names_the_fix(self, tiny_encoder, tmp_path):
+        command = [
+            sys.executable,
+            "-m",
+            "spacy_coherence",
+            "score",
+            "--method=contextual",
+        ]
+        offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
+        done = subprocess.run(
+            command,
+            input=TEXT,
+            env=os.environ | offline,
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 2
+        assert "Go online once" in done.stderr
+
+
+class TestConversion:
+    def test_workers_that_start_together_convert_once(self, tiny, cache, tmp_path):
+        tiny.to_disk(tmp_path / "saved")
+        code = (
+            "import spacy, sys\n"
+            "from spacy_coherence.models.contextual import engines\n"
+            "convert = engines._convert\n"
+            "engines._convert = lambda own: print('converted') or convert(own)\n"
+            "print(spacy.load(sys.argv[1])(sys.argv[2])._.coherence)"
+        )
+        command = [sys.executable, "-c", code, tmp_path / "saved", TEXT]
+        workers = [
+            subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in "ab"
+        ]
+        lines = [line for worker in workers for line in worker.communicate()[0].split()]
+        assert sorted(lines) == [str(tiny(TEXT)._.coherence)] * 2 + ["converted"]
+
+    @pytest.mark.parametrize("size", [0, 1000])
+    def test_a_damaged_file_is_made_again(self, tiny, cache, size):
+        expected = scores(tiny(TEXT))
+        (path,) = cache.rglob("*.onnx")
+        path.write_bytes(path.read_bytes()[:size])
+        engines._int8_engine.cache_clear()
+        assert scores(tiny(TEXT)) == expected
+
+    def test_with_nowhere_to_keep_it_warns_and_scores(self, tiny, cache):
+        cache.write_text("A file, where a folder should be.")
+        with pytest.warns(UserWarning, match="HF_ASSETS_CACHE"):
+            assert 0 < tiny(TEXT)._.coherence < 1
+
+    def test_updates_take_effect_and_leave_few_files(self, tiny_encoder, cache):
+        from thinc.api import Adam
+
+        from .window_helpers import as_examples
+
+        nlp, found = tiny_contextual(tiny_encoder), set()
+        for _ in range(6):
+            doc = nlp(TEXT)
+            found.add(doc._.coherence)
+            nlp.get_pipe("coherence").update(as_examples([doc]), sgd=Adam(0.01))
+        assert (len(found), len(list(cache.rglob("*.onnx")))) == (6, 4)
+
+
+class TestTraining:
+    @pytest.fixture
+    def corpus(self, nlp, tmp_path):
+        DocBin(docs=nlp.pipe([TEXT, OTHER_TEXT])).to_disk(tmp_path / "texts.spacy")
+        return str(tmp_path / "texts.spacy")
+
+    def test_spacy_train_learns_in_any_language(self, tiny_encoder, corpus, tmp_path):
+        overrides = {
+            "nlp.lang": "de",
+            "paths.train": corpus,
+            "paths.dev": corpus,
+            "paths.annotator": "blank:de",
+            "paths.encoder": str(tiny_encoder),
+            "corpora.dev.limit": 90,
+            "training.max_steps": 150,
+            "training.eval_frequency": 75,
+            "training.optimizer.learn_rate.initial_rate": 0.01,
+        }
+        train(init_nlp(load_config(CONFIG, overrides)), tmp_path, stdout=io.StringIO())
+        best = spacy.load(tmp_path / "model-best")
+        assert best.meta["performance"]["coherence_acc"] > 0.75
+        shuffled = from_sentences(best, STORY[::-1])
+        assert best(TEXT)._.coherence > shuffled._.coherence
+        assert "misplaced" in [
+            sentence._.coherence_fault for sentence in shuffled.sents
+        ]
+
+    def test_a_resumed_run_ends_as_an_unbroken_one(
+        self, tiny_encoder, corpus, tmp_path, monkeypatch
+    ):
+        from scripts import train_contextual
+
+        config = load_config(CONFIG, {"paths.encoder": str(tiny_encoder)})
+        config.to_disk(tmp_path / "config.cfg", interpolate=False)
+        monkeypatch.setattr(train_contextual, "WEIGHTS", {"texts": 1})
+        save = train_contextual.save
+
+        def run(name):
+            train_contextual.main(
+                tmp_path / "config.cfg", Path(corpus), tmp_path / name, 6, 2
+            )
+            return srsly.msgpack_loads(
+                (tmp_path / name / "step-00006.model").read_bytes()
+            )
+
+        with monkeypatch.context() as patch, pytest.raises(SystemExit):  # noqa: PT012
+            patch.setattr(train_contextual, "save", lambda *own: sys.exit(save(*own)))
+            run("resumed")
+        resumed, unbroken = (
+            run(name)["params"][-1] for name in ("resumed", "unbroken")
+        )
+        assert abs(unbroken["W"][:, 0]).max() > 0
+        for name, param in unbroken.items():
+            assert resumed[name] == pytest.approx(param, abs=1e-7)
+
+    def test_untrained_it_says_so(self, tiny_encoder):
+        with pytest.raises(ValueError, match="not been trained"):
+            load_with(untrained(tiny_encoder))(TEXT)
+
+    @pytest.mark.parametrize(
+        "setting", [{"adapter": "de"}, {"precision": "int4"}, {"rank": 0}]
+    )
+    def test_a_bad_setting_is_refused(self, tiny_encoder, setting):
+        with pytest.raises(ValueError, match=next(iter(setting))):
+            load_with(untrained(tiny_encoder, **setting))
