@@ -1,19 +1,23 @@
 """Train the shipped adapter. Run again, it goes on from its last checkpoint.
 
-`spacy train` takes the same steps, but keeps no optimiser state to resume from.
+`spacy train` takes the same kind of steps, but keeps no optimiser state to resume from.
 """
 
 import pickle
 import time
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import typer
+from spacy.language import Language
+from spacy.training import Example
 from spacy.util import load_config, load_model_from_config, registry
 from thinc.api import Model, Optimizer, fix_random_seed
 
 from spacy_coherence.pipeline.coherence import Coherence
+from spacy_coherence.training.passages.reader import Passages
 
 # How often each source is drawn from. News is scarce, but most like users' text.
 WEIGHTS = {
@@ -24,6 +28,10 @@ WEIGHTS = {
     "fairytales": 0.6,
     "litbank": 0.5,
 }
+# Repeats and garble are learned early, and close strays late. So after this many steps
+# the weights of these kinds of damage change.
+_FIRST_STAGE = 475
+_LATER_DAMAGES = {"add_close_stray": 27, "repeat_sentence": 5, "garble_sentence": 6}
 _MOMENTS = ("mom1", "mom2", "nr_update")
 
 
@@ -48,7 +56,7 @@ def main(
     done = restore(state, pipe.model, optimizer) if state.exists() else 0
     pipe.initialize(lambda: made["corpus"](nlp))
     losses: dict[str, float] = {}
-    batches = islice(made["batcher"](made["corpus"](nlp)), done, steps)
+    batches = islice(both_stages(nlp, made["corpus"], made["batcher"]), done, steps)
     for step, batch in enumerate(batches, done + 1):
         pipe.update(batch, sgd=optimizer, losses=losses)
         optimizer.step_schedules()
@@ -58,6 +66,14 @@ def main(
             loss = losses.pop(pipe.name) / (step - done)
             print(f"{time.strftime('%X')} step {step}, loss {loss:.3f}", flush=True)
             done = step
+
+
+def both_stages(
+    nlp: Language, corpus: Passages, batcher: Callable
+) -> Iterator[list[Example]]:
+    yield from islice(batcher(corpus(nlp)), _FIRST_STAGE)
+    corpus.seed, corpus.damages = corpus.seed + 1, _LATER_DAMAGES
+    yield from batcher(corpus(nlp))
 
 
 def save(path: Path, step: int, model: Model, optimizer: Optimizer) -> None:

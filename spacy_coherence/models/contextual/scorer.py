@@ -20,11 +20,11 @@ DEFAULT_MIX = {
     # The most sentences in a window.
     "window": 8,
     # Added to each fault's logit, from GAP on: training plants some more than others.
-    "faults": [0.0, 0.0, 0.0, 0.0, 0.0, 0.0],
+    "faults": [-0.3, -0.7, 0.5, 0.0, 0.0, 0.0],
     "sound": 1.0,
-    "sentences": 0.5,
+    "sentences": 1.0,
     "order": 0.0,
-    "opening": 0.0,
+    "opening": 0.5,
     "looping": 10.0,
 }
 # Counted repeats reach past a window. Their log-odds rise this fast with their share.

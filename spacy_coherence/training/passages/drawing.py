@@ -24,6 +24,7 @@ _DAMAGES: dict[Damage, float] = {
     damage.garble_sentence: 8,
     damage.add_connective: 3,
 }
+DAMAGE_NAMES = [kind.__name__ for kind in _DAMAGES]
 _N_COPIES = 2
 # The shares of passages that are cut around a connective, and around a pronoun.
 _CONNECTIVE_SHARE, _PRONOUN_SHARE = 0.24, 0.1
@@ -35,11 +36,17 @@ _USUAL_WORDS = 22
 _N_TRIES = 10
 
 
-def draw_passages(library: Library, seed: int) -> Iterator[Passage]:
-    """Without end, and the same ones for the same seed."""
+def draw_passages(
+    library: Library, seed: int, damages: Mapping[str, float] | None = None
+) -> Iterator[Passage]:
+    """Without end, and the same ones for the same seed.
+
+    damages: Other weights for some of `DAMAGE_NAMES`.
+    """
+    usual = {k: (damages or {}).get(k.__name__, w) for k, w in _DAMAGES.items()}
     for origin in count():
         random = Random(f"{seed}/{origin}")
-        excerpt, kinds = _draw_excerpt(library, random)
+        excerpt, kinds = _draw_excerpt(library, usual, random)
         versions = [excerpt.lines, *(_damage(excerpt, kind) for kind in kinds)]
         if random.random() < _LOWER_CASED:
             keep_first = random.random() < 0.6
@@ -48,7 +55,7 @@ def draw_passages(library: Library, seed: int) -> Iterator[Passage]:
 
 
 def _draw_excerpt(
-    library: Library, random: Random
+    library: Library, usual: Mapping[Damage, float], random: Random
 ) -> tuple[Excerpt, list[Mapping[Damage, float]]]:
     """An excerpt and, for each copy, the damages to choose from."""
     draw = random.random()
@@ -64,7 +71,7 @@ def _draw_excerpt(
         sizes = [len(line.text.split()) for line in excerpt.lines]
         if random.random() < (_USUAL_WORDS * len(sizes) / sum(sizes)) ** 3:
             break
-    return excerpt, [_DAMAGES] * _N_COPIES
+    return excerpt, [usual] * _N_COPIES
 
 
 def _around(library: Library, site: Site, random: Random) -> Excerpt:

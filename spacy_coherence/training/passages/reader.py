@@ -15,9 +15,9 @@ from spacy.util import registry
 from ...arrays.paragraphs import paragraph_numbers
 from ...arrays.sentences import Sentences
 from ...arrays.texts import sentence_texts
-from ...settings import check_int, check_number
+from ...settings import check_choice, check_int, check_number
 from ..corpus import Corpus, create_corpus_v1
-from .drawing import draw_passages
+from .drawing import DAMAGE_NAMES, draw_passages
 from .library import Library, Text
 
 
@@ -27,6 +27,7 @@ def create_passages_v1(
     limit: int = 0,
     seed: int = 0,
     weights: dict[str, float] | None = None,
+    damages: dict[str, float] | None = None,
 ) -> "Passages":
     """Sound and damaged passages, cut afresh from a corpus that is held in memory.
 
@@ -35,11 +36,16 @@ def create_passages_v1(
         `max_epochs = -1`.
     weights: How often to draw from each file, by its name without the suffix.
         By default, every sentence of the corpus has the same chance.
+    damages: Other weights for some kinds of damage, such as {"shuffle": 10}.
     """
     for name, weight in (weights or {}).items():
         check_number(f"weights.{name}", weight, minimum=0)
+    for name, weight in (damages or {}).items():
+        check_number(
+            f"damages.{check_choice('damages', name, DAMAGE_NAMES)}", weight, minimum=0
+        )
     check_int("limit", limit, minimum=0)
-    return Passages(create_corpus_v1(path), limit, seed, weights)
+    return Passages(create_corpus_v1(path), limit, seed, weights, damages)
 
 
 @dataclass
@@ -48,10 +54,11 @@ class Passages:
     limit: int = 0
     seed: int = 0
     weights: Mapping[str, float] | None = None
+    damages: Mapping[str, float] | None = None
     _library: Library | None = field(default=None, init=False)
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
-        passages = draw_passages(self.library(nlp), self.seed)
+        passages = draw_passages(self.library(nlp), self.seed, self.damages)
         for passage in islice(passages, self.limit or None):
             doc = passage.to_doc(nlp)
             yield Example(doc.copy(), doc)
