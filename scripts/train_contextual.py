@@ -9,10 +9,12 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 import typer
 from spacy.language import Language
 from spacy.training import Example
+from spacy.training.corpus import walk_corpus
 from spacy.util import load_config, load_model_from_config, registry
 from thinc.api import Model, Optimizer, fix_random_seed
 
@@ -35,13 +37,10 @@ _LATER_DAMAGES = {"add_close_stray": 27, "repeat_sentence": 5, "garble_sentence"
 _MOMENTS = ("mom1", "mom2", "nr_update")
 
 
-def main(
-    config: Path, corpus: Path, output: Path, steps: int = 1100, every: int = 50
-) -> None:
+def main(config: Path, corpus: Path, output: Path, every: int = 50) -> None:
     overrides = {
         "paths.train": str(corpus),
         "corpora.train.weights": WEIGHTS,
-        "training.max_steps": steps,
     }
     settings = load_config(config, overrides, interpolate=True)
     training = settings["training"]
@@ -52,7 +51,8 @@ def main(
     pipe = nlp.get_pipe("coherence")
     assert isinstance(pipe, Coherence)
     optimizer, state = made["optimizer"], output / "state.pickle"
-    output.mkdir(parents=True, exist_ok=True)
+    start_or_match(output, settings.to_str(), corpus)
+    steps = training["max_steps"]
     done = restore(state, pipe.model, optimizer) if state.exists() else 0
     pipe.initialize(lambda: made["corpus"](nlp))
     losses: dict[str, float] = {}
@@ -66,6 +66,20 @@ def main(
             loss = losses.pop(pipe.name) / (step - done)
             print(f"{time.strftime('%X')} step {step}, loss {loss:.3f}", flush=True)
             done = step
+
+
+def start_or_match(output: Path, config: str, corpus: Path) -> None:
+    """A run can go on only with the config and the corpus that it began with."""
+    files = sorted(walk_corpus(corpus, ".spacy"))
+    recipe = f"# Corpus: {[crc32(file.read_bytes()) for file in files]}\n{config}"
+    path = output / "recipe.cfg"
+    if path.exists() and path.read_text("utf-8") != recipe:
+        raise SystemExit(
+            f"The config or the corpus differs from {path}. "
+            f"Delete {output} to start afresh."
+        )
+    output.mkdir(parents=True, exist_ok=True)
+    path.write_text(recipe, "utf-8")
 
 
 def both_stages(

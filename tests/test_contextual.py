@@ -27,7 +27,7 @@ from spacy_coherence.models.contextual import engines
 from spacy_coherence.models.contextual.adapter import Adapter
 from spacy_coherence.models.contextual.pieces import load_cutter
 from spacy_coherence.models.contextual.reading import window_bounds
-from spacy_coherence.models.contextual.scorer import Evidence, weigh
+from spacy_coherence.models.contextual.scorer import Evidence, Repeats, weigh
 from spacy_coherence.models.contextual.source import open_encoder
 from spacy_coherence.models.interface import Orders
 
@@ -72,19 +72,26 @@ def test_windows_cover_every_link_once(n_sentences):
 
 def test_the_evidence_is_weighed_as_worked_by_hand():
     mix = {"faults": [0, 0, numpy.log(2), 0, 0, 0], "sound": 1, "sentences": 0.5}
-    mix |= {"order": 2, "opening": 1, "looping": 10}
+    mix |= {"order": 2, "opening": 1, "looping": 10, "repetition": 2}
     # The first is sound at odds of 4 to 1. The second is a stray, or else a gap.
     faults = numpy.log([[4, 1] + [1e-9] * 5, [1, 2, 1e-9, 3] + [1e-9] * 3])
     evidence = Evidence(faults, *numpy.array([[1, 1], [0.5, 0], [3, 9]]))
     nothing = numpy.zeros(2)
-    found = weigh(mix, Orders.from_lists([numpy.arange(2)]), evidence, nothing, nothing)
+    found = weigh(
+        mix,
+        Orders.from_lists([numpy.arange(2)]),
+        evidence,
+        Repeats(nothing, numpy.array([0.5]), numpy.array([0.1])),
+    )
 
     def squashed(x):
         return 0.5 + x / (2 * (1 + x**2) ** 0.5)
 
     assert found.places == pytest.approx(squashed(numpy.log([4, 1 / 8])))
     assert found.faults.tolist() == [1, 3]
-    assert found.orders == pytest.approx([squashed((2 - numpy.log(2) / 2 + 1 + 3) / 2)])
+    assert found.orders == pytest.approx(
+        [squashed((2 - numpy.log(2) / 2 + 1 + 3) / 2 - 1 - 1)]
+    )
 
 
 @pytest.mark.parametrize(
@@ -160,6 +167,22 @@ def test_threads_get_what_one_thread_gets(tiny):
     assert found == [pipe.score_orders(doc, own) for own in orders]
 
 
+def test_a_saved_adapter_keeps_its_scores_over_a_larger_one(tiny, tiny_encoder):
+    """As one saved today must, once the shipped adapter has changed."""
+    later = tiny_contextual(tiny_encoder, n_adapted_layers=2)
+    later.get_pipe("coherence").from_bytes(tiny.get_pipe("coherence").to_bytes())
+    engines._int8_engine.cache_clear()
+    assert scores(later(TEXT)) == scores(tiny(TEXT))
+
+
+@pytest.mark.parametrize("precision", ["int8", "float32"])
+def test_workers_that_fork_after_a_first_text(tiny_encoder, precision):
+    nlp = tiny_contextual(tiny_encoder, precision=precision)
+    expected = [scores(nlp(text)) for text in (TEXT, OTHER_TEXT)]
+    docs = nlp.pipe([TEXT, OTHER_TEXT], n_process=2, batch_size=1)
+    assert list(map(scores, docs)) == expected
+
+
 class TestEncoder:
     def load(self, saved, encoder):
         return spacy.load(
@@ -172,6 +195,16 @@ class TestEncoder:
             self.load(tmp_path / "saved", save_encoder(tmp_path / "other", seed=1))
         with pytest.raises(ValueError, match="trained on the encoder 'FacebookAI"):
             spacy_coherence.load(method=f"contextual:{tmp_path / 'other'}")
+
+    def test_another_vocabulary_is_refused(self, tiny, tiny_encoder, tmp_path):
+        tiny.to_disk(tmp_path / "saved")
+        folder = shutil.copytree(tiny_encoder, tmp_path / "copy")
+        tokenizer = srsly.read_json(folder / "tokenizer.json")
+        ids = tokenizer["model"]["vocab"]
+        ids["a"], ids["b"] = ids["b"], ids["a"]
+        srsly.write_json(folder / "tokenizer.json", tokenizer)
+        with pytest.raises(ValueError, match="its tokenizer"):
+            self.load(tmp_path / "saved", folder)
 
     def test_its_own_is_known_however_it_was_saved(self, tiny, tiny_encoder, tmp_path):
         from transformers import AutoModel
@@ -195,6 +228,10 @@ class TestEncoder:
         (folder / file).write_text(content) if content else (folder / file).unlink()
         with pytest.raises(ValueError, match=message):
             spacy_coherence.load(method=f"contextual:{folder}")
+
+    def test_a_missing_folder_is_not_looked_for_on_the_hub(self, tiny_encoder):
+        with pytest.raises(ValueError, match="no folder './nowhere'"):
+            spacy_coherence.load(method="contextual:./nowhere")
 
     def test_offline_it_names_the_fix(self, tiny_encoder, tmp_path):
         command = [
@@ -280,6 +317,7 @@ class TestTraining:
         train(init_nlp(load_config(CONFIG, overrides)), tmp_path, stdout=io.StringIO())
         best = spacy.load(tmp_path / "model-best")
         assert best.meta["performance"]["coherence_acc"] > 0.75
+        assert "misplaced" in best.meta["performance"]["coherence_per_fault"]
         shuffled = from_sentences(best, STORY[::-1])
         assert best(TEXT)._.coherence > shuffled._.coherence
         assert "misplaced" in [
@@ -291,14 +329,17 @@ class TestTraining:
     ):
         from scripts import train_contextual
 
-        config = load_config(CONFIG, {"paths.encoder": str(tiny_encoder)})
+        config = load_config(
+            CONFIG, {"paths.encoder": str(tiny_encoder), "training.max_steps": 6}
+        )
         config.to_disk(tmp_path / "config.cfg", interpolate=False)
         monkeypatch.setattr(train_contextual, "WEIGHTS", {"texts": 1})
+        monkeypatch.setattr(train_contextual, "_FIRST_STAGE", 1)
         save = train_contextual.save
 
         def run(name):
             train_contextual.main(
-                tmp_path / "config.cfg", Path(corpus), tmp_path / name, 6, 2
+                tmp_path / "config.cfg", Path(corpus), tmp_path / name, 2
             )
             return srsly.msgpack_loads(
                 (tmp_path / name / "step-00006.model").read_bytes()
@@ -313,6 +354,10 @@ class TestTraining:
         assert abs(unbroken["W"][:, 0]).max() > 0
         for name, param in unbroken.items():
             assert resumed[name] == pytest.approx(param, abs=1e-7)
+        config["components"]["coherence"]["model"]["rank"] = 2
+        config.to_disk(tmp_path / "config.cfg", interpolate=False)
+        with pytest.raises(SystemExit, match="start afresh"):
+            run("resumed")
 
     def test_untrained_it_says_so(self, tiny_encoder):
         with pytest.raises(ValueError, match="not been trained"):

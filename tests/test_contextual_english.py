@@ -68,6 +68,11 @@ def test_junk_is_turned_down_and_a_loop_scores_low():
     assert loop["coherence"] < 0.2
 
 
+def test_a_sentence_that_loops_by_itself(contextual):
+    doc = contextual(f"{STORY[0]} {STORY[1]} The storm was {'very ' * 60}bad.")
+    assert (doc._.coherence < 0.2, faults(doc)) == (True, [None, None, "repeat"])
+
+
 def test_rounding_changes_little(contextual):
     config = {"components.coherence.model.precision": "float32"}
     exact = spacy_coherence.load(method="contextual", config=config)

@@ -155,5 +155,19 @@ def test_the_fault_scorer_by_hand(nlp):
             "stray": {"p": 0, "r": 0, "f": 0},
         },
     }
-    with pytest.raises(ValueError, match="Passages.v1"):
-        score_faults([Example(nlp(TEXT), nlp(TEXT))], extension="coherence")
+
+
+def test_on_whole_texts_the_fault_scorer_shuffles(nlp):
+    def score_orders(doc, orders):
+        return [float(list(order) == sorted(order)) for order in orders]
+
+    examples = [Example(nlp(TEXT), nlp(TEXT))]
+    found = score_faults(examples, extension="own", score_orders=score_orders)
+    assert found == {"own_acc": 1}
+
+
+def test_a_damage_of_no_weight_is_never_done(library):
+    damages = {"repeat_sentence": 0, "garble_sentence": 0}
+    drawn = islice(draw_passages(library, 0, damages), 600)
+    faults = {line.fault for passage in drawn for line in passage.lines}
+    assert {None, *Fault} - faults == {Fault.REPEAT, Fault.GARBLED}

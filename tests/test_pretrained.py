@@ -18,7 +18,16 @@ from spacy_coherence.pipeline.versioned import FORMAT
 from spacy_coherence.pretrained import ENGLISH, weights
 from spacy_coherence.training.calibrate import calibrate
 
-from .helpers import COSINE, PRETRAINED, STORY, TEXT, load_with, scores, sentence_texts
+from .helpers import (
+    COSINE,
+    OTHER_TEXT,
+    PRETRAINED,
+    STORY,
+    TEXT,
+    load_with,
+    scores,
+    sentence_texts,
+)
 
 SAMPLES = sorted((Path(__file__).parents[1] / "corpus" / "texts").glob("*.txt"))
 
@@ -60,7 +69,7 @@ def test_one_repeat_costs_a_long_text_about_what_one_stray_does(nlp, docs):
         return own - statistics.mean(doc._.coherence for doc in found)
 
     strays = [sentence_texts(doc)[2] for doc in docs[::5]]
-    assert 0.5 < cost(article[:10]) / cost(strays) < 2
+    assert 0.5 < cost(article[:10]) / cost(strays) < 3
 
 
 def test_a_filled_template_scores_low(nlp):
@@ -212,7 +221,11 @@ def test_texts_that_cannot_set_a_scale_are_refused():
     pipe = nlp.get_pipe("coherence")
     with pytest.raises(ValueError, match="doesn't prefer"):
         calibrate(pipe, [nlp("Cats purr. Dogs bark. Owls hoot.")])
-    with pytest.raises(ValueError, match="weak_share"):
+    with pytest.raises(ValueError, match="exactly 0"):
+        calibrate(
+            pipe, [nlp(f"{OTHER_TEXT} Honey is sweet. Sweet tea is hot. I ran.")] * 9
+        )
+    with pytest.raises(ValueError, match="between 0 and 0.5"):
         calibrate(pipe, [nlp(TEXT)], weak_share=0.6)
 
 

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pytest
 import spacy
+from spacy.training import Example
 
 from spacy_coherence import Scorer, from_sentences, render
 
-from .helpers import COSINE, GERMAN, STORY, TEXT, load_with, scores
+from .helpers import COSINE, GERMAN, PRETRAINED, STORY, TEXT, load_with, scores
 
 SAMPLES = sorted((Path(__file__).parents[1] / "corpus" / "texts").glob("*.txt"))
 KEYWORDS = (
@@ -70,8 +71,13 @@ def test_a_list_of_keywords_is_not_merely_too_short(nlp):
         "IP3R3 and α-gustducin were then detected by immunoblotting.",
         "Ana de la Cruz moved to Rio de Janeiro in 1990. She opened a café there.",
         'She said "Auf Wiedersehen" and left. Was she angry??????? Nobody knew.',
+        "Xi Jinping met Kim Jong Un in Pyongyang. Li Qiang and Cai Qi went too.",
+        "The squad was named on Friday. It is Okafor, Dembele, Nakamura, Silva, Novak, "
+        "Haaland, Mbeki, Rossi, Kowalski, Jansen and Petrov.",
+        "Kubernetes schedules pods onto nodes. Kubelets restart failed containers.",
+        "Patient presents with acute dyspnoea, tachycardia, pleuritic pain. CTPA "
+        "confirms bilateral pulmonary emboli. Started apixaban 10 mg twice daily.",
     ],
-    ids=["terse", "learner", "technical", "names", "marks"],
 )
 def test_unusual_prose_is_scored(nlp, text):
     doc = nlp(text)
@@ -90,6 +96,31 @@ def test_an_order_is_screened_as_a_text_of_its_sentences_is(nlp):
     english, german = pipe.score_orders(doc, [range(5), [6, 5]])
     assert (english, german) == (pytest.approx(nlp(TEXT)._.coherence), None)
     assert pipe.best_order(nlp(GERMAN)) == [0, 1]
+
+
+def test_a_menu(nlp):
+    menu = "Home. About us. Products. Contact. Log in. Sign up. Careers. Blog."
+    assert nlp(menu)._.coherence_warning == "not_prose"
+
+
+def test_a_half_foreign_text_is_turned_down_but_not_a_quotation(nlp):
+    assert nlp(f"{TEXT} {GERMAN}")._.coherence_warning is None
+    assert nlp(TEXT + f" {GERMAN}" * 8)._.coherence_warning == "language"
+
+
+def test_the_screen_can_be_turned_off():
+    doc = load_with(PRETRAINED, screen=False)(GERMAN)
+    assert (doc._.coherence_warning, doc._.coherence is None) == (None, False)
+
+
+@pytest.mark.filterwarnings("ignore:The weights of")
+def test_a_model_tuned_on_another_language_scores_it():
+    nlp = spacy.blank("de")
+    nlp.add_pipe("sentencizer")
+    pipe = nlp.add_pipe("coherence")
+    assert (doc := nlp(GERMAN))._.coherence is None
+    pipe.update([Example(doc, doc)])
+    assert nlp(GERMAN)._.coherence is not None
 
 
 def test_a_model_of_no_one_language_screens_nothing():

@@ -14,8 +14,3 @@ def sentence_texts(sentences: Sentences) -> list[str]:
     words = [s + spellings[i] for s, i in zip(spaces, sentences.words.ids, strict=True)]
     bounds = zip(run_starts(sentences.lengths), sentences.lengths.cumsum(), strict=True)
     return ["".join(words[start:stop]) for start, stop in bounds]
-
-
-def texts_by_doc(sentences: Sentences) -> list[list[str]]:
-    texts = sentence_texts(sentences)
-    return [texts[own] for _, own in sentences.by_doc()]

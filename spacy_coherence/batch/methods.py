@@ -1,6 +1,7 @@
 """The short names by which `--method` and `Scorer` pick a model."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
 from ..settings import check_choice
 
@@ -55,5 +56,8 @@ def parse_method(method: str) -> tuple[str, Mapping[str, object]]:
     """A key of METHODS, or "KEY:NAME_OR_FOLDER": the key, and the model's config."""
     key, _, name = str(method).partition(":")
     if key in _NAMED_SETTINGS and name:
+        # In full, so that a pipeline that is saved with it loads from anywhere.
+        if Path(name).is_dir():
+            name = str(Path(name).resolve())
         return key, {**METHODS[key], _NAMED_SETTINGS[key]: name}
     return check_choice("method", method, METHODS), METHODS[method]

@@ -54,10 +54,10 @@ _CSV_FIELDS = (
     "end",
     "coherence",
     "weak",
-    "fault",
     "text",
     "progression",
     "findings",
+    "fault",
 )
 # The page travels in its record, under a name that no column can have.
 _PAGE = "\0page"
@@ -122,7 +122,7 @@ def _describe(with_page: bool, nlp: Language, doc: Doc, document: Document) -> R
             zip(record["sentences"], doc.sents, strict=True)
         )
     ]
-    is_assessed = read_weak_threshold(doc, name) is not None
+    is_assessed = not record["warning"] and read_weak_threshold(doc, name) is not None
     record["n_weak"] = sum(s["weak"] for s in found) if is_assessed else None
     record["paragraphs"] = [
         {"start": p.span.start_char, "end": p.span.end_char, "coherence": p.score}

@@ -137,7 +137,7 @@ class Run:
     def _batch_size(self) -> int:
         """In characters. A slow model's are small, so that workers share them out."""
         pipe = coherence_pipe(self.scorer.load())
-        return 200_000 if pipe and traits_of(pipe.model).max_orders is None else 2_000
+        return 2_000 if pipe and traits_of(pipe.model).is_slow else 200_000
 
     def _results(
         self, documents: Iterable[Document], describe: Describe

@@ -137,6 +137,11 @@ class Traits:
     check: Callable[[CoherenceModel], None] | None = None
     """Raises a ValueError if its weights can't be used on this machine."""
 
+    @property
+    def is_slow(self) -> bool:
+        """Dear orders mean a dear text: it takes seconds, not milliseconds."""
+        return self.max_orders is not None
+
 
 def traits_of(model: CoherenceModel) -> Traits:
     return model.attrs["traits"]
@@ -171,7 +176,7 @@ def build_method(
             "trainer": trainer,
             "traits": traits or Traits(),
             "is_trained": trainer is None,
-            # The version and the language of shipped weights.
+            # The version of shipped weights, and the language of those for just one.
             "release": "",
             "lang": "",
         },
@@ -180,9 +185,11 @@ def build_method(
     return model
 
 
-def mark_trained(model: CoherenceModel) -> None:
+def mark_trained(model: CoherenceModel, lang: str) -> None:
     """Note an update, after which shipped weights are no longer the released ones."""
     model.attrs["is_trained"] = True
+    if model.attrs["lang"] and lang:
+        model.attrs["lang"] = lang
     if release := model.attrs["release"]:
         model.attrs["release"] = release.removesuffix("+tuned") + "+tuned"
 

@@ -3,10 +3,21 @@
 It is counted, not learned: shuffle tests reward repetition, and readers punish it.
 """
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy
 
 from ..arrays.phrases import Phrases
-from ..arrays.ragged import Floats, Ints, ranges, run_counts, run_ids, run_starts
+from ..arrays.ragged import (
+    Floats,
+    Ints,
+    ranges,
+    run_counts,
+    run_ids,
+    run_starts,
+    run_sums,
+)
 from .interface import Orders
 
 # Short sentences share a phrase or two by chance.
@@ -15,6 +26,18 @@ _SMOOTHING_WORDS = 3
 _WORTH_BLAME = 0.3
 # With this share said before, it is called a repeat.
 REPEAT = 0.4
+# A few words are little evidence.
+_FEW_WORDS = 25
+
+# Models save these with their weights.
+SAMENESS_MIX = {
+    "repetition_gain": 50.0,
+    # The two sentences that have most in common count for at most this share each:
+    # that may be a pull quote or a summing-up. In a short text they count for less
+    # still, since that is how it links: by this factor, plus this for each sentence.
+    "closest_share": 0.3,
+    "closest_factor": [-0.15, 0.2],
+}
 
 
 def repeated_shares(phrases: Phrases, orders: Orders) -> Floats:
@@ -66,14 +89,33 @@ def said_before(phrases: Phrases, orders: Orders, shares: Floats) -> Floats:
     return is_suspect * found / (phrases.n_words[orders.sentences] + _SMOOTHING_WORDS)
 
 
-def sorted_shares(orders: Orders, shares: Floats) -> Floats:
+def sameness(
+    phrases: Phrases, orders: Orders, shares: Floats, mix: Mapping[str, Any]
+) -> Floats:
+    """For each order, 0 or more: how much its sentences use the same phrases.
+
+    mix: Has the keys of SAMENESS_MIX.
+    """
+    lengths = orders.lengths
+    squares = _sorted_shares(orders, shares) ** 2
+    closest = lengths.cumsum() - [[1], [2]]
+    base, step = mix["closest_factor"]
+    squares[closest] = numpy.minimum(squares[closest], mix["closest_share"] ** 2)
+    squares[closest] *= numpy.minimum(1, base + step * lengths)
+    # The closest of more sentences is closer by chance, about as the logarithm.
+    mean = run_sums(squares, lengths) / lengths / numpy.log2(lengths)
+    n_words = run_sums(phrases.n_words[orders.sentences], lengths)
+    return numpy.log1p(mix["repetition_gain"] * mean * n_words / (n_words + _FEW_WORDS))
+
+
+def _sorted_shares(orders: Orders, shares: Floats) -> Floats:
     """Each order's shares, the smallest first."""
     return shares[numpy.lexsort((shares, run_ids(orders.lengths)))]
 
 
 def looping(orders: Orders, shares: Floats) -> Floats:
     """Above 0 if most sentences repeat another, as in a loop or a filled template."""
-    medians = sorted_shares(orders, shares)[orders.firsts + (orders.lengths - 1) // 2]
+    medians = _sorted_shares(orders, shares)[orders.firsts + (orders.lengths - 1) // 2]
     return numpy.maximum(medians - _WORTH_BLAME, 0)
 
 

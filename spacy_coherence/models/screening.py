@@ -10,11 +10,12 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy
 import srsly
 
-from ..arrays.ragged import Floats, Ints, run_starts
+from ..arrays.ragged import Floats, Ints, run_starts, shifted
 from ..arrays.sentences import Sentences
 from ..arrays.words import WordTable, plain
 from ..faults import LANGUAGE, NOT_PROSE
@@ -22,18 +23,21 @@ from ..pretrained import ENGLISH
 
 TABLE = ENGLISH / "words.msgpack"
 
-# The first classes are for words that the table lacks: by their ending, or a number.
-UNKNOWN_ENDINGS = ("ing", "ed", "ly", "s", "")
-NUMBER_CLASS = len(UNKNOWN_ENDINGS)
+# The first classes are for words that the table lacks, and for numbers.
+UNKNOWN_CLASS, NUMBER_CLASS = range(2)
 
 # Chosen on dev data. English prose has about 0.45 of stop words, and 0.05 of unknown.
-_MIN_STOP_SHARE, _STOP_MARGIN = 0.15, 2.0
+_MIN_STOP_SHARE, _STOP_MARGIN = 0.15, 3.5
 _MAX_UNKNOWN_SHARE, _UNKNOWN_MARGIN = 0.5, 1.5
 _MIN_FOREIGN_SHARE, _FOREIGN_MARGIN = 0.15, 1.0
+# A mixed text is turned down once this much of it is in foreign sentences.
+_MAX_FOREIGN_SHARE, _MIXED_MARGIN = 0.3, 8.0
 # Prose has about 0.7 nats a word, and the same words shuffled have -0.7.
-_MIN_ORDER, _ORDER_MARGIN = -0.05, 2.5
+_MIN_ORDER, _ORDER_MARGIN = -0.05, 4.5
 # A list of key phrases has some stop words ("shoes for men"), but more commas.
 _SEPARATORS, _SEPARATOR_WEIGHT = frozenset(",;|"), 0.7
+# A menu has this many items or more, of fewer words than this on average.
+_MENU_ITEMS, _MENU_WORDS = 8, 2
 # Written languages have a third or more of vowels, and random letters under a quarter.
 _MIN_VOWEL_SHARE = 0.3
 # A script without spaces makes one token of many words.
@@ -54,7 +58,9 @@ class Count(IntEnum):
     """Of the unknown words."""
     VOWELS = 5
     SEPARATORS = 6
-    ORDER = 7
+    IN_FOREIGN_SENTENCES = 7
+    """The words of those that are foreign by themselves."""
+    ORDER = 8
     """How much likelier the words are in their order than in any, in nats."""
 
 
@@ -83,26 +89,36 @@ class Screen:
         """A row of `Count` for each sentence."""
         rows = self._table(sentences.words).astype(float)[sentences.words.ids]
         classes = rows[:, Count.ORDER].astype(int)
-        # A run of marks, as in "???", says nothing of the order, nor does an emoji.
-        is_word = sentences.is_word
-        is_plain = is_word | (classes > NUMBER_CLASS)
-        counts = (is_word[:-1] | is_word[1:]) & is_plain[:-1] & is_plain[1:]
-        rows[1:, Count.ORDER] = self.affinities[classes[:-1], classes[1:]] * counts
         starts = run_starts(sentences.lengths)
+        # Names are from everywhere and come in lists, so an English sentence's don't
+        # count. Where every word has a capital, there is no telling which they are.
+        has_capital = rows[:, Count.IN_FOREIGN_SENTENCES] > 0
+        is_small_stop = (rows[:, Count.STOP_WORDS] > 0) & ~has_capital
+        is_english = numpy.logical_or.reduceat(is_small_stop, starts)
+        is_name = has_capital & is_english[sentences.sentence_ids] & ~sentences.is_first
+        rows[is_name | (shifted(is_name) & ~sentences.is_word)] = 0
+        # A misspelt word says nothing of the order, nor does a run of marks: "???".
+        is_word, is_known = sentences.is_word, classes != UNKNOWN_CLASS
+        counts = (is_word[:-1] | is_word[1:]) & is_known[:-1] & is_known[1:]
+        rows[1:, Count.ORDER] = self.affinities[classes[:-1], classes[1:]] * counts
         rows[starts, Count.ORDER] = 0
-        return numpy.add.reduceat(rows, starts)
+        totals = numpy.add.reduceat(rows, starts)
+        totals[:, Count.IN_FOREIGN_SENTENCES] = totals[:, Count.WORDS] * _is_foreign(
+            *totals[:, : Count.LETTERS].T
+        )
+        return totals
 
     @cached_property
     def _table(self) -> WordTable:
         return WordTable(self._describe, len(Count))
 
     def _describe(self, text: str) -> list[int]:
-        """The word's counts, with its class in the place of its order."""
+        """The word's counts. The last two places hold its capital and its class."""
         form = plain(text).lower()
         # In the order of `Count`. Its names would make a new word twice as slow.
         is_word = form.isalnum() or any(map(str.isalnum, form))
         row = [is_word, form in self.stop_words, form in self.foreign_words, 0, 0, 0]
-        row += [form in _SEPARATORS, word_class(form, self.classes)]
+        row += [form in _SEPARATORS, text[0].isupper(), word_class(form, self.classes)]
         if form in self.classes:
             return row
         letters = "".join(filter(str.isalpha, unicodedata.normalize("NFD", form)))
@@ -119,9 +135,7 @@ class Screen:
 def word_class(form: str, classes: dict[str, int]) -> int:
     if form in classes:
         return classes[form]
-    if any(map(str.isdigit, form)):
-        return NUMBER_CLASS
-    return next(i for i, ending in enumerate(UNKNOWN_ENDINGS) if form.endswith(ending))
+    return NUMBER_CLASS if any(map(str.isdigit, form)) else UNKNOWN_CLASS
 
 
 @cache
@@ -140,10 +154,20 @@ def screen(
         return [None] * len(lengths)
     evidence = _english().count(sentences)[members]
     totals = numpy.add.reduceat(evidence, run_starts(lengths))
-    return [_judge(*row) for row in totals.tolist()]
+    return [
+        _judge(n, *row)
+        for n, row in zip(lengths.tolist(), totals.tolist(), strict=True)
+    ]
+
+
+def _is_foreign(words: Any, stop_words: Any, foreign: Any, unknown: Any) -> Any:
+    """For numbers, or for arrays of them."""
+    outnumbers = foreign + unknown / 4 > stop_words + _FOREIGN_MARGIN
+    return outnumbers & (foreign > _MIN_FOREIGN_SHARE * words)
 
 
 def _judge(
+    n_sentences: int,
     words: float,
     stop_words: float,
     foreign: float,
@@ -151,19 +175,18 @@ def _judge(
     letters: float,
     vowels: float,
     separators: float,
+    in_foreign_sentences: float,
     order: float,
 ) -> str | None:
     is_unknown = unknown > _MAX_UNKNOWN_SHARE * words + _UNKNOWN_MARGIN
     if is_unknown and vowels < _MIN_VOWEL_SHARE * letters:
         return NOT_PROSE
-    is_foreign = (
-        foreign > _MIN_FOREIGN_SHARE * words
-        and foreign + unknown / 4 > stop_words + _FOREIGN_MARGIN
-    )
-    if is_unknown or is_foreign:
+    is_mixed = in_foreign_sentences > _MAX_FOREIGN_SHARE * words + _MIXED_MARGIN
+    if is_unknown or is_mixed or _is_foreign(words, stop_words, foreign, unknown):
         return LANGUAGE
     glue = stop_words - _SEPARATOR_WEIGHT * separators
     is_list = glue < _MIN_STOP_SHARE * words - _STOP_MARGIN
-    if is_list or order < _MIN_ORDER * words - _ORDER_MARGIN:
+    is_menu = n_sentences >= _MENU_ITEMS and words < _MENU_WORDS * n_sentences
+    if is_list or is_menu or order < _MIN_ORDER * words - _ORDER_MARGIN:
         return NOT_PROSE
     return None

@@ -30,6 +30,7 @@ from ..models.interface import (
     traits_of,
 )
 from ..models.search import best_order, guided_order
+from ..settings import check_bool
 from .migrations import migrate
 from .predictions import Prediction, predict, score_orders, screen_docs
 from .versioned import VersionedPipe
@@ -47,6 +48,7 @@ from .versioned import VersionedPipe
     default_config={
         "model": {"@architectures": "spacy_coherence.Pretrained.v1"},
         "extension": "coherence",
+        "screen": True,
         "scorer": {"@scorers": "spacy_coherence.shuffle_scorer.v1"},
     },
     default_score_weights={"coherence_acc": 1.0},
@@ -57,6 +59,7 @@ def make_coherence(
     model: CoherenceModel,
     extension: str,
     scorer: Callable | None,
+    screen: bool = True,
 ) -> "Coherence":
     for other, pipe in nlp.components:
         if isinstance(pipe, Coherence) and pipe.extension == extension:
@@ -68,14 +71,19 @@ def make_coherence(
     if model.attrs["lang"] not in ("", nlp.lang):
         warnings.warn(
             f"The weights of '{name}' are for the language {model.attrs['lang']!r}, so "
-            f"their scores mean little in {nlp.lang!r}. {OTHER_LANGUAGES}",
+            f"they can't judge {nlp.lang!r}. {OTHER_LANGUAGES}",
             stacklevel=2,
         )
-    return Coherence(nlp.vocab, model, name, extension=extension, scorer=scorer)
+    return Coherence(
+        nlp.vocab, model, name, extension=extension, scorer=scorer, screen=screen
+    )
 
 
 class Coherence(VersionedPipe):
-    """Sets `doc._.coherence` and `sent._.coherence`, or the name in `extension`."""
+    """Sets `doc._.coherence` and `sent._.coherence`, or the name in `extension`.
+
+    screen: Under an English model, turn down other languages and junk with a warning.
+    """
 
     def __init__(
         self,
@@ -85,16 +93,22 @@ class Coherence(VersionedPipe):
         *,
         extension: str = "coherence",
         scorer: Callable | None = None,
+        screen: bool = True,
     ) -> None:
         super().__init__(vocab, model, name)
         register_score(extension)
         self.extension = extension
         self.scorer = scorer
+        self.screen = check_bool("screen", screen)
         self._check_model()
 
     def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
         batches = map(self._read, small_batches(docs))
-        return [found for batch in batches for found in predict(self.model, batch)]
+        return [
+            found
+            for batch in batches
+            for found in predict(self.model, batch, self._screened_for)
+        ]
 
     def set_annotations(
         self, docs: Iterable[Doc], predictions: Iterable[Prediction]
@@ -120,7 +134,9 @@ class Coherence(VersionedPipe):
         sentences = self._read([doc])
         n_sentences = sum(1 for _ in doc.sents)
         found = [find(sentences.numbers, _check_order(o, n_sentences)) for o in orders]
-        return score_orders(self.model, sentences, [own[own >= 0] for own in found])
+        return score_orders(
+            self.model, sentences, [own[own >= 0] for own in found], self._screened_for
+        )
 
     def best_order(self, doc: Doc, *, keep_paragraphs: bool = False) -> list[int]:
         """An order of all the Doc's sentences that scores no lower than its own.
@@ -132,7 +148,7 @@ class Coherence(VersionedPipe):
         """
         sentences = self._read([doc])
         order = numpy.arange(sum(1 for _ in doc.sents))
-        if len(sentences) > 1 and not any(screen_docs(self.model, sentences)):
+        if len(sentences) > 1 and not any(screen_docs(sentences, self._screened_for)):
             runs = sentences.counts
             if keep_paragraphs:
                 runs = numpy.bincount(paragraph_numbers(sentences))
@@ -163,6 +179,11 @@ class Coherence(VersionedPipe):
     @property
     def _trainer(self) -> Trainer | None:
         return self.model.attrs["trainer"]
+
+    @property
+    def _screened_for(self) -> str:
+        """The language whose prose a text must be, if any."""
+        return self.model.attrs["lang"] if self.screen else ""
 
     def initialize(
         self,
@@ -195,7 +216,7 @@ class Coherence(VersionedPipe):
         if docs and (sentences := self._read_references(docs)).counts.max() > 1:
             set_dropout_rate(self.model, drop)
             losses[self.name] += self._trainer.backprop(self.model, sentences)
-            mark_trained(self.model)
+            mark_trained(self.model, self.vocab.lang)
             if sgd:
                 self.finish_update(sgd)
         return losses
@@ -207,8 +228,8 @@ class Coherence(VersionedPipe):
             examples, score_orders=self.score_orders, extension=self.extension
         )
 
-    def _after_loading(self, format: int) -> None:
-        migrate(self.model, format)
+    def _after_loading(self) -> None:
+        migrate(self.model, self.vocab.lang)
         self._check_model()
 
     def _check_model(self) -> None:

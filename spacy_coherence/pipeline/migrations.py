@@ -1,7 +1,7 @@
 """Bring a model that an earlier release saved up to date, with the same scores."""
 
 from ..models.calibration import Calibration, Scale
-from ..models.interface import CoherenceModel
+from ..models.interface import CoherenceModel, mark_trained
 
 # The terms that format 2 added to the linked model's mix, at values that do nothing.
 _MIX_OF_FORMAT_1 = {
@@ -16,11 +16,14 @@ _MIX_OF_FORMAT_1 = {
 }
 
 
-def migrate(model: CoherenceModel, format: int) -> None:
+def migrate(model: CoherenceModel, lang: str) -> None:
+    """lang: That of the pipeline that it was saved in."""
     saved = model.get_ref("scorer").attrs
     # In format 1 only the linked model had scales, and it applied them itself.
-    if format == 1 and "text_scale" in saved:
+    if "text_scale" in saved:
         text, sentence = (Scale(*saved.pop(f"{s}_scale")) for s in ("text", "sentence"))
         Calibration(text, sentence, model.attrs["weak_below"]).save_in(model)
         saved["mix"] = saved["mix"] | _MIX_OF_FORMAT_1
         model.get_ref("encoder").get_ref("embed").attrs["ignores_capitals"] = False
+        if model.attrs["release"].endswith("+tuned"):
+            mark_trained(model, lang)

@@ -24,9 +24,10 @@ class Prediction(NamedTuple):
     """Why it has no score."""
 
 
-def predict(model: CoherenceModel, sentences: Sentences) -> list[Prediction]:
+def predict(model: CoherenceModel, sentences: Sentences, lang: str) -> list[Prediction]:
+    """lang: As in `screen`, here and below."""
     counts = sentences.counts
-    warnings = screen_docs(model, sentences)
+    warnings = screen_docs(sentences, lang)
     is_scored = (counts > 1) & [warning is None for warning in warnings]
     by_doc = numpy.full(len(counts), numpy.nan)
     by_sentence = numpy.full(len(sentences), numpy.nan)
@@ -53,22 +54,22 @@ def predict(model: CoherenceModel, sentences: Sentences) -> list[Prediction]:
     ]
 
 
-def screen_docs(model: CoherenceModel, sentences: Sentences) -> list[str | None]:
+def screen_docs(sentences: Sentences, lang: str) -> list[str | None]:
     """For each Doc, the warning that its words call for, if any."""
     counts = sentences.counts
     everything = numpy.arange(len(sentences))
-    found = iter(screen(model.attrs["lang"], sentences, everything, counts[counts > 0]))
+    found = iter(screen(lang, sentences, everything, counts[counts > 0]))
     return [next(found) if count else NO_TEXT for count in counts.tolist()]
 
 
 def score_orders(
-    model: CoherenceModel, sentences: Sentences, orders: Sequence[Ints]
+    model: CoherenceModel, sentences: Sentences, orders: Sequence[Ints], lang: str
 ) -> list[float | None]:
     scores = numpy.full(len(orders), numpy.nan)
     wanted = [i for i, order in enumerate(orders) if len(order) > 1]
     if wanted:
         flat = Orders.from_lists([orders[i] for i in wanted])
-        warnings = screen(model.attrs["lang"], sentences, flat.sentences, flat.lengths)
+        warnings = screen(lang, sentences, flat.sentences, flat.lengths)
         wanted = [i for i, warning in zip(wanted, warnings, strict=True) if not warning]
     if wanted:
         flat = Orders.from_lists([orders[i] for i in wanted])

@@ -75,11 +75,11 @@ class VersionedPipe(TrainablePipe):
                 "and don't override the model of a saved pipeline."
             ) from error
         check_format(self.cfg["format"], f"'{self.name}'")
-        self._after_loading(self.cfg["format"])
+        self._after_loading()
         self.cfg["format"] = FORMAT
 
-    def _after_loading(self, format: int) -> None:
-        """Bring what was saved in this format up to date."""
+    def _after_loading(self) -> None:
+        """Bring what was saved in an earlier format up to date."""
 
 
 def check_format(found: int, what: str) -> None:

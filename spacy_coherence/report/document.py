@@ -29,7 +29,11 @@ def render(doc: Doc, *, extension: str = "coherence", title: str = "Coherence") 
     doc = with_language(doc, extension)
     records = explain_all(doc, extension)
     weak = [record for record in records if record.weak]
-    n_weak = None if read_weak_threshold(doc, extension) is None else len(weak)
+    is_assessed = None not in (
+        read_weak_threshold(doc, extension),
+        doc._.get(extension),
+    )
+    n_weak = len(weak) if is_assessed else None
     spans = list(doc.sents)
     body = [
         f'<p class="summary">Score <b>{number(doc._.get(extension))}</b> · '

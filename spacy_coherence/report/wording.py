@@ -30,7 +30,7 @@ def count(n: int, noun: str) -> str:
 
 
 def weak_links(n: int | None) -> str:
-    """`n` is None under a model that has no threshold."""
+    """`n` is None for a text with no score, or a model with no threshold."""
     return "weak links not assessed" if n is None else count(n, "weak link")
 
 

@@ -37,6 +37,11 @@ def calibrate(
             "their sentences one score, so they can't set its scale. Use more texts, "
             "or train it longer."
         )
+    if min(medians[0], marks[0]) == 0 or max(medians[1], marks[1]) == 1:
+        raise ValueError(
+            "So many of these sentences or shuffles score exactly 0 or 1 that no scale "
+            "can tell them apart. Raise `weak_share`, or use another method."
+        )
     Calibration(
         Scale.through(medians, numpy.array([SHUFFLED, PROSE])),
         Scale.through(marks, numpy.array([WEAK, SENTENCE])),

@@ -9,8 +9,12 @@ from spacy.scorer import PRFScore
 from spacy.training import Example
 from spacy.util import registry
 
+from ..evaluation.scorer import make_shuffle_scorer_v1
 from ..extensions import fault_name
 from .passages.passage import Passage
+
+# Few, since each is a pass of the encoder over a whole text.
+_N_SHUFFLES = 2
 
 
 @registry.scorers("spacy_coherence.fault_scorer.v1")
@@ -19,22 +23,24 @@ def make_fault_scorer_v1() -> Callable:
 
     `<extension>_acc` is how often a sound passage outscores a damaged copy of it.
     `<extension>_per_fault` has each fault's precision, recall and F-score.
+    On whole texts, it gives the shuffle accuracy instead.
     """
     return score_faults
 
 
 def score_faults(
-    examples: Iterable[Example], *, extension: str, **_: object
+    examples: Iterable[Example], *, extension: str, **others: Any
 ) -> dict[str, Any]:
+    examples = list(examples)
+    passages = list(filter(None, (Passage.from_doc(e.reference) for e in examples)))
+    if len(passages) < len(examples):
+        return make_shuffle_scorer_v1(_N_SHUFFLES)(
+            examples, extension=extension, **others
+        )
     by_fault: dict[str, PRFScore] = defaultdict(PRFScore)
     sound: dict[int, float | None] = {}
     wins = []
-    for example in examples:
-        if (passage := Passage.from_doc(example.reference)) is None:
-            raise ValueError(
-                "fault_scorer.v1 needs passages whose faults are known. Read the dev "
-                "corpus with spacy_coherence.Passages.v1, or use shuffle_scorer.v1."
-            )
+    for example, passage in zip(examples, passages, strict=True):
         score = example.predicted._.get(extension)
         if passage.is_sound:
             sound.setdefault(passage.origin, score)

@@ -15,6 +15,7 @@ from ...pretrained.weights import read_weights
 from ...settings import check_choice, check_int
 from ..calibration import Calibration, Scale
 from ..interface import CoherenceModel, Traits, build_method
+from .adapter import Adapter
 from .reading import encode_sentences
 from .scorer import build_scorer, hint
 from .source import open_encoder
@@ -82,10 +83,5 @@ def _load_shipped(model: CoherenceModel, lang: str) -> None:
 
 
 def _require_own_encoder(name: str, model: CoherenceModel) -> None:
-    attrs = model.get_ref("scorer").attrs
-    if open_encoder(name).fingerprint != attrs["fingerprint"]:
-        raise ValueError(
-            f"This adapter was trained on the encoder {attrs['trained_on']!r}, and "
-            f"{name!r} has other weights, on which its scores would mean nothing. "
-            "Name its own encoder, or train a new adapter with configs/contextual.cfg."
-        )
+    """Now, and not first when a text is scored."""
+    Adapter(model.get_ref("scorer"), open_encoder(name))

@@ -22,6 +22,9 @@ def unset_attrs() -> dict[str, object]:
         "fingerprint": "",
         # How many of that encoder's layers are read.
         "n_layers": 0,
+        # The parameters that are its own. thinc loads over a model and removes nothing,
+        # so a saved adapter may find more there, from the shipped one.
+        "names": [],
         # What the heads subtract from a sentence's views, and multiply them by.
         "centre": (),
         "scale": (),
@@ -42,6 +45,16 @@ class Adapter:
     scorer: Model
     encoder: Encoder
 
+    def __post_init__(self) -> None:
+        attrs = self.scorer.attrs
+        if self.encoder.fingerprint != attrs["fingerprint"]:
+            raise ValueError(
+                f"This adapter was trained on the encoder {attrs['trained_on']!r}. The "
+                f"one in {self.encoder.folder} differs in its weights or its "
+                "tokenizer, so the scores would mean nothing. Name the adapter's own "
+                "encoder, or train a new adapter with configs/contextual.cfg."
+            )
+
     def param(self, name: str) -> Floats:
         return self.scorer.ops.to_numpy(self.scorer.get_param(name))
 
@@ -49,15 +62,19 @@ class Adapter:
         """A tensor of the encoder, with any change to it."""
         tensor = self.encoder.tensor(name)
         own = name.removeprefix("encoder.layer.").removesuffix(".weight")
-        if f"{own}.down" not in self.scorer.param_names:
+        if f"{own}.down" not in self.scorer.attrs["names"]:
             return tensor
         return tensor + GAIN * (self.param(f"{own}.down") @ self.param(f"{own}.up")).T
 
     def judge(self, views: Floats) -> Verdicts:
         """From a row for each sentence of a window."""
         rows = (views - self.scorer.attrs["centre"]) * self.scorer.attrs["scale"]
-        outputs = rows @ self.param("W") + self.param("b")
-        return Verdicts.from_outputs(outputs.astype(float))
+        W, b = self._heads
+        return Verdicts.from_outputs((rows @ W + b).astype(float))
+
+    @cached_property
+    def _heads(self) -> tuple[Floats, Floats]:
+        return self.param("W"), self.param("b")
 
     @cached_property
     def digest(self) -> str:
@@ -65,8 +82,8 @@ class Adapter:
         found = sha256(
             f"{self.encoder.fingerprint}/{self.scorer.attrs['n_layers']}".encode()
         )
-        for name in sorted(self.scorer.param_names):
-            found.update(self.param(name)[:1].tobytes())
+        for name in self.scorer.attrs["names"]:
+            found.update(self.scorer.get_param(name)[:1].tobytes())
         return found.hexdigest()[:24]
 
     def __hash__(self) -> int:

@@ -1,7 +1,9 @@
 """Run an adapted encoder: in 8-bit integers with onnxruntime, or in torch."""
 
+import os
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -69,19 +71,16 @@ def _cached_session(adapter: Adapter) -> Any:
     """Of many workers that start together, one converts and the others wait."""
     from filelock import FileLock
     from huggingface_hub import constants
-    from onnxruntime.capi.onnxruntime_pybind11_state import Fail, InvalidProtobuf
 
     folder = Path(constants.HF_ASSETS_CACHE, "spacy-coherence")
-    folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"{_GRAPH_VERSION}-{adapter.digest}.onnx"
+    # A file appears whole or not at all, so reading one needs no lock.
+    if session := _reuse(path):
+        return session
+    folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
-        if path.exists() and path.stat().st_size:
-            try:
-                path.touch()
-                return _start(path)
-            except (Fail, InvalidProtobuf):
-                # Cut short, as by a full disk or a failed copy: make it again.
-                pass
+        if session := _reuse(path):
+            return session
         unfinished = folder / "unfinished"
         unfinished.write_bytes(_convert(adapter))
         unfinished.replace(path)
@@ -89,6 +88,20 @@ def _cached_session(adapter: Adapter) -> Any:
         for unused in files[:-_N_KEPT_FILES]:
             unused.unlink()
         return _start(path)
+
+
+def _reuse(path: Path) -> Any:
+    """None if the file is missing, or was cut short as by a failed copy."""
+    from onnxruntime.capi import onnxruntime_pybind11_state as errors
+
+    # Mark it as used, unless the folder is read-only.
+    with suppress(OSError):
+        os.utime(path)
+    with suppress(
+        errors.NoSuchFile, errors.InvalidProtobuf, errors.InvalidArgument, errors.Fail
+    ):
+        return _start(path)
+    return None
 
 
 def _convert(adapter: Adapter) -> bytes:

@@ -3,6 +3,7 @@
 The changes are thinc parameters, so spaCy saves and optimises them like any others.
 """
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -17,6 +18,10 @@ from .pieces import N_VIEWS, Window
 
 # Windows of like length are run together, up to this many pieces with their padding.
 _PIECES_AT_ONCE = {"cpu": 360, "cuda": 8000}
+
+if hasattr(os, "register_at_fork"):
+    # torch's threads don't survive a fork, and a worker would wait for them for ever.
+    os.register_at_fork(after_in_child=partial(torch.set_num_threads, 1))
 
 
 def load_network(folder: Path, n_layers: int) -> torch.nn.Module:

@@ -9,10 +9,9 @@ import numpy
 
 from ...arrays.ragged import Floats, Ints
 
-# Of a longer sentence, the encoder reads this many wordpieces from each end.
+# Of a longer sentence, the encoder reads this many wordpieces from each end. Eight
+# such sentences fit the 512 positions of BERT's family.
 HEAD_PIECES, TAIL_PIECES = 46, 16
-# The most sentences that it reads together: they fit the 512 pieces of any BERT.
-MAX_SENTENCES = 8
 # A sentence is summed up by its first, its mean and its last vector.
 N_VIEWS = 3
 # No wordpiece is so long that cutting at this many characters a piece loses one.

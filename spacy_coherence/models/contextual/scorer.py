@@ -6,12 +6,20 @@ from typing import Any, NamedTuple
 import numpy
 from thinc.api import Model
 
+from ...arrays.phrases import Phrases
 from ...arrays.ragged import Floats, Ints, run_sums
 from ...faults import Fault
 from ..calibration import squash
 from ..interface import Hints, Orders, Scores
 from ..layers import no_backprop
-from ..repetition import REPEAT, looping, repeated_shares, said_before
+from ..repetition import (
+    REPEAT,
+    SAMENESS_MIX,
+    looping,
+    repeated_shares,
+    said_before,
+    sameness,
+)
 from .adapter import unset_attrs
 from .reading import Encoded, window_bounds
 
@@ -25,9 +33,11 @@ DEFAULT_MIX = {
     "sentences": 1.0,
     "order": 0.0,
     "opening": 0.5,
+    "repetition": 1.0,
+    **SAMENESS_MIX,
     "looping": 10.0,
 }
-# Counted repeats reach past a window. Their log-odds rise this fast with their share.
+# The log-odds of a counted repeat rise this fast with its share.
 _REPEAT_SLOPE = 10.0
 
 
@@ -43,6 +53,15 @@ class Evidence(NamedTuple):
     """By how much it is fitter than they are to open a text."""
 
 
+class Repeats(NamedTuple):
+    """What is counted, and so reaches past a window."""
+
+    said_before: Floats
+    """For each place. The others are for each order."""
+    sameness: Floats
+    looping: Floats
+
+
 def build_scorer() -> Model[tuple[Encoded, Orders], Scores]:
     return Model(
         "read_windows", _forward, attrs={"mix": dict(DEFAULT_MIX), **unset_attrs()}
@@ -55,20 +74,29 @@ def _forward(
     encoded, orders = inputs
     mix = model.attrs["mix"]
     evidence = gather_evidence(model, encoded, orders)
-    shares = repeated_shares(encoded.phrases, orders)
-    repeats = said_before(encoded.phrases, orders, shares)
-    return weigh(mix, orders, evidence, shares, repeats), no_backprop
+    repeats = count_repeats(encoded.phrases, orders, mix)
+    return weigh(mix, orders, evidence, repeats), no_backprop
+
+
+def count_repeats(phrases: Phrases, orders: Orders, mix: Mapping[str, Any]) -> Repeats:
+    shares = repeated_shares(phrases, orders)
+    # Training has no sentence that loops by itself, as a generator's may.
+    within = (phrases.n_repeated / (phrases.n_words + 1))[orders.sentences]
+    return Repeats(
+        numpy.maximum(
+            said_before(phrases, orders, shares), within * (within >= REPEAT)
+        ),
+        sameness(phrases, orders, shares, mix),
+        looping(orders, shares),
+    )
 
 
 def weigh(
-    mix: Mapping[str, Any],
-    orders: Orders,
-    evidence: Evidence,
-    shares: Floats,
-    repeats: Floats,
+    mix: Mapping[str, Any], orders: Orders, evidence: Evidence, repeats: Repeats
 ) -> Scores:
     odds = evidence.faults[:, 1:] - evidence.faults[:, :1] + mix["faults"]
-    counted = numpy.where(repeats > 0, _REPEAT_SLOPE * (repeats - REPEAT), -numpy.inf)
+    shares = repeats.said_before
+    counted = numpy.where(shares > 0, _REPEAT_SLOPE * (shares - REPEAT), -numpy.inf)
     odds[:, Fault.REPEAT - 1] = numpy.maximum(odds[:, Fault.REPEAT - 1], counted)
     sentences = -numpy.logaddexp.reduce(odds, axis=1)
     by_place = (
@@ -78,7 +106,8 @@ def weigh(
     )
     total = run_sums(by_place, orders.lengths)
     total += mix["opening"] * evidence.opening[orders.firsts]
-    texts = total / orders.lengths - mix["looping"] * looping(orders, shares)
+    texts = total / orders.lengths
+    texts -= mix["repetition"] * repeats.sameness + mix["looping"] * repeats.looping
     return Scores(squash(texts), squash(sentences), odds.argmax(axis=1) + 1)
 
 

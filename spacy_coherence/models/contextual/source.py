@@ -20,10 +20,13 @@ _CONFIG, _WEIGHTS, _TOKENIZER = _FILES = (
     "model.safetensors",
     "tokenizer.json",
 )
+_SIZES = ("num_attention_heads", "layer_norm_eps")
+_N_POSITIONS = 512
 # A model saved with a task's head has a prefix before these, such as "roberta.".
 _OWN_NAME = re.compile(r"(?:^|\.)((?:embeddings|encoder\.layer).*)")
 _NAME_A_FOLDER = (
-    "name that folder: --method contextual:FOLDER, or `encoder` in the model's config."
+    "name that folder: --method contextual:FOLDER or, for a saved pipeline, "
+    "spacy.load(PATH, config={'components.coherence.model.encoder': FOLDER})."
 )
 
 
@@ -37,11 +40,18 @@ class Encoder:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Of a row of each matrix, so it is the same however the encoder was saved."""
+        """Of its vocabulary, some sizes and a row of each matrix.
+
+        So it is the same however the encoder was saved, and quick to work out.
+        """
+        vocabulary = srsly.read_json(self.folder / _TOKENIZER)["model"]["vocab"]  # type: ignore[index, call-overload]
+        sizes = [self.config[key] for key in _SIZES]
+        found = sha256(srsly.json_dumps([vocabulary, sizes], sort_keys=True).encode())
         with self._open() as file:
-            tensors = [file.get_slice(key) for _, key in sorted(self._keys.items())]
-            rows = [t[-1:].float().numpy() for t in tensors if len(t.get_shape()) == 2]
-        return sha256(b"".join(row.tobytes() for row in rows)).hexdigest()[:16]
+            for _, key in sorted(self._keys.items()):
+                if len((tensor := file.get_slice(key)).get_shape()) == 2:
+                    found.update(tensor[-1:].float().numpy().tobytes())
+        return found.hexdigest()[:16]
 
     def tensor(self, name: str) -> Floats:
         """By its name in transformers' base model."""
@@ -76,17 +86,27 @@ class Encoder:
 def open_encoder(name: str) -> Encoder:
     """From a folder, or else from the Hub, which is asked only for a missing file."""
     folder = Path(name).expanduser()
+    # No name on the Hub looks like this.
+    if not folder.is_dir() and (folder.is_absolute() or name.startswith(".")):
+        raise ValueError(
+            f"There is no folder {name!r}. Find the encoder's, and {_NAME_A_FOLDER}"
+        )
     encoder = Encoder(folder.resolve() if folder.is_dir() else _fetch(name))
     if missing := [file for file in _FILES if not (encoder.folder / file).is_file()]:
         raise ValueError(
-            f"The encoder {name!r} lacks {' and '.join(missing)}. Load it and its "
-            f"tokenizer in transformers, `save_pretrained` both, and {_NAME_A_FOLDER}"
+            f"The encoder {name!r} lacks {' and '.join(missing)}. Copy that in, or "
+            "write it with transformers' `save_pretrained`."
         )
     kind, activation = map(encoder.config.get, ("model_type", "hidden_act"))
     if kind not in _FAMILY or activation != "gelu":
         raise ValueError(
             f"The encoder {name!r} is of the type {kind!r}. Name one of BERT's family, "
             f"with its usual GELU: {', '.join(_FAMILY)}."
+        )
+    if (n_positions := encoder.config["max_position_embeddings"]) < _N_POSITIONS:
+        raise ValueError(
+            f"The encoder {name!r} reads {n_positions} wordpieces at once. Name one "
+            f"that reads {_N_POSITIONS}."
         )
     return encoder
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -36,8 +36,13 @@ class ContextualTrainer:
     def initialize(self, model: CoherenceModel, corpus: Iterable[Sentences]) -> None:
         from .learning import measure, start_params
 
-        found = chain.from_iterable(map(_passages, corpus))
-        if not (passages := list(islice(found, _N_MEASURED))):
+        passages: list[Passage] = []
+        for sentences in corpus:
+            model.attrs["lang"] = sentences.docs[0].lang_
+            passages = [*passages, *_passages(sentences)][:_N_MEASURED]
+            if len(passages) == _N_MEASURED:
+                break
+        if not passages:
             raise ValueError(NOTHING_TO_LEARN)
         encoder, scorer = open_encoder(self.encoder), model.get_ref("scorer")
         n_layers = min(self.n_layers, encoder.config["num_hidden_layers"])
@@ -49,7 +54,9 @@ class ContextualTrainer:
             n_layers=n_layers,
         )
         first, width = n_layers - self.n_adapted_layers, len(scorer.attrs["scale"])
-        for name, param in start_params(network, first, self.rank, width).items():
+        params = start_params(network, first, self.rank, width)
+        scorer.attrs["names"] = sorted(params)
+        for name, param in params.items():
             scorer.set_param(name, scorer.ops.asarray(param))
 
     def backprop(self, model: CoherenceModel, sentences: Sentences) -> float:
@@ -61,7 +68,7 @@ class ContextualTrainer:
             raise ValueError(NOT_INITIALIZED)
         params = {
             name: xp2torch(scorer.get_param(name), requires_grad=True)
-            for name in scorer.param_names
+            for name in scorer.attrs["names"]
         }
         folder, passages = open_encoder(self.encoder).folder, _passages(sentences)
         network = _load(folder, scorer.attrs["n_layers"], device_of(scorer))

@@ -1,7 +1,7 @@
 """From the network's judgements to a score for an order and for each place in it."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, TypeAlias
+from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy
 from thinc.api import Model
@@ -11,14 +11,19 @@ from ...faults import Fault
 from ..calibration import squash
 from ..interface import Orders, Scores
 from ..layers import initialize_layers, no_backprop
-from ..repetition import REPEAT, looping, repeated_shares, said_before, sorted_shares
+from ..repetition import (
+    REPEAT,
+    SAMENESS_MIX,
+    looping,
+    repeated_shares,
+    said_before,
+    sameness,
+)
 from .encoder import Encoded
 from .mentions import mentions
 from .pairs import Head, Pairs, build_pair_network
 
 _PAIRS_AT_ONCE = 2000
-# A few words are little evidence.
-_FEW_WORDS = 25
 
 Judged: TypeAlias = list[tuple[Ints, Floats]]
 """For each distance: the later places of the pairs, and their logits."""
@@ -39,12 +44,7 @@ DEFAULT_MIX = {
     "prior_evidence": -1.0,
     "belonging": 0.8,
     "repetition": 3.0,
-    "repetition_gain": 50.0,
-    # The two sentences that have most in common count for at most this share each:
-    # that may be a pull quote or a summing-up. In a short text they count for less
-    # still, since that is how it links: by this factor, plus this for each sentence.
-    "closest_share": 0.3,
-    "closest_factor": [-0.15, 0.2],
+    **SAMENESS_MIX,
     "looping": 10.0,
     # For a sentence's own score.
     "link_out": 0.5,
@@ -84,7 +84,7 @@ def _forward(
         + doubt * (mix["prior_evidence"] - evidence)
         # It levels off, so straying is punished but sameness earns nothing.
         + mix["belonging"] * _means(_log_sigmoid(belonging), orders)
-        - mix["repetition"] * _repetition(mix, encoded, orders, shares)
+        - mix["repetition"] * sameness(encoded.phrases, orders, shares, mix)
         - mix["looping"] * looping(orders, shares)
     )
     sentences = (
@@ -132,22 +132,6 @@ def _sequence(model: Model, encoded: Encoded, orders: Orders, judged: Judged) ->
     opening = opens[orders.firsts] - _means(opens, orders)
     total = run_sums(by_place, orders.lengths) + mix["opening"] * opening
     return total / (orders.lengths - 1)
-
-
-def _repetition(
-    mix: Mapping[str, Any], encoded: Encoded, orders: Orders, shares: Floats
-) -> Floats:
-    squares = sorted_shares(orders, shares) ** 2
-    closest = orders.lengths.cumsum() - [[1], [2]]
-    base, step = mix["closest_factor"]
-    factors = numpy.minimum(1, base + step * orders.lengths)
-    squares[closest] = (
-        numpy.minimum(squares[closest], mix["closest_share"] ** 2) * factors
-    )
-    # The closest of more sentences is closer by chance, about as the logarithm.
-    mean = _means(squares, orders) / numpy.log2(orders.lengths)
-    n_words = run_sums(encoded.phrases.n_words[orders.sentences], orders.lengths)
-    return numpy.log1p(mix["repetition_gain"] * mean * n_words / (n_words + _FEW_WORDS))
 
 
 def _links(judged: Judged, weight_out: float, weight_best: float) -> Floats:

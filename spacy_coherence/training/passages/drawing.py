@@ -44,10 +44,11 @@ def draw_passages(
     damages: Other weights for some of `DAMAGE_NAMES`.
     """
     usual = {k: (damages or {}).get(k.__name__, w) for k, w in _DAMAGES.items()}
+    spare = {kind: weight for kind, weight in _DAMAGES.items() if usual[kind]}
     for origin in count():
         random = Random(f"{seed}/{origin}")
         excerpt, kinds = _draw_excerpt(library, usual, random)
-        versions = [excerpt.lines, *(_damage(excerpt, kind) for kind in kinds)]
+        versions = [excerpt.lines, *(_damage(excerpt, kind, spare) for kind in kinds)]
         if random.random() < _LOWER_CASED:
             keep_first = random.random() < 0.6
             versions = [_lower_case(lines, keep_first) for lines in versions]
@@ -97,14 +98,16 @@ def _anywhere(library: Library, random: Random) -> Excerpt:
     return Excerpt(library, index, start, start + size, random)
 
 
-def _damage(excerpt: Excerpt, kinds: Mapping[Damage, float]) -> list[Line]:
-    """Any other damage stands in for one that this excerpt does not allow."""
+def _damage(
+    excerpt: Excerpt, kinds: Mapping[Damage, float], spare: Mapping[Damage, float]
+) -> list[Line]:
+    """A spare damage stands in for one that this excerpt does not allow."""
     random = excerpt.random
     while True:
         kind = random.choices(list(kinds), list(kinds.values()))[0]
         if lines := kind(excerpt):
             return lines
-        kinds = _DAMAGES
+        kinds = spare
 
 
 def _lower_case(lines: list[Line], keep_first: bool) -> list[Line]:

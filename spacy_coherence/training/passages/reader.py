@@ -44,6 +44,10 @@ def create_passages_v1(
         check_number(
             f"damages.{check_choice('damages', name, DAMAGE_NAMES)}", weight, minimum=0
         )
+    if (damages or {}).get("shuffle") == 0:
+        raise ValueError(
+            "`damages.shuffle` must be above 0: no other suits every text."
+        )
     check_int("limit", limit, minimum=0)
     return Passages(create_corpus_v1(path), limit, seed, weights, damages)
 
