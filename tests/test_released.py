@@ -1,6 +1,7 @@
 """What users stored with a release opens whole, and scores the same.
 
 released/ holds a tiny pipeline of each format, and model-written Docs that it scored.
+Its `encoder` is a random one, for the contextual model.
 Add to it for a new format, and never make the old ones again.
 """
 
@@ -17,22 +18,45 @@ from .helpers import OTHER_TEXT, STORY, TEXT, scores
 RELEASED = Path(__file__).with_name("released")
 
 
-def read_docs(vocab):
-    return list(DocBin().from_disk(RELEASED / "format-1.docbin").get_docs(vocab))
-
-
 # spaCy warns of a pipeline that a later patch of spaCy saved.
-@pytest.mark.filterwarnings(r"ignore:\[W095\]")
-def test_a_saved_pipeline_gives_the_scores_that_it_gave():
-    nlp = spacy.load(RELEASED / "format-1", exclude=["vocab", "tokenizer"])
-    assert len(nlp.pipe_names) == 8
-    for stored in read_docs(nlp.vocab):
+pytestmark = pytest.mark.filterwarnings(r"ignore:\[W095\]")
+
+
+def read_docs(vocab, format=1):
+    return list(
+        DocBin().from_disk(RELEASED / f"format-{format}.docbin").get_docs(vocab)
+    )
+
+
+def load(folder, exclude=(), **options):
+    return spacy.load(folder, exclude=["vocab", "tokenizer", *exclude], **options)
+
+
+def assert_scores_as_stored(nlp, format):
+    for stored in read_docs(nlp.vocab, format):
         again = stored.copy()
         again.user_data.clear()
         nlp(again)
         for name in nlp.pipe_names[1:]:
             assert stored._.get(name) is not None
             assert scores(again, name) == pytest.approx(scores(stored, name), abs=1e-4)
+
+
+@pytest.mark.parametrize(("format", "n_pipes"), [(1, 8), (2, 2)])
+def test_a_saved_pipeline_gives_the_scores_that_it_gave(format, n_pipes, tmp_path):
+    nlp = load(RELEASED / f"format-{format}", exclude=["contextual"])
+    assert len(nlp.pipe_names) == n_pipes
+    assert_scores_as_stored(nlp, format)
+    nlp.to_disk(tmp_path)
+    assert_scores_as_stored(load(tmp_path), format)
+
+
+def test_a_saved_contextual_pipeline_does_too():
+    pytest.importorskip("onnxruntime")
+    config = {"components.contextual.model.encoder": str(RELEASED / "encoder")}
+    nlp = load(RELEASED / "format-2", config=config)
+    assert nlp.pipe_names[-1] == "contextual"
+    assert_scores_as_stored(nlp, 2)
 
 
 def test_a_stored_doc_is_explained():
@@ -43,8 +67,8 @@ def test_a_stored_doc_is_explained():
 
 
 def test_the_shipped_weights_score_as_their_version_did(nlp):
-    assert nlp.get_pipe("coherence").model_name == "linked_window/en-1"
-    expected = [0.0246, 0.7759, 0.025, 0.7421, 0.7822, 0.4775, 0.0135, 0.5612, 0.9272]
+    assert nlp.get_pipe("coherence").model_name == "linked_window/en-2"
+    expected = [0.2998, 0.6848, 0.8275, 0.6228, 0.6359, 0.4443, 0.0115, 0.6695, 0.8154]
     doc = nlp(f"{TEXT} {STORY[1]} {OTHER_TEXT}")
     assert scores(doc) == pytest.approx(expected, abs=2e-4)
-    assert nlp(TEXT)._.coherence == pytest.approx(0.9378, abs=2e-4)
+    assert nlp(TEXT)._.coherence == pytest.approx(0.9234, abs=2e-4)

@@ -66,7 +66,8 @@ def test_a_list_of_keywords_is_not_merely_too_short(nlp):
     "text",
     [
         "Cats purr. Dogs bark.",
-        "i thing the scool is importan becouse we lern alot. my frends is agree.",
+        "i thing the scool is importan becouse we lern alot. "
+        "my frends is agree with me, but some of them dont like to wake up early.",
         "Cells were lysed in 50 mM Tris (pH 7.4) and spun at 12,000 g for 10 min. "
         "IP3R3 and α-gustducin were then detected by immunoblotting.",
         "Ana de la Cruz moved to Rio de Janeiro in 1990. She opened a café there.",

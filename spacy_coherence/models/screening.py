@@ -34,6 +34,7 @@ _MIN_FOREIGN_SHARE, _FOREIGN_MARGIN = 0.15, 1.0
 _MAX_FOREIGN_SHARE, _MIXED_MARGIN = 0.3, 8.0
 # Prose has about 0.7 nats a word, and the same words shuffled have -0.7.
 _MIN_ORDER, _ORDER_MARGIN = -0.05, 4.5
+_ENOUGH_WORDS = 22
 # A list of key phrases has some stop words ("shoes for men"), but more commas.
 _SEPARATORS, _SEPARATOR_WEIGHT = frozenset(",;|"), 0.7
 # A menu has this many items or more, of fewer words than this on average.
@@ -187,6 +188,7 @@ def _judge(
     glue = stop_words - _SEPARATOR_WEIGHT * separators
     is_list = glue < _MIN_STOP_SHARE * words - _STOP_MARGIN
     is_menu = n_sentences >= _MENU_ITEMS and words < _MENU_WORDS * n_sentences
-    if is_list or is_menu or order < _MIN_ORDER * words - _ORDER_MARGIN:
-        return NOT_PROSE
-    return None
+    # With few stop words too, as among words from a dictionary, less proof will do.
+    is_bare = glue < _MIN_STOP_SHARE * words and words >= _ENOUGH_WORDS
+    is_salad = order < _MIN_ORDER * words - (0 if is_bare else _ORDER_MARGIN)
+    return NOT_PROSE if is_list or is_menu or is_salad else None
