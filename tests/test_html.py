@@ -71,10 +71,10 @@ def test_linked_words_light_up_on_hover_and_on_focus(nlp, page):
 
 
 def test_a_weak_sentence_is_labelled_in_words_and_on_the_profile(nlp, page):
-    page.set_content(render(nlp(" ".join([*STORY, INTRUDER]))))
+    page.set_content(render(nlp(" ".join([*STORY[:3], INTRUDER, *STORY[3:]]))))
     weak = page.locator("main .weak").last
     assert weak.text_content() == INTRUDER
-    assert weak.evaluate("e => getComputedStyle(e, '::before').content") == '"weak"'
+    assert weak.evaluate("e => getComputedStyle(e, '::before').content") == '"stray"'
     page.locator("rect.weak").last.click()
     assert page.evaluate("document.activeElement.textContent") == INTRUDER
 

@@ -14,8 +14,8 @@ FAULTS = {
     "garbled": "does not read as a sentence",
 }
 WARNINGS = {
-    "no_text": "it has no words",
-    "too_short": "it has too few sentences",
+    "no_text": "it has no words, and needs two sentences",
+    "too_short": "it needs two sentences or more",
     "language": "it is not in the model's language",
     "not_prose": "it does not read as prose",
 }
