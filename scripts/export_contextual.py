@@ -25,9 +25,9 @@ def main(
     checkpoints: Path,
     dev: Path,
     release: str,
-    n_checkpoints: int = 3,
-    n_passages: int = 450,
-    n_texts: int = 240,
+    n_checkpoints: int = 2,
+    n_passages: int = 240,
+    n_texts: int = 160,
 ) -> None:
     """Only the last few checkpoints are tried."""
     nlp = spacy.blank("en")

@@ -72,10 +72,10 @@ def test_windows_cover_every_link_once(n_sentences):
 
 def test_the_evidence_is_weighed_as_worked_by_hand():
     mix = {"faults": [0, 0, numpy.log(2), 0, 0, 0], "sound": 1, "sentences": 0.5}
-    mix |= {"order": 2, "opening": 1, "looping": 10, "repetition": 2}
+    mix |= {"opening": 1, "looping": 10, "repetition": 2}
     # The first is sound at odds of 4 to 1. The second is a stray, or else a gap.
     faults = numpy.log([[4, 1] + [1e-9] * 5, [1, 2, 1e-9, 3] + [1e-9] * 3])
-    evidence = Evidence(faults, *numpy.array([[1, 1], [0.5, 0], [3, 9]]))
+    evidence = Evidence(faults, *numpy.array([[1, 1], [3, 9]]))
     nothing = numpy.zeros(2)
     found = weigh(
         mix,
@@ -90,7 +90,7 @@ def test_the_evidence_is_weighed_as_worked_by_hand():
     assert found.places == pytest.approx(squashed(numpy.log([4, 1 / 8])))
     assert found.faults.tolist() == [1, 3]
     assert found.orders == pytest.approx(
-        [squashed((2 - numpy.log(2) / 2 + 1 + 3) / 2 - 1 - 1)]
+        [squashed((2 - numpy.log(2) / 2 + 3) / 2 - 1 - 1)]
     )
 
 

@@ -28,12 +28,11 @@ DEFAULT_MIX = {
     # The most sentences in a window.
     "window": 8,
     # Added to each fault's logit, from GAP on: training plants some more than others.
-    "faults": [-0.3, -0.7, 0.5, 0.0, 0.0, 0.0],
+    "faults": [-0.3, -0.8, 0.8, 0.0, 0.0, 0.0],
     "sound": 1.0,
     "sentences": 1.0,
-    "order": 0.0,
     "opening": 0.5,
-    "repetition": 1.0,
+    "repetition": 3.0,
     **SAMENESS_MIX,
     "looping": 10.0,
 }
@@ -47,10 +46,8 @@ class Evidence(NamedTuple):
     faults: Floats
     sound: Floats
     """Of its whole window."""
-    order: Floats
-    """The log-odds that it belongs after the others of its window, or before."""
     opening: Floats
-    """By how much it is fitter than they are to open a text."""
+    """By how much it is fitter than the rest of its window to open a text."""
 
 
 class Repeats(NamedTuple):
@@ -99,11 +96,7 @@ def weigh(
     counted = numpy.where(shares > 0, _REPEAT_SLOPE * (shares - REPEAT), -numpy.inf)
     odds[:, Fault.REPEAT - 1] = numpy.maximum(odds[:, Fault.REPEAT - 1], counted)
     sentences = -numpy.logaddexp.reduce(odds, axis=1)
-    by_place = (
-        mix["sound"] * evidence.sound
-        + mix["sentences"] * sentences
-        + mix["order"] * evidence.order
-    )
+    by_place = mix["sound"] * evidence.sound + mix["sentences"] * sentences
     total = run_sums(by_place, orders.lengths)
     total += mix["opening"] * evidence.opening[orders.firsts]
     texts = total / orders.lengths
@@ -118,7 +111,7 @@ def gather_evidence(model: Model, encoded: Encoded, orders: Orders) -> Evidence:
         for start, stop in window_bounds(length, model.attrs["mix"]["window"]):
             window = tuple(orders.sentences[first + start : first + stop].tolist())
             uses.setdefault(window, []).append((first + start, start > 0))
-    table = numpy.empty((len(orders.sentences), len(Fault) + 3))
+    table = numpy.empty((len(orders.sentences), len(Fault) + 2))
     read = encoded.read(model, map(numpy.array, uses))
     for places, verdicts in zip(uses.values(), read, strict=True):
         size = len(verdicts.opens)
@@ -126,19 +119,12 @@ def gather_evidence(model: Model, encoded: Encoded, orders: Orders) -> Evidence:
             [
                 verdicts.faults,
                 numpy.full(size, verdicts.sound),
-                _agreement(verdicts.before),
                 verdicts.opens - verdicts.opens.mean(),
             ]
         )
         for start, is_later in places:
             table[start + is_later : start + size] = rows[int(is_later) :]
     return Evidence(table[:, : len(Fault)], *table[:, len(Fault) :].T)
-
-
-def _agreement(before: Floats) -> Floats:
-    """For each sentence, the mean log-probability of its order with each other one."""
-    logs = numpy.triu(numpy.log(2) - numpy.logaddexp(0, -before), 1)
-    return (logs + logs.T).sum(axis=1) / (len(logs) - 1)
 
 
 def hint(model: Model, encoded: Encoded, order: Ints) -> Hints:
