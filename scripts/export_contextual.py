@@ -18,7 +18,7 @@ from spacy_coherence.training.passages.reader import Passages, create_passages_v
 from .train_contextual import WEIGHTS
 
 _UNTRAINED = {"@architectures": "spacy_coherence.Contextual.v1", "adapter": None}
-_WEAK_SHARE = 0.05
+_WEAK_SHARE = 0.06
 
 
 def main(

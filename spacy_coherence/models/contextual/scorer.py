@@ -29,6 +29,7 @@ DEFAULT_MIX = {
     "window": 8,
     # Added to each fault's logit, from GAP on: training plants some more than others.
     "faults": [-0.3, -0.8, 0.8, 0.0, 0.0, 0.0],
+    "excuse": 2.0,
     "sound": 1.0,
     "sentences": 1.0,
     "opening": 0.5,
@@ -38,6 +39,8 @@ DEFAULT_MIX = {
 }
 # The log-odds of a counted repeat rise this fast with its share.
 _REPEAT_SLOPE = 10.0
+# No prose has a larger share of words that repeat a phrase of their own sentence.
+_USUAL_WITHIN = 0.2
 
 
 class Evidence(NamedTuple):
@@ -79,12 +82,16 @@ def count_repeats(phrases: Phrases, orders: Orders, mix: Mapping[str, Any]) -> R
     shares = repeated_shares(phrases, orders)
     # Training has no sentence that loops by itself, as a generator's may.
     within = (phrases.n_repeated / (phrases.n_words + 1))[orders.sentences]
+    n_repeated, n_words = (
+        run_sums(counts[orders.sentences], orders.lengths)
+        for counts in (phrases.n_repeated, phrases.n_words)
+    )
     return Repeats(
         numpy.maximum(
             said_before(phrases, orders, shares), within * (within >= REPEAT)
         ),
         sameness(phrases, orders, shares, mix),
-        looping(orders, shares),
+        looping(orders, shares) + (n_repeated / n_words - _USUAL_WITHIN).clip(min=0),
     )
 
 
@@ -101,7 +108,17 @@ def weigh(
     total += mix["opening"] * evidence.opening[orders.firsts]
     texts = total / orders.lengths
     texts -= mix["repetition"] * repeats.sameness + mix["looping"] * repeats.looping
-    return Scores(squash(texts), squash(sentences), odds.argmax(axis=1) + 1)
+    odds[:, : Fault.STRAY] -= mix["excuse"] * _excuses(orders, odds[:, Fault.STRAY - 1])
+    blamed = -numpy.logaddexp.reduce(odds, axis=1)
+    return Scores(squash(texts), squash(blamed), odds.argmax(axis=1) + 1)
+
+
+def _excuses(orders: Orders, strays: Floats) -> Floats:
+    """A column, above 0 beside a likelier stray: that one is what breaks the link."""
+    before, after = numpy.roll(strays, 1), numpy.roll(strays, -1)
+    before[orders.firsts] = after[orders.firsts - 1] = -numpy.inf
+    worst = numpy.maximum(before, after)
+    return ((worst > strays) * numpy.logaddexp(0, worst))[:, None]
 
 
 def gather_evidence(model: Model, encoded: Encoded, orders: Orders) -> Evidence:
