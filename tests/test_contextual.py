@@ -72,7 +72,7 @@ def test_windows_cover_every_link_once(n_sentences):
 
 def test_the_evidence_is_weighed_as_worked_by_hand():
     mix = {"faults": [0, 0, numpy.log(2), 0, 0, 0], "sound": 1, "sentences": 0.5}
-    mix |= {"excuse": 1, "opening": 1, "looping": 10, "repetition": 2}
+    mix |= {"naming": 0, "excuse": 1, "opening": 1, "looping": 10, "repetition": 2}
     # The first is sound at odds of 4 to 1. The second is a stray, or else a gap.
     faults = numpy.log([[4, 1] + [1e-9] * 5, [1, 2, 1e-9, 3] + [1e-9] * 3])
     evidence = Evidence(faults, *numpy.array([[1, 1], [3, 9]]))

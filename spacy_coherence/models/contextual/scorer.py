@@ -29,6 +29,8 @@ DEFAULT_MIX = {
     "window": 8,
     # Added to each fault's logit, from GAP on: training plants some more than others.
     "faults": [-0.3, -0.8, 0.8, 0.0, 0.0, 0.0],
+    # How much of that counts in naming the fault, as against finding it.
+    "naming": 0.25,
     "excuse": 2.0,
     "sound": 1.0,
     "sentences": 1.0,
@@ -108,9 +110,10 @@ def weigh(
     total += mix["opening"] * evidence.opening[orders.firsts]
     texts = total / orders.lengths
     texts -= mix["repetition"] * repeats.sameness + mix["looping"] * repeats.looping
+    names = (odds - (1 - mix["naming"]) * numpy.array(mix["faults"])).argmax(axis=1) + 1
     odds[:, : Fault.STRAY] -= mix["excuse"] * _excuses(orders, odds[:, Fault.STRAY - 1])
     blamed = -numpy.logaddexp.reduce(odds, axis=1)
-    return Scores(squash(texts), squash(blamed), odds.argmax(axis=1) + 1)
+    return Scores(squash(texts), squash(blamed), names)
 
 
 def _excuses(orders: Orders, strays: Floats) -> Floats:
