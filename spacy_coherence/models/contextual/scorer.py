@@ -121,7 +121,7 @@ def _excuses(orders: Orders, strays: Floats) -> Floats:
     before, after = numpy.roll(strays, 1), numpy.roll(strays, -1)
     before[orders.firsts] = after[orders.firsts - 1] = -numpy.inf
     worst = numpy.maximum(before, after)
-    return ((worst > strays) * numpy.logaddexp(0, worst))[:, None]
+    return numpy.where(worst > strays, numpy.logaddexp(0, worst), 0.0)[:, None]
 
 
 def gather_evidence(model: Model, encoded: Encoded, orders: Orders) -> Evidence:

@@ -44,7 +44,7 @@ class Encoder:
 
         So it is the same however the encoder was saved, and quick to work out.
         """
-        vocabulary = srsly.read_json(self.folder / _TOKENIZER)["model"]["vocab"]  # type: ignore[index, call-overload]
+        vocabulary = srsly.read_json(self.folder / _TOKENIZER)["model"]["vocab"]
         sizes = [self.config[key] for key in _SIZES]
         found = sha256(srsly.json_dumps([vocabulary, sizes], sort_keys=True).encode())
         with self._open() as file:
