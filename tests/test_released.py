@@ -14,6 +14,7 @@ from spacy.tokens import DocBin
 from spacy.training import Example
 
 import spacy_coherence
+from spacy_coherence.models.contextual.adapter import cast_params
 
 from .helpers import OTHER_TEXT, STORY, TEXT, scores
 
@@ -85,9 +86,9 @@ def test_a_saved_contextual_pipeline_does_too(
         assert_scores_as_stored(own, format)
 
 
-@pytest.mark.parametrize("name", ["load-2", "load-3", "load-4"])
+@pytest.mark.parametrize("name", ["load-2", "load-3", "load-4", "load-5"])
 def test_a_whole_saved_pipeline_reads_raw_text_as_it_did(name):
-    """They are what `load().to_disk` wrote at 5d1e812, 7ca5227 and b0af008."""
+    """`load().to_disk` wrote them at 5d1e812, 7ca5227, b0af008 and 60df209."""
     nlp = spacy.load(RELEASED / name)
     for stored in DocBin().from_disk(RELEASED / f"{name}.docbin").get_docs(nlp.vocab):
         again = nlp(stored.text)
@@ -141,11 +142,48 @@ def test_the_adapter_of_format_3_gives_the_scores_that_it_gave():
     assert faults(nlp(stored.text), "coherence")[2:] == ["contradiction", "cut_off"]
 
 
-def test_a_rater_of_format_3_gives_the_ratings_that_it_gave():
-    """The rules on findings moved some sentences' scores, which it reads."""
-    nlp = spacy.load(RELEASED / "rating-3")
-    for stored in DocBin().from_disk(RELEASED / "rating-3.docbin").get_docs(nlp.vocab):
-        assert nlp(stored.text)._.rating == pytest.approx(stored._.rating, abs=0.1)
+def outline(doc):
+    return (
+        [(note.kind, note.start, note.end) for note in spacy_coherence.notes(doc)],
+        str(spacy_coherence.main_point(doc)),
+        [found.split_at for found in spacy_coherence.findings(doc) if found.split_at],
+    )
+
+
+def test_the_adapter_of_format_5_gives_the_scores_and_notes_that_it_gave():
+    """adapter-5 is what 60df209 shipped, with its judge and its heads for notes."""
+    pytest.importorskip("onnxruntime")
+    nlp = spacy_coherence.load(method="contextual", exclude=["tagger", "topic_comment"])
+    pipe = nlp.get_pipe("coherence")
+    pipe.from_disk(RELEASED / "adapter-5", exclude=["vocab"])
+    # It was shipped in float16. A saved pipeline holds it as it is used.
+    cast_params(pipe.model.get_ref("scorer"), "float32")
+    docs = list(DocBin().from_disk(RELEASED / "adapter-5.docbin").get_docs(nlp.vocab))
+    for stored in docs:
+        again = nlp(stored.text)
+        assert again._.coherence == pytest.approx(stored._.coherence, abs=0.02)
+        assert faults(again, "coherence") == faults(stored, "coherence")
+        assert outline(again) == outline(stored)
+    assert outline(docs[0])[2]
+    assert outline(docs[-1])[0] == [("stray_paragraph", 1151, 1305)]
+
+
+def test_the_default_model_of_format_5_gives_the_notes_that_it_gave():
+    """A stored Doc holds the model of notes, which runs when they are first read."""
+    nlp = spacy.load(RELEASED / "load-5")
+    *_, stored = DocBin().from_disk(RELEASED / "load-5.docbin").get_docs(nlp.vocab)
+    for doc in (stored, nlp(stored.text)):
+        (note,) = spacy_coherence.notes(doc)
+        assert (note.kind, note.start, note.end) == ("stray_paragraph", 1151, 1305)
+        assert note.confidence == pytest.approx(0.9873, abs=1e-4)
+
+
+@pytest.mark.parametrize(("name", "leeway"), [("rating-3", 0.1), ("rating-5", 1e-3)])
+def test_a_rater_gives_the_ratings_that_it_gave(name, leeway):
+    """Format 3's rules on findings moved some sentences' scores, which it reads."""
+    nlp = spacy.load(RELEASED / name)
+    for stored in DocBin().from_disk(RELEASED / f"{name}.docbin").get_docs(nlp.vocab):
+        assert nlp(stored.text)._.rating == pytest.approx(stored._.rating, abs=leeway)
 
 
 def test_a_stored_doc_names_what_a_sentence_contradicts():
