@@ -9,12 +9,12 @@ from .errors import InputError
 if TYPE_CHECKING:
     from .analysis.cohesion import indices as indices
     from .analysis.explanations import explain as explain
-    from .analysis.explanations import paragraphs as paragraphs
     from .analysis.findings import Finding as Finding
     from .analysis.findings import findings as findings
     from .analysis.notes import Note as Note
     from .analysis.notes import main_point as main_point
     from .analysis.notes import notes as notes
+    from .analysis.notes import paragraphs as paragraphs
     from .analysis.priorities import priorities as priorities
     from .documents.document import Document as Document
     from .documents.reading import read as read
@@ -47,7 +47,7 @@ if TYPE_CHECKING:
 _LAZY = {
     "indices": "analysis.cohesion",
     "explain": "analysis.explanations",
-    "paragraphs": "analysis.explanations",
+    "paragraphs": "analysis.notes",
     "Finding": "analysis.findings",
     "findings": "analysis.findings",
     "Note": "analysis.notes",

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import NamedTuple
 
 # The values of `doc._.coherence_warning`: why a text has no score.
 NO_TEXT, TOO_SHORT = "no_text", "too_short"
@@ -23,14 +22,14 @@ WEAK = "weak"
 
 @dataclass(frozen=True)
 class About:
-    """All that the package knows of one fault."""
+    """The wording of one kind of finding or note, and the traits of a fault."""
 
     title: str
-    meaning: str
-    """It completes "The sentence ..."."""
     message: str
-    """This and the advice may name the fields of `Place.fill`."""
+    """This and the advice name fields that analysis/findings.py or notes.py fills."""
     advice: str
+    meaning: str = ""
+    """For a fault, it completes "The sentence ..."."""
     is_of_place: bool = False
     """Whether moving the sentence may mend it."""
     planted_by: Mapping[str, float] = field(default_factory=dict)
@@ -40,7 +39,7 @@ class About:
 
 
 class Fault(IntEnum):
-    """Models save labels and never these numbers, so a fault can be added anywhere."""
+    """A sentence's fault. Models save labels, not numbers, so add one anywhere."""
 
     about: About
 
@@ -51,16 +50,16 @@ class Fault(IntEnum):
 
     NONE = About(
         "Weak link",
-        "does not seem to follow",
         "{sentence} does not seem to {follow} {neighbour}.",
         "Add a step between the two, or pick up a word from {neighbour}.",
+        meaning="does not seem to follow",
         is_of_place=True,
     )
     GAP = About(
         "Missing step",
-        "seems to need something that was not said",
         "A step seems to be missing before {sentence}.",
         "Add a sentence that says what a reader needs to know first.",
+        meaning="seems to need something that was not said",
         is_of_place=True,
         planted_by={
             "skip_sentences": 8,
@@ -71,41 +70,41 @@ class Fault(IntEnum):
     )
     MISPLACED = About(
         "Out of place",
-        "seems to belong elsewhere in the text",
         "{sentence} seems to belong somewhere else in the text.",
         "Read the text without it, and move it to where it is missed.",
+        meaning="seems to belong elsewhere in the text",
         is_of_place=True,
         planted_by={"shuffle": 24, "move_sentence": 10, "move_paragraph": 6},
     )
     STRAY = About(
         "Off the subject",
-        "seems to be about something else",
         "{sentence} seems to be about something else.",
         "Cut it, or add a sentence that ties it to {neighbour}.",
+        meaning="seems to be about something else",
         is_of_place=True,
         planted_by={"add_stray": 4, "add_close_stray": 22},
     )
     REPEAT = About(
         "Said already",
-        "says again what was said",
         "{sentence} seems to repeat {other}.",
         "Cut it, or keep only the part that is new.",
+        meaning="says again what was said",
         planted_by={"repeat_sentence": 6},
         has_related=True,
     )
     CONNECTIVE = About(
         "Linking word",
-        "opens with a linking word that may not fit",
         "The opening of {sentence} may not fit what came before.",
         "Change its first words, so that they say how it follows.",
+        meaning="opens with a linking word that may not fit",
         planted_by={"add_connective": 2},
     )
     GARBLED = About(
         "Hard to read",
-        "does not read as a sentence",
         "{sentence} is hard to read as a sentence.",
         "Read it aloud. Look for a missing full stop, and for words that are missing, "
         "wrong or out of order.",
+        meaning="does not read as a sentence",
         planted_by={
             "garble_sentence": 4,
             "run_on": 6,
@@ -115,23 +114,23 @@ class Fault(IntEnum):
     )
     CUT_OFF = About(
         "Cut off",
-        "stops before it is complete",
         "The text seems to stop in the middle of a sentence, at {end}.",
         "Finish the sentence, or cut it.",
+        meaning="stops before it is complete",
         planted_by={"cut_off": 5},
     )
     CONTRADICTION = About(
         "Contradiction",
-        "seems to contradict an earlier sentence",
         "{sentence} seems to contradict {other}.",
         "Check which is right. If both are, say what changed or how they differ.",
+        meaning="seems to contradict an earlier sentence",
         has_related=True,
     )
     REFERENCE = About(
         "Unclear reference",
-        "speaks of someone or something that a reader can't identify",
         "A reader may not know who or what is meant in {sentence}.",
         "Say who or what you mean, or bring it in before this sentence.",
+        meaning="speaks of someone or something that a reader can't identify",
     )
 
     @property
@@ -147,56 +146,38 @@ KINDS = {fault.label or WEAK: fault.about for fault in (*Fault,)[1:] + (Fault.NO
 
 
 def columns_of(labels: Iterable[str]) -> list[Fault]:
-    """The fault of each column of a model's output: none, and then the labels'."""
+    """List the fault of each column of a model's output, starting with none."""
     return [Fault.NONE, *(FAULTS[label] for label in labels)]
 
 
-class AboutNote(NamedTuple):
-    """The wording of one kind of note."""
-
-    title: str
-    meaning: str
-    """It completes "The text ..."."""
-    message: str
-    """This and the advice may name {opening}, the first words of the note's span, and
-    {sentences}, those of the sentences that it points to."""
-    advice: str
-
-
 NOTES = {
-    "off_prompt": AboutNote(
+    "off_prompt": About(
         "Off the question",
-        "seems to be about something other than what was asked",
         "The text seems to be about something other than what was asked.",
         "Read the question again. Answer it in one sentence, and build on that.",
     ),
-    "no_focus": AboutNote(
+    "no_focus": About(
         "No main point",
-        "has no main point that a reader could name",
         "It is hard to tell what the main point is.",
         "Say your main point in a sentence near the start. Cut what does not help it.",
     ),
-    "stray_paragraph": AboutNote(
+    "stray_paragraph": About(
         "Stray paragraph",
-        "has a paragraph that does not seem to belong",
         "The paragraph that starts {opening} does not seem to belong in this text.",
         "Cut it, or add a sentence that says what it has to do with your main point.",
     ),
-    "circles": AboutNote(
+    "circles": About(
         "Going in circles",
-        "keeps coming back to points that it has made",
         "The text keeps coming back to what it has already said: {sentences}.",
         "Make each point once, in one place. Then add a new reason or an example.",
     ),
-    "unparagraphed": AboutNote(
+    "unparagraphed": About(
         "Needs paragraphs",
-        "has several points in one paragraph",
         "The paragraph that starts {opening} seems to cover several points.",
         "Give each point its own paragraph. Try starting a new one at {sentences}.",
     ),
-    "no_ending": AboutNote(
+    "no_ending": About(
         "No ending",
-        "stops without an ending",
         "The text seems to stop without an ending.",
         "Add a short last paragraph that sums up and comes back to your main point.",
     ),

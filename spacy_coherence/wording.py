@@ -24,9 +24,10 @@ def count(n: int, noun: str) -> str:
     return f"{n:,} {noun}" + "s" * (n != 1)
 
 
-def weak_links(n: int | None) -> str:
-    """Word a count of weak links. It is None without a score or a threshold."""
-    return "weak links not assessed" if n is None else count(n, "weak link")
+def listed(items: list[str], conjunction: str) -> str:
+    """Join items as in "a, b and c"."""
+    *rest, last = items or [""]
+    return f"{', '.join(rest)} {conjunction} {last}" if rest else last
 
 
 def no_score(warning: str) -> str:

@@ -121,3 +121,9 @@ def test_a_text_in_place_of_a_doc_names_the_fix(nlp):
     for function in (explain, paragraphs, nlp.get_pipe("coherence").best_order):
         with pytest.raises(ValueError, match=r"not str.*nlp\(text\)"):
             function(TEXT)
+
+
+def test_a_text_without_a_paragraph_has_a_row():
+    (record,) = spacy_coherence.explain_documents(["?!"])
+    (row,) = record.to_rows()
+    assert (row["paragraph_index"], row["warning"]) == (None, "no_text")

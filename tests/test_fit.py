@@ -13,7 +13,7 @@ from spacy.tokens import DocBin
 
 import spacy_coherence
 from spacy_coherence import Scorer, fit
-from spacy_coherence.analysis.cohesion import INDICES, meanings
+from spacy_coherence.analysis.cohesion import INDICES
 from spacy_coherence.arrays.sentences import Sentences
 from spacy_coherence.models.interface import Orders, encode
 from spacy_coherence.tasks.fit.scales import read_ratings
@@ -144,7 +144,7 @@ def test_numbers_survive_every_way_of_passing_them(tmp_path, monkeypatch):
     )
     found.to_disk(tmp_path)
     # As if an upgrade had replaced the shipped word vectors.
-    monkeypatch.delattr(meanings, "english_lexicon")
+    monkeypatch.delattr("spacy_coherence.analysis.text.english_lexicon")
     assert rating(spacy.load(tmp_path)(TEXT)) == expected
 
 

@@ -13,7 +13,7 @@ from spacy_coherence import (
     render,
     render_comparison,
 )
-from spacy_coherence.analysis.overuse import repeated_phrases
+from spacy_coherence.analysis.repeats import repeated_phrases
 
 from .helpers import GERMAN, OTHER_TEXT, SALAD, STORY, STRAY, TEXT, WITH_STRAY
 from .planted_notes import BREAD, ESSAY, plant_notes

@@ -1,4 +1,4 @@
-"""All that can be said of a text, as plain values, for `explain` and the pages."""
+"""Gather all that is said of a text as plain values, for `explain` and the pages."""
 
 import shutil
 import textwrap
@@ -11,43 +11,23 @@ from spacy.tokens import Doc, Span, Token
 
 from ..documents.document import Document
 from ..documents.prose import Block
-from ..extensions import CONTEXT, read_model, read_weak_threshold, warning_name
+from ..extensions import CONTEXT
 from ..faults import WEAK
 from ..lang.pasted import mend
 from ..layout import read_blocks
 from ..records import INTERNAL, DocumentRecord, Fields, with_columns
 from ..safe_text import one_line
-from ..wording import count, no_score, number, weak_links
-from .explanations import Explanation, details, explain_all, paragraphs
-from .findings import Finding, findings, trimmed
-from .notes import Note, main_point, notes
+from ..wording import count, no_score, number
+from .explanations import Explanation, details, explain_all
+from .findings import Finding, find_faults, trimmed
+from .notes import Note, find_notes, find_paragraphs
 from .priorities import Priority, rank
-from .stored import with_language
+from .scored import ScoredDoc
 
 _ROW_FIELDS = (
     "index start end coherence weak text progression findings fault line column "
     "message advice"
 ).split()
-
-
-class Excerpt(TypedDict):
-    start: int
-    end: int
-    text: str
-
-
-class LinkFields(TypedDict):
-    kind: str | None
-    earlier: Excerpt
-    later: Excerpt
-
-
-class CueFields(Excerpt):
-    kind: str
-
-
-class Related(Excerpt):
-    index: int
 
 
 class Sentence(TypedDict):
@@ -64,18 +44,11 @@ class Sentence(TypedDict):
     fault: str | None
     message: str | None
     advice: str | None
-    related: Related | None
+    related: Fields | None
     progression: str | None
-    links: list[LinkFields]
-    cues: list[CueFields]
+    links: list[Fields]
+    cues: list[Fields]
     findings: str
-
-
-class ParagraphFields(TypedDict):
-    start: int
-    end: int
-    coherence: float | None
-    key_sentence: int
 
 
 @dataclass(frozen=True)
@@ -84,7 +57,7 @@ class PageData:
 
     text: str = ""
     blocks: list[Block] = field(default_factory=list)
-    verbs: list[Excerpt | None] = field(default_factory=list)
+    verbs: list[Fields | None] = field(default_factory=list)
     """Each sentence's finite verb, at which its comment starts."""
     lang: str = ""
     weak_below: float | None = None
@@ -104,7 +77,7 @@ class Explained(DocumentRecord):
     model: str | None = None
     warning: str | None = None
     n_weak: int | None = None
-    paragraphs: list[ParagraphFields] = field(default_factory=list)
+    paragraphs: list[Fields] = field(default_factory=list)
     main_point: int | None = None
     notes: list[Fields] = field(default_factory=list)
     priorities: list[Priority] = field(default_factory=list, metadata=INTERNAL)
@@ -152,10 +125,10 @@ class Explained(DocumentRecord):
             yield f"{name}: {no_score(self.warning) if self.warning else 'error'}"
             yield ""
             return
-        yield (
-            f"{name}: coherence {number(self.coherence)}, "
-            f"{count(self.n_sentences or 0, 'sentence')}, {weak_links(self.n_weak)}"
-        )
+        size, weak = count(self.n_sentences or 0, "sentence"), "weak links not assessed"
+        if self.n_weak is not None:
+            weak = count(self.n_weak, "weak link")
+        yield f"{name}: coherence {number(self.coherence)}, {size}, {weak}"
         for priority in self.priorities:
             why = f" {priority.message} {priority.advice}" * (priority.start is None)
             yield from _wrap(f"{priority.title}.{why}", "To work on: ")
@@ -163,7 +136,7 @@ class Explained(DocumentRecord):
             yield from _wrap("{kind}: {message} {advice}".format_map(note), "Note: ")
         shown = None
         for index, sentence in self._with_paragraphs():
-            if index != shown and len(self.paragraphs) > 1:
+            if index is not None and index != shown and len(self.paragraphs) > 1:
                 score = number(self.paragraphs[index]["coherence"])
                 yield f"Paragraph {index + 1}: {score}"
             shown = index
@@ -183,9 +156,12 @@ class Explained(DocumentRecord):
         for remark in remarks:
             yield from _wrap(remark, f"{' ' * len(start)}> ")
 
-    def _with_paragraphs(self) -> Iterator[tuple[int, Sentence]]:
+    def _with_paragraphs(self) -> Iterator[tuple[int | None, Sentence]]:
+        """Yield each sentence's paragraph index. A text without prose has none."""
         later = [paragraph["start"] for paragraph in self.paragraphs[1:]]
-        return ((bisect_right(later, s["start"]), s) for s in self.sentences)
+        for sentence in self.sentences:
+            index = bisect_right(later, sentence["start"]) if self.paragraphs else None
+            yield index, sentence
 
 
 def _wrap(text: str, label: str) -> list[str]:
@@ -196,39 +172,35 @@ def _wrap(text: str, label: str) -> list[str]:
 
 
 def describe_sentences(doc: Doc, extension: str) -> Explained:
-    doc = with_language(doc, extension)
-    records = explain_all(doc, extension)
-    found, noted = findings(doc, extension=extension), notes(doc, extension=extension)
+    text = ScoredDoc(doc, extension)
+    found, noted, values = find_faults(text), find_notes(text), text.values
     by_index = {finding.index: finding for finding in found}
-    indices = {record.sentence.start: record.index for record in records}
-    score, weak_below = doc._.get(extension), read_weak_threshold(doc, extension)
-    verbs = (record.sentence._.finite_verb for record in records)
-    point = main_point(doc, extension=extension)
+    verbs = (sentence._.finite_verb for sentence in text.sentences)
     return Explained(
-        coherence=score,
-        n_sentences=len(records),
-        sentences=[_sentence(record, by_index.get(record.index)) for record in records],
-        model=read_model(doc, extension),
-        warning=doc._.get(warning_name(extension)),
-        n_weak=None if None in (score, weak_below) else len(found),
+        coherence=text.score,
+        n_sentences=len(text.sentences),
+        sentences=[_sentence(e, by_index.get(e.index)) for e in explain_all(text)],
+        model=values.model,
+        warning=values.warning,
+        n_weak=None if None in (text.score, values.weak_below) else len(found),
         paragraphs=[
             {
                 "start": paragraph.span.start_char,
                 "end": paragraph.span.end_char,
                 "coherence": paragraph.score,
-                "key_sentence": indices[paragraph.key_sentence.start],
+                "key_sentence": paragraph.key_index,
             }
-            for paragraph in paragraphs(doc, extension=extension)
+            for paragraph in find_paragraphs(text)
         ],
-        main_point=None if point is None else indices[point.start],
+        main_point=text.outline.main_point,
         notes=list(map(describe_note, noted)),
-        priorities=rank(doc, extension, found, noted),
+        priorities=rank(text, found, noted),
         page=PageData(
             doc.text,
-            read_blocks(doc),
+            read_blocks(text.doc),
             [None if verb is None else _excerpt(verb) for verb in verbs],
-            doc.lang_,
-            weak_below,
+            text.doc.lang_,
+            values.weak_below,
             breaks={span.start_char for note in noted for span in note.breaks},
             context=" ".join(doc.user_data.get(CONTEXT, ())),
         ),
@@ -268,14 +240,14 @@ def _sentence(record: Explanation, finding: Finding | None) -> Sentence:
     }
 
 
-def _related(finding: Finding) -> Related | None:
-    if finding.related is None or finding.related_index is None:
+def _related(finding: Finding) -> Fields | None:
+    if finding.related is None:
         return None
     start, end = trimmed(finding.related)
     text = mend(finding.related.text).strip()
     return {"index": finding.related_index, "start": start, "end": end, "text": text}
 
 
-def _excerpt(words: Token | Span) -> Excerpt:
+def _excerpt(words: Token | Span) -> Fields:
     start = words.idx if isinstance(words, Token) else words.start_char
     return {"start": start, "end": start + len(words.text), "text": words.text}

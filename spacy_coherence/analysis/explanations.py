@@ -1,8 +1,8 @@
-"""What ties each sentence to the one before it, and whether that is enough."""
+"""Find the words that tie each sentence to the one before it."""
 
 from collections import defaultdict
 from dataclasses import dataclass
-from statistics import fmean
+from itertools import chain
 from typing import NamedTuple
 
 import numpy
@@ -10,17 +10,14 @@ from spacy.tokens import Doc, Span, Token
 
 from ..arrays.sentences import Sentences
 from ..arrays.topics import EARLIER_PART, LATER_PART, LINKS, count_terms, verb_offsets
-from ..extensions import fault_name, read_weak_threshold
 from ..faults import KINDS
-from ..layout import find_layout
-from ..models.interface import Orders
-from ..splitting.prose import read_prose
+from ..lang import description_of
+from ..lang.spelling import plain
 from ..wording import excerpt
-from .cues import Cue, near_repeats, opening_cues
-from .stored import read_outline, with_language
+from .repeats import near_repeats
+from .scored import ScoredDoc
 
 _MAX_LINKS = 6
-_PROGRESSIONS = {"TT": "constant", "CT": "linear", "TC": "other", "CC": "other"}
 _PROGRESSION_WORDS = {
     "constant": "keeps the topic of the sentence before",
     "linear": "takes its topic from the comment before",
@@ -42,6 +39,16 @@ class Link(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Cue:
+    """Something that a sentence does, which a writer can check by eye."""
+
+    kind: str
+    """"pronoun" or "connective" if one opens the sentence, or "repeat"."""
+    span: Span
+    """The opening words or, for a repeat, the earlier sentence."""
+
+
+@dataclass(frozen=True)
 class Explanation:
     """How a sentence links to the one before: facts, and not the model's reasons."""
 
@@ -59,16 +66,6 @@ class Explanation:
     """What is wrong with a weak sentence, if the model can name it."""
 
 
-@dataclass(frozen=True)
-class Paragraph:
-    span: Span
-    sentences: list[Span]
-    score: float | None
-    """The mean of its sentences' scores."""
-    key_sentence: Span
-    """The one that best states its point, or the first if the model can't tell."""
-
-
 def explain(doc: Doc, *, extension: str = "coherence") -> list[Explanation]:
     """Show what ties each sentence to the one before it.
 
@@ -79,124 +76,95 @@ def explain(doc: Doc, *, extension: str = "coherence") -> list[Explanation]:
     Returns:
         An `Explanation` for each sentence after the first.
     """
-    return explain_all(doc, extension)[1:]
+    return explain_all(ScoredDoc(doc, extension))[1:]
 
 
-def explain_all(doc: Doc, extension: str) -> list[Explanation]:
+def explain_all(text: ScoredDoc) -> list[Explanation]:
     """Explain every sentence. The first has no links or cues, but it may be weak."""
-    doc = with_language(doc, extension)
-    weak = find_weak(doc, extension)
-    if not len(doc):
-        return []
-    spans = list(doc.sents)
-    sentences = read_prose([doc])
-    is_split = verb_offsets(sentences) is not None
-    links = _links(sentences, is_split) if len(sentences) > 1 else defaultdict(list)
-    repeats = near_repeats(sentences)
+    has_topics = verb_offsets(text.prose) is not None
+    links, repeats = find_links(text.prose, has_topics), near_repeats(text.prose)
     records = []
-    for index, span in enumerate(spans):
-        score = span._.get(extension)
-        kinds = {link.kind for link in links[index]}
-        found = (_PROGRESSIONS[kind] for kind in LINKS if kind in kinds)
-        cues = opening_cues(span) if index else []
+    for index, sentence in enumerate(text.sentences):
+        cues = opening_words(sentence) if index else {}
         if index in repeats:
-            cues.append(Cue("repeat", spans[repeats[index]]))
-        records.append(
-            Explanation(
-                sentence=span,
-                index=index,
-                score=score,
-                weak=index in weak,
-                links=links[index],
-                progression=next(found, "none") if is_split else None,
-                cues=cues,
-                fault=span._.get(fault_name(extension)),
-            )
+            cues["repeat"] = text.sentences[repeats[index]]
+        record = Explanation(
+            sentence=sentence,
+            index=index,
+            score=text.scores.get(index),
+            weak=index in text.weak,
+            links=links[index],
+            progression=progression(links[index]) if has_topics else None,
+            cues=[Cue(kind, span) for kind, span in cues.items()],
+            fault=text.faults[index],
         )
+        records.append(record)
     return records
 
 
-def find_weak(doc: Doc, extension: str) -> dict[int, Span]:
-    """Find the sentences that score below the threshold, keyed by index."""
-    weak_below = read_weak_threshold(doc, extension)
-    if weak_below is None or not len(doc):
-        return {}
-    return {
-        index: span
-        for index, span in enumerate(doc.sents)
-        if (score := span._.get(extension)) is not None and score < weak_below
-    }
-
-
-def paragraphs(doc: Doc, *, extension: str = "coherence") -> list[Paragraph]:
-    """Score a text's paragraphs and list items. Headings and references are in none.
-
-    Args:
-        doc: One that `coherence` has scored, now or before it was stored.
-        extension: The `extension` of the `coherence` component.
-
-    Returns:
-        Each one's `span`, `sentences` and `key_sentence`, and their mean `score`.
-    """
-    doc = with_language(doc, extension)
-    keys = set(read_outline(doc, extension).key_sentences)
-    if not len(doc):
-        return []
-    sentences = read_prose([doc])
-    layout, spans = find_layout(sentences), list(doc.sents)
-    starts = sentences.numbers[layout.opens_block].tolist()
-    stops = (sentences.numbers[layout.closes_block] + 1).tolist()
-    found = []
-    for start, stop in zip(starts, stops, strict=True):
-        scores = [
-            s for span in spans[start:stop] if (s := span._.get(extension)) is not None
-        ]
-        span = doc[spans[start].start : spans[stop - 1].end]
-        key = spans[next((i for i in range(start, stop) if i in keys), start)]
-        score = fmean(scores) if scores else None
-        found.append(Paragraph(span, spans[start:stop], score, key))
-    return found
-
-
-def _links(sentences: Sentences, is_split: bool) -> dict[int, list[Link]]:
+def find_links(prose: Sentences, has_topics: bool) -> defaultdict[int, list[Link]]:
     """Find each sentence's links. A term links once per kind, at its first mentions."""
-    doc = sentences.docs[0]
-    counts = count_terms(sentences, "content", look_up_lemmas=True, must_split=False)
-    _, earlier, later = Orders.as_written(sentences).pairs()
-    matches, products = counts.shared_terms(earlier, later)
+    links: defaultdict[int, list[Link]] = defaultdict(list)
+    if len(prose) < 2:
+        return links
+    doc, later = prose.docs[0], numpy.arange(1, len(prose))
+    counts = count_terms(prose, "content", look_up_lemmas=True, must_split=False)
+    matches, products = counts.shared_terms(later - 1, later)
+    found, kinds = products.nonzero()
     rows = counts.first_rows()
-    links = defaultdict(list)
-    for match, kind in numpy.argwhere(products).tolist():
-        left = rows[matches.left[match], EARLIER_PART[kind]]
-        right = rows[matches.right[match], LATER_PART[kind]]
-        index = int(sentences.numbers[later[matches.pairs[match]]])
-        name = LINKS[kind] if is_split else None
-        links[index].append(Link(doc[int(left)], doc[int(right)], name))
-    for found in links.values():
-        found.sort(key=lambda link: (link.later.i, link.earlier.i))
+    lefts = rows[matches.left[found], numpy.take(EARLIER_PART, kinds)]
+    rights = rows[matches.right[found], numpy.take(LATER_PART, kinds)]
+    indices = prose.numbers[later[matches.pairs[found]]]
+    table = numpy.column_stack([rights, lefts, kinds, indices]).tolist()
+    for right, left, kind, index in sorted(table):
+        name = LINKS[kind] if has_topics else None
+        links[index].append(Link(doc[left], doc[right], name))
     return links
+
+
+def progression(links: list[Link]) -> str:
+    """Name the way in which a sentence with these links goes on from the last one."""
+    kinds = {link.kind for link in links}
+    if "TT" in kinds:
+        return "constant"
+    if "CT" in kinds:
+        return "linear"
+    return "other" if kinds else "none"
+
+
+def opening_words(sentence: Span) -> dict[str, Span]:
+    """Find a sentence's opening "connective" or "pronoun", if there are word lists."""
+    doc, language = sentence.doc, description_of(sentence.doc.lang_)
+    words = [token for token in sentence if any(map(str.isalpha, token.text))]
+    forms = [plain(token.lower_) for token in words]
+    openers = language.connectives.openers.values()
+    phrases = map(str.split, chain(*openers, language.connectives.loose_openers))
+    found = {}
+    if size := max((len(p) for p in phrases if forms[: len(p)] == p), default=0):
+        found["connective"] = doc[words[0].i : words[size - 1].i + 1]
+    if forms and forms[0] in language.pronouns.openers:
+        is_acronym = words[0].is_upper and any(word.is_lower for word in words)
+        if not is_acronym:
+            found["pronoun"] = doc[words[0].i : words[0].i + 1]
+    return found
 
 
 def details(record: Explanation) -> str:
     """Describe the fault that the model names, if any, and then the links and cues."""
-    fault = (
-        [f"{record.fault}: it {KINDS[record.fault].meaning}"] if record.fault else []
-    )
+    fault = record.fault
+    parts = [f"{fault}: it {KINDS[fault].meaning}"] if fault else []
     if not record.index or (record.score is None and not record.links):
-        return "".join(fault)
+        return "".join(parts)
     terms = [link.later.text + _LINK_WORDS[link.kind] for link in record.links]
     more = f" and {len(terms) - _MAX_LINKS} more" * (len(terms) > _MAX_LINKS)
     shared = f"shares {', '.join(terms[:_MAX_LINKS])}{more}"
-    parts = [shared if terms else "no term shared with the sentence before"]
+    parts.append(shared if terms else "no term shared with the sentence before")
     if record.progression in _PROGRESSION_WORDS:
         parts.append(_PROGRESSION_WORDS[record.progression])
-    # A sentence that denies another has most of its words.
-    clashes = record.fault == "contradiction"
-    cues = [cue for cue in record.cues if not (clashes and cue.kind == "repeat")]
-    return "; ".join([*fault, *parts, *map(_describe, cues)])
-
-
-def _describe(cue: Cue) -> str:
-    if cue.kind == "repeat":
-        return f'nearly repeats "{excerpt(cue.span.text, 50)}"'
-    return f'opens with the {cue.kind} "{excerpt(cue.span.text, 50)}"'
+    for cue in record.cues:
+        if cue.kind != "repeat":
+            parts.append(f'opens with the {cue.kind} "{excerpt(cue.span.text, 50)}"')
+        # A sentence that denies another has most of its words.
+        elif fault != "contradiction":
+            parts.append(f'nearly repeats "{excerpt(cue.span.text, 50)}"')
+    return "; ".join(parts)

@@ -1,14 +1,15 @@
-"""Word the notes on a scored Doc's paragraphs and on the whole of it."""
+"""Describe a scored Doc's paragraphs, its main point, and the faults of its shape."""
 
 from dataclasses import dataclass
+from statistics import fmean
 
 from spacy.tokens import Doc, Span
 
 from ..faults import NOTES
 from ..models.notes.outline import Verdict
-from .findings import trimmed
-from .place import quote
-from .stored import read_outline, with_language
+from ..wording import listed
+from .findings import quote, trimmed
+from .scored import ScoredDoc
 
 # A message quotes at most this many sentences.
 _MOST_QUOTED = 4
@@ -23,6 +24,9 @@ class Note:
     kind: str
     span: Span
     """The paragraph, the last one for "no_ending", or else all the running text."""
+    start: int
+    """The offset of the first character. Like `end`, it skips whitespace."""
+    end: int
     confidence: float
     """The probability that the text has this fault."""
     message: str
@@ -32,14 +36,16 @@ class Note:
     is_sure: bool
     """Whether `check` reports it by default."""
 
-    @property
-    def start(self) -> int:
-        """The offset of the first character. Like `end`, it skips whitespace."""
-        return trimmed(self.span)[0]
 
-    @property
-    def end(self) -> int:
-        return trimmed(self.span)[1]
+@dataclass(frozen=True)
+class Paragraph:
+    span: Span
+    sentences: list[Span]
+    score: float | None
+    """The mean of its sentences' scores."""
+    key_sentence: Span
+    """The one that best states its point, or the first if the model can't tell."""
+    key_index: int
 
 
 def notes(doc: Doc, *, extension: str = "coherence") -> list[Note]:
@@ -52,11 +58,42 @@ def notes(doc: Doc, *, extension: str = "coherence") -> list[Note]:
     Returns:
         The notes, with the weightiest kind first, and then in the order of the text.
     """
-    doc = with_language(doc, extension)
-    verdicts = read_outline(doc, extension).notes
-    spans, kinds = list(doc.sents) if verdicts else [], list(NOTES)
-    ordered = sorted(verdicts, key=lambda note: (kinds.index(note.kind), note.start))
-    return [_word(verdict, spans) for verdict in ordered]
+    return find_notes(ScoredDoc(doc, extension))
+
+
+def find_notes(text: ScoredDoc) -> list[Note]:
+    kinds = list(NOTES)
+    verdicts = sorted(text.outline.notes, key=lambda v: (kinds.index(v.kind), v.start))
+    return [_word(verdict, text.sentences) for verdict in verdicts]
+
+
+def _word(verdict: Verdict, sentences: list[Span]) -> Note:
+    about, first = NOTES[verdict.kind], sentences[verdict.start]
+    span = first.doc[first.start : sentences[verdict.stop - 1].end]
+    pointed = [sentences[index] for index in verdict.sentences]
+    width = _POINT_CHARS if verdict.kind == "circles" else _OPENING_CHARS
+    distinct = dict.fromkeys(quote(sentence.text, width) for sentence in pointed)
+    quotes = list(distinct)[:_MOST_QUOTED]
+    if n_more := len(pointed) - len(quotes):
+        quotes.append(f"{n_more} more")
+    fields = {"opening": quote(first.text), "sentences": listed(quotes, "and")}
+    return Note(
+        verdict.kind,
+        span,
+        *trimmed(span),
+        verdict.confidence,
+        about.message.format_map(fields),
+        about.advice.format_map(fields),
+        pointed if verdict.kind == "unparagraphed" else [],
+        verdict.is_sure,
+    )
+
+
+def note_flags(doc: Doc, extension: str) -> dict[str, bool]:
+    """Say of each kind of note that the model looked for whether the Doc has one."""
+    outline = ScoredDoc(doc, extension).outline
+    given = {note.kind for note in outline.notes}
+    return {k: k in given for k in NOTES if k in given or k in outline.kinds}
 
 
 def main_point(doc: Doc, *, extension: str = "coherence") -> Span | None:
@@ -69,34 +106,31 @@ def main_point(doc: Doc, *, extension: str = "coherence") -> Span | None:
     Returns:
         The sentence, or None if there seems to be none, or the model can't tell.
     """
-    doc = with_language(doc, extension)
-    index = read_outline(doc, extension).main_point
-    return None if index is None else list(doc.sents)[index]
+    text = ScoredDoc(doc, extension)
+    index = text.outline.main_point
+    return None if index is None else text.sentences[index]
 
 
-def note_flags(doc: Doc, extension: str) -> dict[str, bool]:
-    """Say of each kind of note that the model looked for whether the Doc has one."""
-    outline = read_outline(doc, extension)
-    given = {note.kind for note in outline.notes}
-    return {k: k in given for k in NOTES if k in given or k in outline.kinds}
+def paragraphs(doc: Doc, *, extension: str = "coherence") -> list[Paragraph]:
+    """Score a text's paragraphs and list items. Headings and references are in none.
+
+    Args:
+        doc: One that `coherence` has scored, now or before it was stored.
+        extension: The `extension` of the `coherence` component.
+
+    Returns:
+        Each one's `span`, `sentences` and `key_sentence`, and their mean `score`.
+    """
+    return find_paragraphs(ScoredDoc(doc, extension))
 
 
-def _word(verdict: Verdict, spans: list[Span]) -> Note:
-    about, first = NOTES[verdict.kind], spans[verdict.start]
-    pointed = [spans[index] for index in verdict.sentences]
-    width = _POINT_CHARS if verdict.kind == "circles" else _OPENING_CHARS
-    distinct = dict.fromkeys(quote(span.text, width) for span in pointed)
-    quotes = list(distinct)[:_MOST_QUOTED]
-    if n_more := len(pointed) - len(quotes):
-        quotes.append(f"{n_more} more")
-    listed = " and ".join(filter(None, [", ".join(quotes[:-1]), *quotes[-1:]]))
-    fields = {"opening": quote(first.text), "sentences": listed}
-    return Note(
-        verdict.kind,
-        first.doc[first.start : spans[verdict.stop - 1].end],
-        verdict.confidence,
-        about.message.format_map(fields),
-        about.advice.format_map(fields),
-        pointed if verdict.kind == "unparagraphed" else [],
-        verdict.is_sure,
-    )
+def find_paragraphs(text: ScoredDoc) -> list[Paragraph]:
+    keys, found = set(text.outline.key_sentences), []
+    for indices in text.paragraphs:
+        sentences = text.sentences[indices.start : indices.stop]
+        span = text.doc[sentences[0].start : sentences[-1].end]
+        scores = [text.scores[index] for index in indices if index in text.scores]
+        score = fmean(scores) if scores else None
+        key = min(keys.intersection(indices), default=indices.start)
+        found.append(Paragraph(span, sentences, score, text.sentences[key], key))
+    return found

@@ -7,11 +7,10 @@ from statistics import median
 
 from spacy.tokens import Doc
 
-from ..extensions import read_weak_threshold
-from .findings import Finding, findings
-from .notes import Note, notes
-from .overuse import Phrase, in_words, repeated_phrases
-from .stored import with_language
+from .findings import Finding, find_faults
+from .notes import Note, find_notes
+from .repeats import Phrase, in_words, repeated_phrases
+from .scored import ScoredDoc
 
 # Kinds that a writer would mend in the same way are one thing to work on.
 _KINDS_BY_TITLE = {
@@ -74,16 +73,13 @@ def priorities(doc: Doc, *, extension: str = "coherence") -> list[Priority]:
     Returns:
         At most three, the weightiest first. Missing the question outweighs all else.
     """
-    doc = with_language(doc, extension)
-    found, noted = findings(doc, extension=extension), notes(doc, extension=extension)
-    return rank(doc, extension, found, noted)
+    text = ScoredDoc(doc, extension)
+    return rank(text, find_faults(text), find_notes(text))
 
 
-def rank(
-    doc: Doc, extension: str, found: list[Finding], noted: list[Note]
-) -> list[Priority]:
+def rank(text: ScoredDoc, found: list[Finding], noted: list[Note]) -> list[Priority]:
     """Merge the findings and notes that share a title, and keep the weightiest."""
-    items = list(_explain_low_score(doc, extension, bool(found or noted)))
+    items = list(_explain_low_score(text, bool(found or noted)))
     for note in noted:
         n_sentences = sum(bool(token.is_sent_start) for token in note.span)
         weight = note.confidence * max(_LEAST_SENTENCES, n_sentences)
@@ -106,16 +102,15 @@ def rank(
     return sorted(merged, key=lambda p: (p.kind != "off_prompt", -p.weight))[:_MOST]
 
 
-def _explain_low_score(doc: Doc, name: str, has_faults: bool) -> Iterator[Priority]:
+def _explain_low_score(text: ScoredDoc, has_faults: bool) -> Iterator[Priority]:
     """Name the phrases that a low-scoring text overuses, or give general advice."""
-    score = doc._.get(name)
-    if score is None or read_weak_threshold(doc, name) is None:
+    if (score := text.score) is None or text.values.weak_below is None:
         return
-    scores = [s for span in doc.sents if (s := span._.get(name)) is not None]
-    is_far_below = score < _MIDDLE and median(scores or [0]) - score > _FAR
+    typical = median(text.scores.values() or [0])
+    is_far_below = score < _MIDDLE and typical - score > _FAR
     if score >= _LOW and (has_faults or not is_far_below):
         return
-    if phrases := repeated_phrases([span.text for span in doc.sents]):
+    if phrases := repeated_phrases([span.text for span in text.sentences]):
         # Each use after the first is as likely to be needed as not.
         weight = (max(phrase.n_sentences for phrase in phrases) - 1) / 2
         yield Priority("phrases", in_words(phrases), _VARY, weight, phrases=phrases)

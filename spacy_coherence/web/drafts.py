@@ -1,21 +1,21 @@
 """The answer to `POST /api/check`: what is said of a draft, at its places in it."""
 
 import re
+from dataclasses import dataclass
 from functools import cached_property, partial
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from ..analysis.explained import describe_note
-from ..analysis.explanations import Paragraph, paragraphs
-from ..analysis.findings import Finding, findings, trimmed
-from ..analysis.notes import Note, main_point, notes
+from ..analysis.findings import Finding, find_faults, trimmed
+from ..analysis.notes import Note, Paragraph, find_notes, find_paragraphs
 from ..analysis.priorities import Priority, rank
+from ..analysis.scored import ScoredDoc
 from ..documents.document import Document
 from ..documents.markup import MarkupReader
-from ..documents.positions import follow
+from ..documents.positions import Anchors, follow
 from ..documents.prose import Prose
-from ..extensions import read_weak_threshold, warning_name
 from ..faults import KINDS, LANGUAGE, NOTES, WARNINGS
 from ..models.contextual.libraries import missing_libraries
 from ..models.notes.judging import uses_context
@@ -44,50 +44,52 @@ def check_draft(
 
 
 def _answer(text: str, prose: Prose, nlp: Language, doc: Doc, _: int) -> Fields:
-    pipe, draft = scoring_pipe(nlp), _Draft(text, prose, doc)
-    name = pipe.extension
-    found, noted = findings(doc, extension=name), notes(doc, extension=name)
-    ranked = rank(doc, name, found, noted)
+    pipe = scoring_pipe(nlp)
+    scored = ScoredDoc(doc, pipe.extension)
+    draft = _Draft(text, prose.anchors, scored)
+    found, noted = find_faults(scored), find_notes(scored)
+    ranked = rank(scored, found, noted)
     note = next((f"{p.message} {p.advice}" for p in ranked if p.start is None), None)
-    if warning := doc._.get(warning_name(name)):
+    if warning := scored.values.warning:
         note = f"No score, as {WARNINGS[warning]}."
         if warning == LANGUAGE and missing_libraries():
             note += " For other languages, run: pip install '.[contextual]'"
     return {
-        "coherence": doc._.get(name),
+        "coherence": scored.score,
         "warning": warning,
         "findings": list(map(draft.describe_finding, found)),
         "notes": list(map(draft.describe_note, noted)),
         "priorities": list(map(draft.describe_priority, ranked)),
-        "main_point": draft.quote(main_point(doc, extension=name)),
-        "paragraphs": list(map(draft.outline, paragraphs(doc, extension=name))),
-        "n_sentences": len(draft.sentences),
+        "main_point": draft.quote(scored.outline.main_point),
+        "paragraphs": list(map(draft.outline, find_paragraphs(scored))),
+        "n_sentences": len(scored.sentences),
         "model": pipe.model_name,
-        "weak_below": read_weak_threshold(doc, name),
+        "weak_below": scored.values.weak_below,
         "note": note,
         "reads_context": uses_context(pipe.model),
     }
 
 
+@dataclass
 class _Draft:
     """Maps a Doc's spans to code point offsets in the raw text, with its markup."""
 
-    def __init__(self, text: str, prose: Prose, doc: Doc) -> None:
-        self.text, self.anchors, self.doc = text, prose.anchors, doc
-        self.sentences = list(doc.sents)
+    text: str
+    anchors: Anchors
+    scored: ScoredDoc
 
     def place(self, span: Span) -> Stretch:
         start, end = trimmed(span)
         return Stretch(follow(self.anchors, start), follow(self.anchors, end - 1) + 1)
 
-    def quote(self, span: Span | None) -> Fields | None:
-        if span is None:
+    def quote(self, index: int | None) -> Fields | None:
+        if index is None:
             return None
-        start, end = self.place(span)
+        start, end = self.place(self.scored.sentences[index])
         return {"start": start, "end": end, "text": self.text[start:end]}
 
     def describe_finding(self, found: Finding) -> Fields:
-        related = self.quote(found.related)
+        related = self.quote(found.related_index)
         return self.place(found.sentence)._asdict() | {
             "kind": found.kind,
             "message": found.message,
@@ -110,19 +112,19 @@ class _Draft:
         return vars(priority) | {"title": priority.title, "start": start}
 
     def outline(self, paragraph: Paragraph) -> Fields:
-        key_sentence = self.quote(paragraph.key_sentence)
+        key_sentence = self.quote(paragraph.key_index)
         return self.place(paragraph.span)._asdict() | {"key_sentence": key_sentence}
 
     def _move(self, found: Finding) -> Edit | None:
         if found.move_after is None:
             return None
-        pair = found.sentence, self.sentences[found.move_after]
+        pair = found.sentence, self.scored.sentences[found.move_after]
         is_safe = all(self._is_editable(span) and is_whole(span) for span in pair)
         return move_sentence(self.text, *map(self.place, pair)) if is_safe else None
 
     @cached_property
     def _prose_starts(self) -> set[int]:
-        return {sentence.start for sentence in prose_sentences(self.doc)}
+        return {sentence.start for sentence in prose_sentences(self.scored.doc)}
 
     def _is_editable(self, sentence: Span) -> bool:
         start, end = self.place(sentence)

@@ -7,7 +7,7 @@ import numpy
 
 from ...arrays.ragged import Floats
 from ...arrays.vectors import to_unit_length
-from ..cohesion.text import AnalysedText
+from ..text import AnalysedText
 from .predictors import Predictors
 from .ridge import Ridge
 
@@ -45,9 +45,9 @@ class Profile(NamedTuple):
 def _closeness(text: AnalysedText) -> list[float]:
     """Measure how alike sentences are at each lag, as z-scores against chance."""
     found, n = [numpy.nan] * len(_LAGS), len(text.sentences)
-    if text.token_vectors is None or n < 3:
+    if text.word_sums is None or n < 3:
         return found
-    vectors = to_unit_length(text.token_vectors.sums(text.sentences.is_word))
+    vectors = to_unit_length(text.word_sums)
     vectors = to_unit_length(vectors - vectors.mean(axis=0))
     # The moments of all pairs' cosines, without a table of them.
     diagonal, n_pairs = (vectors**2).sum(), n * (n - 1)

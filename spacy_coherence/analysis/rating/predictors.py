@@ -9,12 +9,12 @@ from typing import TypeAlias
 
 import numpy
 
-from ...arrays.ragged import Floats, run_starts
+from ...arrays.ragged import Floats
 from ...arrays.terms import has_fine_tags
 from ...extensions import read_features
 from ...lang.spelling import plain
 from ..cohesion import INDICES
-from ..cohesion.text import AnalysedText
+from ..text import AnalysedText
 
 Predictors: TypeAlias = dict[str, Floats]
 """Blocks of predictors by name. NaN stands for a value that is not defined."""
@@ -30,12 +30,13 @@ def find_predictors(text: AnalysedText, index_names: Sequence[str]) -> Predictor
     """Compute the predictors of a text that has a score and the model's features."""
     _, features = read_features(text.doc, text.extension)
     values = numpy.array([INDICES[n](text) for n in (*LENGTHS, *index_names)], float)
+    sums = text.word_sums
     return {
         "length": numpy.log(values[: len(LENGTHS)]),
         "indices": values[len(LENGTHS) :],
         "tags": _tag_shares(text),
         "surface": _surface(text),
-        "word vectors": _mean_word_vector(text),
+        "word vectors": numpy.zeros(0) if sums is None else sums.sum(0) / text.n_words,
         **{f"model {n}": numpy.array(row) for n, row in (features or {}).items()},
     }
 
@@ -56,12 +57,14 @@ def _surface(text: AnalysedText) -> Floats:
     """Measure spelling, capitals and punctuation, which sway raters on any rubric."""
     sentences, words = text.sentences, text.sentences.words
     unknown_share = numpy.nan
-    if text.token_vectors is not None:
+    if text.vectors is not None:
+        table, rows = text.vectors
         is_alphabetic = words.matches(lambda word: plain(word)[:1].isalpha())
-        unknown_share = (is_alphabetic & ~text.token_vectors.is_known).mean()
+        is_unknown = numpy.count_nonzero(table, axis=1)[rows] == 0
+        unknown_share = (is_alphabetic & is_unknown).mean()
     opens_small = words.matches(lambda word: plain(word)[:1].islower())
     shares = [
-        opens_small[run_starts(sentences.lengths)].mean(),
+        opens_small[sentences.starts].mean(),
         # A sentence that ends in a word lacks its full stop.
         sentences.is_word[sentences.lengths.cumsum() - 1].mean(),
         words.matches(",".__eq__).mean(),
@@ -71,9 +74,3 @@ def _surface(text: AnalysedText) -> Floats:
     word_length = sum(map(len, text.forms)) / text.n_words
     sizes = lengths.std(), lengths.max(), word_length, numpy.log(len(set(text.forms)))
     return numpy.array([*numpy.sqrt(shares), *sizes])
-
-
-def _mean_word_vector(text: AnalysedText) -> Floats:
-    if text.token_vectors is None:
-        return numpy.zeros(0)
-    return text.token_vectors.sums(text.sentences.is_word).sum(axis=0) / text.n_words

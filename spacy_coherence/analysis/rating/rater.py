@@ -14,7 +14,7 @@ from ...extensions import read_features
 from ...models.layers import no_backprop
 from ...models.lexicon import Lexicon
 from ..cohesion import INDICES
-from ..cohesion.text import AnalysedText
+from ..text import AnalysedText
 from .likeness import Likeness, Profile
 from .predictors import find_predictors
 from .ridge import Ridge

@@ -13,8 +13,9 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ...analysis.findings import Finding, find_faults, trimmed
-from ...analysis.notes import Note, notes
+from ...analysis.notes import Note, find_notes
 from ...analysis.priorities import OF_THE_WHOLE
+from ...analysis.scored import ScoredDoc
 from ...documents.document import Document
 from ...errors import InputError
 from ...extensions import warning_name
@@ -131,8 +132,9 @@ def _check(
         place = bisect_right(quiet, problem.start, key=lambda stretch: stretch[0])
         return place > 0 and problem.start < quiet[place - 1][1]
 
-    found = find_faults(doc, name, lambda span, _: _mark(trimmed(span)[0]))
-    said: list[Note | Finding] = [*notes(doc, extension=name), *found]
+    text = ScoredDoc(doc, name)
+    found = find_faults(text, lambda index: _mark(trimmed(text.sentences[index])[0]))
+    said: list[Note | Finding] = [*find_notes(text), *found]
     wanted = (s for s in said if s.kind in kinds and (s.is_sure or unsure))
     problems = filterfalse(is_silenced, map(_as_problem, wanted))
     in_order = sorted(problems, key=lambda problem: problem.start)

@@ -8,13 +8,13 @@ import numpy
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ...analysis.explanations import find_weak
 from ...analysis.notes import note_flags
+from ...analysis.scored import ScoredDoc
 from ...documents.document import Document
 from ...documents.tables.cells import fold_label, read_group, read_label
 from ...documents.tables.columns import require_columns
 from ...errors import InputError
-from ...extensions import fault_name, warning_name
+from ...extensions import warning_name
 from ...faults import NOTES, WEAK
 from ...records import DocumentRecord
 from ...runner.pipelines import scoring_pipe
@@ -103,8 +103,7 @@ def _describe(nlp: Language, doc: Doc, document: Document) -> Output:
     name = pipe.extension
     score, warning = doc._.get(name), doc._.get(warning_name(name))
     if score is not None:
-        weak = find_weak(doc, name).values()
-        counts.update(span._.get(fault_name(name)) or WEAK for span in weak)
+        counts.update(ScoredDoc(doc, name).weak.values())
         counts.update(note_flags(doc, name), scored=1, sentences=len(list(doc.sents)))
     return Output(
         coherence=score, warning=warning, model=pipe.model_name, counts=counts

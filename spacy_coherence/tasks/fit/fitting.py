@@ -8,9 +8,9 @@ from typing import Any
 
 from spacy.language import Language
 
-from ...analysis.cohesion.meanings import shipped_lexicon
 from ...analysis.rating.predictors import OTHER_INDICES
 from ...analysis.rating.rater import Rater
+from ...analysis.text import shipped_lexicon
 from ...errors import InputError
 from ...output.drafts import Drafts
 from ...runner.pipelines import scoring_pipe

@@ -11,9 +11,9 @@ import numpy
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ...analysis.cohesion.text import AnalysedText
 from ...analysis.rating.likeness import Profile
 from ...analysis.rating.predictors import OTHER_INDICES, Predictors, find_predictors
+from ...analysis.text import AnalysedText
 from ...documents.document import Document
 from ...extensions import warning_name
 from ...records import INTERNAL, DocumentRecord
