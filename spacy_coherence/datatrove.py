@@ -3,8 +3,8 @@
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from copy import deepcopy
 from functools import wraps
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -59,20 +59,20 @@ class CoherenceReader(BaseDiskReader):
     ) -> None:
         super().__init__(data_folder, **options)
         self.has_adapter = options.get("adapter") is not None
+        text_key = None if self.text_key == "text" else self.text_key
         self.read_options = ReadOptions(
-            text_column or (None if self.text_key == "text" else self.text_key),
-            None,
-            encoding,
-            id_column or (None if self.id_key == "id" else self.id_key),
+            text_column=text_column or text_key,
+            id_column=id_column or (None if self.id_key == "id" else self.id_key),
+            encoding=encoding,
+            markup=MarkupReader(markup),
         )
-        self.markup = MarkupReader(markup)
 
     def read_file(self, filepath: str) -> Iterator[Document]:
         if format_of(Path(filepath)) not in READERS:
             self.stat_update("passed_over")
             return
         with self.data_folder.open(filepath, "rb") as file:
-            stream = read_stream(file, filepath, self.read_options, self.markup)
+            stream = read_stream(file, filepath, self.read_options)
             for number, found in enumerate(stream):
                 if found.error is not None:
                     logger.warning("{}: {}", one_line(found.source), found.error)
@@ -156,34 +156,36 @@ class CoherenceParquetWriter(ParquetWriter):
     def __init__(self, *args: Any, scorer: Scorer | None = None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.scorer = scorer
-        self._pending: _PendingDocuments | None = None
+        self._spool: Spool | None = None
 
     def write(self, document: Document, rank: int = 0, **kwargs: Any) -> None:
         if self.schema is not None:
             super().write(document, rank, **kwargs)
             return
-        pending = self._pending = self._pending or _PendingDocuments()
-        pending.spool.add((document, rank, kwargs))
-        # Copy it, as a later step may change values that the adapter did not copy.
-        pending.chunk.append(deepcopy(_with_strings(self.adapter(document))))
-        if len(pending.chunk) >= self.batch_size:
-            pending.note()
+        self._spool = self._spool or Spool(None)
+        self._spool.add((document, rank, kwargs))
 
     def close(self) -> None:
-        pending, self._pending = self._pending, None
-        if pending is None:
+        spool, self._spool = self._spool, None
+        if spool is None:
             super().close()
             return
-        with closing(pending.spool):
-            pending.note()
-            ours = Scorer.column_schema(self.scorer)
-            self.schema = pyarrow.schema(_declare(pending.columns.schema, ours))
+        with closing(spool):
+            self.schema = self._infer_schema(document for document, _, _ in spool)
             try:
-                for document, rank, tags in pending.spool:
+                for document, rank, tags in spool:
                     self.write(document, rank, **tags)
             finally:
                 super().close()
                 self.schema = None
+
+    def _infer_schema(self, documents: Iterator[Document]) -> Any:
+        columns = ParquetColumns()
+        rows = (_with_strings(self.adapter(document)) for document in documents)
+        while chunk := list(islice(rows, self.batch_size)):
+            columns.note([Row("", 0, [*row], [*row.values()]) for row in chunk])
+        ours = Scorer.column_schema(self.scorer)
+        return pyarrow.schema(_declare(columns.schema, ours))
 
     def _default_adapter(self, document: Document) -> dict:
         # datatrove's adapter leaves out every value that is empty or 0.
@@ -192,18 +194,6 @@ class CoherenceParquetWriter(ParquetWriter):
 
     def _write(self, document: dict, file_handler: IO, filename: str) -> None:
         super()._write(_with_strings(document), file_handler, filename)
-
-
-class _PendingDocuments:
-    """A task's documents, and the columns that their rows need."""
-
-    def __init__(self) -> None:
-        self.spool, self.columns = Spool(None), ParquetColumns()
-        self.chunk: list[dict] = []
-
-    def note(self) -> None:
-        self.columns.note([Row("", [*row], [*row.values()]) for row in self.chunk])
-        self.chunk = []
 
 
 def _with_strings(row: dict) -> dict:

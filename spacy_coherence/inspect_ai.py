@@ -8,7 +8,7 @@ from spacy.tokens import Doc
 
 from .analysis.findings import findings
 from .analysis.notes import note_flags, notes
-from .documents.contexts import with_context
+from .documents.document import with_context
 from .documents.formats.markdown import parse_markdown
 from .extensions import warning_name
 from .faults import NOTES

@@ -24,9 +24,9 @@ class CellStyle(NamedTuple):
     """A workbook cell's type and formatting, which JSON can't represent."""
 
     value: Any
-    """The cell's date, time or number, or None for text."""
+    """The cell's date, time or number as the workbook has it, or else its text."""
     number_format: str
-    is_hidden: bool
+    is_hidden: bool = False
 
 
 @dataclass(kw_only=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from spacy_coherence import InputError, Scorer, filter_rows, read
-from spacy_coherence.documents.formats import json_array
+from spacy_coherence.documents.formats import json_rows
 
 from .cli_helpers import records, run
 from .helpers import STRAY, TEXT, WITH_STRAY
@@ -159,7 +159,7 @@ def test_a_finding_is_placed_in_the_log():
 
 @pytest.mark.parametrize("chunk", [1, 7, 2**16])
 def test_a_list_is_streamed_and_filtered_as_it_is(chunk, monkeypatch):
-    monkeypatch.setattr(json_array, "_CHUNK_CHARS", chunk)
+    monkeypatch.setattr(json_rows, "_CHUNK_CHARS", chunk)
     rows = [{"id": i, "text": TEXT, "tags": ["]", {"a": 1.5}]} for i in range(3)]
     filter_rows(save(rows, "in.json", indent=2), "out.jsonl", min_score=0)
     assert list(map(json.loads, Path("out.jsonl").read_text().splitlines())) == rows

@@ -13,8 +13,7 @@ from pathlib import Path
 import pytest
 
 from spacy_coherence import InputError, read, score_documents, write
-from spacy_coherence.output.drafts import Drafts
-from spacy_coherence.output.intake import Intake
+from spacy_coherence.output.drafts import Drafts, Intake
 
 from .cli_helpers import run, write_lines
 from .helpers import TEXT
@@ -200,7 +199,6 @@ def test_only_a_killed_runs_draft_is_cleared_away():
     job = """
 from pathlib import Path
 from spacy_coherence.output.drafts import Drafts
-from spacy_coherence.output.intake import Intake
 with Drafts() as drafts:
     drafts.file(Path("other.csv")).write_text("rows")
     input("ready\\n")

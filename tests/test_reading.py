@@ -20,7 +20,6 @@ from spacy.tokens import DocBin
 import spacy_coherence
 from spacy_coherence import Scorer, from_sentences
 from spacy_coherence.documents import source
-from spacy_coherence.documents.markup import MarkupReader
 from spacy_coherence.documents.reading import read_stream
 
 from .helpers import OTHER_TEXT, STORY, TEXT
@@ -161,7 +160,7 @@ def test_a_stray_byte_spoils_nothing_else(read):
 )
 def test_a_declared_encoding_comes_last(text, actual, declared, named):
     data, options = text.encode(actual), source.ReadOptions(encoding=named)
-    opened = source.Source(io.BytesIO(data), "a", options, MarkupReader("plain"))
+    opened = source.Source(io.BytesIO(data), "a", options)
     assert (opened.head_bytes(), opened.text(declared)) == (data, text)
 
 
@@ -201,12 +200,8 @@ def test_what_csv_writes_is_read_back(rows, separator):
     assume(separator != "\t" or not any({"\t", "\n"} <= set(a + b) for a, b in rows))
     file = io.StringIO()
     csv.writer(file, delimiter=separator).writerows([("note", "text"), *rows])
-    documents = read_stream(
-        io.BytesIO(file.getvalue().encode()),
-        "a.csv",
-        source.ReadOptions(),
-        MarkupReader("plain"),
-    )
+    data = io.BytesIO(file.getvalue().encode())
+    documents = read_stream(data, "a.csv", source.ReadOptions())
     assert [(d.fields["note"], d.content) for d in documents] == rows
 
 

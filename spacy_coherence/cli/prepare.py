@@ -32,7 +32,7 @@ def prepare(
 
     Example: spacy-coherence prepare essays/ --output work/corpus
     """
-    from ..output.intake import Intake
+    from ..output.drafts import Intake
     from ..training import prepare as preparing
     from ..training.assemble import load_annotator
     from ..training.sources import read_texts

@@ -13,7 +13,7 @@ import typer
 from tqdm import tqdm
 
 from ..faults import LANGUAGE, NO_TEXT, UNFIT
-from ..output.intake import Intake
+from ..output.drafts import Intake
 from ..records import DocumentRecord
 from ..safe_text import one_line
 from ..settings import check_fraction

@@ -1,9 +1,11 @@
 """Define the Document that every reader yields, and the Row that it came from."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from typing import Any, NamedTuple, TypeAlias
 
+from ..errors import InputError
 from ..records import CellStyle
 from .positions import Position, SourceMap, follow
 from .prose import Block, Prose
@@ -11,21 +13,25 @@ from .prose import Block, Prose
 Content: TypeAlias = str | list[str] | bytes
 """What a pipeline is run on: a text, its sentences, or a serialised Doc."""
 
+_NONE_LEFT: Any = object()
+# Only the end of a context is read, so there is no need to parse more.
+_CONTEXT_CHARS = 20_000
+
 
 class Row(NamedTuple):
     """A row as its table had it, so that it can be written out again unchanged."""
 
     format: str
-    names: Sequence[str]
-    values: Sequence[Any]
-    """The row's values. These and `names` are empty if the row could not be parsed.
-
-    A value that can't be given as the table has it is an InputError that says why.
-    """
+    line: int
+    names: Sequence[str] = ()
+    values: Sequence[Any] = ()
+    """A value that can't be given as the table has it is an InputError saying why."""
     original: Any = None
     """The row's own lines or, from Parquet, its Arrow batch and its index there."""
     header: str | None = None
     """In a CSV file, the header's own line, after any byte order mark."""
+    error: str | None = None
+    """Why it could not be parsed, in which case it has no names or values."""
 
     def as_dict(self) -> dict[str, Any]:
         return dict(zip(self.names, self.values, strict=True))
@@ -99,3 +105,39 @@ class Document:
         if self.prose is None or self.source_map is None:
             return None
         return self.source_map.position(follow(self.prose.anchors, offset))
+
+
+def with_contexts(
+    documents: Iterable[Document],
+    contexts: Iterable[object],
+    parse: Callable[[str], Prose],
+) -> Iterator[Document]:
+    if isinstance(contexts, str | bytes | Mapping) or hasattr(contexts, "columns"):
+        raise InputError("`contexts` must be a list, with a string for each text.")
+    if hasattr(contexts, "to_pylist"):
+        contexts = contexts.to_pylist()
+    for document, context in zip_longest(documents, contexts, fillvalue=_NONE_LEFT):
+        if document is _NONE_LEFT or context is _NONE_LEFT:
+            raise InputError(
+                "`contexts` must be as long as the list of texts. Give None for a text "
+                "that has no context."
+            )
+        yield with_context(document, context, parse)
+
+
+def with_context(
+    document: Document, context: object, parse: Callable[[str], Prose]
+) -> Document:
+    """Give a document the text that comes before it, such as a prompt."""
+    # pandas has NaN or its own NA for an empty cell.
+    is_empty = not isinstance(context, str) and str(context) in ("None", "nan", "<NA>")
+    if is_empty or document.error:
+        return document
+    # A sheet gives a number for a prompt such as "1984".
+    context = str(context) if isinstance(context, int | float) else context
+    try:
+        if not isinstance(context, str):
+            raise InputError(f"Its context is {context!r:.40}, and not a text.")
+        return replace(document, context=parse(context[-_CONTEXT_CHARS:]).text)
+    except InputError as error:
+        return replace(document, prose=None, error=str(error))

@@ -6,6 +6,7 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
 
@@ -17,11 +18,8 @@ MAGIC = (_GZIP, b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")
 
 
 def _zstd() -> Any:
-    if sys.version_info >= (3, 14):
-        from compression import zstd
-    else:
-        from backports import zstd
-    return zstd
+    package = "compression" if sys.version_info >= (3, 14) else "backports"
+    return import_module(f"{package}.zstd")
 
 
 @contextmanager

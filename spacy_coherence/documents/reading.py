@@ -6,9 +6,8 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from itertools import filterfalse
 from os import PathLike
 from pathlib import Path
 from typing import IO, TypeAlias
@@ -17,11 +16,12 @@ from ..errors import InputError
 from ..settings import check_choice
 from ..wording import count
 from .document import Document
+from .folders import is_result_file, walk
 from .formats.asciidoc import parse_asciidoc
 from .formats.delimited import read_delimited
 from .formats.docbin import read_docbin
 from .formats.excel import read_xlsx
-from .formats.json_lines import read_json_lines
+from .formats.json_rows import read_json
 from .formats.markdown import parse_markdown, parse_page
 from .formats.notebook import read_notebook
 from .formats.parquet import read_parquet
@@ -31,7 +31,6 @@ from .formats.rst import parse_rst
 from .formats.text import read_html, read_text, read_whole
 from .formats.word import read_docx
 from .markup import MarkupReader
-from .own_files import is_own
 from .packing import SUFFIXES
 from .source import ReadOptions, Source
 from .tables.columns import NoSuchColumn
@@ -53,7 +52,7 @@ READERS: dict[str, Callable[[Source], Iterator[Document]]] = {
     "csv": read_delimited,
     "tsv": read_delimited,
     "xlsx": read_xlsx,
-    "jsonl": read_json_lines,
+    "jsonl": read_json,
     "parquet": read_parquet,
     "spacy": read_docbin,
 }
@@ -74,6 +73,7 @@ _UNREADABLE = frozenset("doc rtf odt pages xls ods xml zip tar epub pptx".split(
 STDIN = Path("-")
 
 _log = logging.getLogger(__name__)
+_READ_FROM = "%s: the text is read from %.80r."
 
 
 def read(
@@ -115,15 +115,29 @@ def read(
         except LookupError:
             message = f"Unknown encoding {encoding!r}. Try utf-8 or cp1252."
             raise InputError(message) from None
-    options = ReadOptions(
-        text_column, input_format, encoding, id_column, context_column
-    )
-    is_skipped = skip if callable(skip) else is_among(skip)
-    reader = _PathReader(options, MarkupReader(markup), is_skipped, on_pass)
     if context and context_column:
         raise InputError("Give either `context` or `context_column`, and not both.")
-    found = (document for entry in as_paths(path) for document in reader.read(entry))
-    return (replace(d, context=context) for d in found) if context else found
+    parse = MarkupReader(markup)
+    options = ReadOptions(
+        text_column, input_format, encoding, id_column, context_column, parse
+    )
+    paths = as_paths(path)
+    is_skipped = skip if callable(skip) else is_among(skip)
+
+    def documents() -> Iterator[Document]:
+        for entry in paths:
+            if os.path.isdir(entry):
+                found = _read_folder(entry, options, is_skipped, on_pass)
+            else:
+                found = _read_file(entry, options)
+            reported = {None, "text", "sentences"}
+            for document in found:
+                if not (text_column or document.column in reported):
+                    reported.add(document.column)
+                    _log.info(_READ_FROM, document.source, document.column)
+                yield replace(document, context=context) if context else document
+
+    return documents()
 
 
 def is_among(paths: Iterable[str | PathLike[str]]) -> Callable[[Path], bool]:
@@ -135,9 +149,7 @@ def as_paths(path: Paths) -> list[Path]:
     return list(map(Path, [path] if isinstance(path, str | PathLike) else path))
 
 
-def read_stream(
-    file: IO[bytes], name: str, options: ReadOptions, markup: MarkupReader
-) -> Iterator[Document]:
+def read_stream(file: IO[bytes], name: str, options: ReadOptions) -> Iterator[Document]:
     """Read the documents of an open file, whose name gives its format."""
     kind = options.input_format or format_of(Path(name))
     try:
@@ -146,7 +158,7 @@ def read_stream(
                 f"A .{kind} file can't be read. Save it as .docx, .pdf, .txt or .csv."
             )
         is_empty = True
-        with closing(Source(file, name, options, markup)) as source:
+        with closing(Source(file, name, options)) as source:
             for document in READERS.get(kind, read_text)(source):
                 is_empty = False
                 yield replace(document, path=name)
@@ -164,86 +176,46 @@ def format_of(path: Path) -> str:
     return _ALIASES.get(suffix, suffix)
 
 
-@dataclass(frozen=True)
-class _PathReader:
-    options: ReadOptions
-    markup: MarkupReader
-    skip: Callable[[Path], bool]
-    on_pass: Callable[[list[str]], object]
-
-    def read(self, path: Path) -> Iterator[Document]:
-        is_folder = os.path.isdir(path)
-        reported = {None, "text", "sentences"}
-        for document in self._read_folder(path) if is_folder else self._read_file(path):
-            if not (self.options.text_column or document.column in reported):
-                reported.add(document.column)
-                _log.info(
-                    "%s: the text is read from %.80r.", document.source, document.column
-                )
-            yield document
-
-    def _read_file(self, path: Path) -> Iterator[Document]:
-        if path == STDIN:
-            yield from read_stream(sys.stdin.buffer, "stdin", self.options, self.markup)
-            return
-        try:
-            with path.open("rb") as file:
-                yield from read_stream(file, str(path), self.options, self.markup)
-        except OSError as error:
-            yield Document.failed(str(path), f"{error.strerror or error}.")
-
-    def _read_folder(self, root: Path) -> Iterator[Document]:
-        n_read, others, outputs = 0, [], []
-        errors: list[OSError] = []
-        for path in self._walk(root, errors):
-            if not (format_of(path) in READERS or self.options.input_format):
-                others.append(str(path))
-            elif is_own(path, format_of(path)):
-                outputs.append(str(path))
-            else:
-                n_read += 1
-                yield from self._read_file(path)
-        if outputs:
-            _warn_of_passed_over(root, outputs, "that spacy-coherence wrote")
-        yield from (Document.failed(error.filename, error.strerror) for error in errors)
-        if not n_read:
-            kinds = ", ".join(f".{name}" for name in READERS)
-            yield Document.failed(
-                str(root), f"This folder has no {kinds} file. Try `input_format`."
-            )
-        elif others:
-            _warn_of_passed_over(root, others, "of another kind")
-            self.on_pass(others)
-
-    def _walk(self, root: Path, errors: list[OSError]) -> Iterator[Path]:
-        """Yield a folder's files in order, visiting each linked folder only once."""
-        seen = {root.resolve()}
-        walk = os.walk(root, onerror=errors.append, followlinks=True)
-        for folder, folders, names in walk:
-            inner = [Path(folder, name) for name in filter(_is_visible, folders)]
-            folders.clear()
-            for path in sorted(inner, key=lambda path: (path.is_symlink(), path)):
-                if self.skip(path) or (real := path.resolve()) in seen:
-                    continue
-                seen.add(real)
-                if real in root.resolve().parents:
-                    message = f"Passed over {path}, which links to a folder above."
-                    warnings.warn(message, stacklevel=1)
-                else:
-                    folders.append(path.name)
-            folders.sort()
-            paths = (Path(folder, name) for name in sorted(filter(_is_visible, names)))
-            yield from filterfalse(self.skip, paths)
+def _read_file(path: Path, options: ReadOptions) -> Iterator[Document]:
+    if path == STDIN:
+        yield from read_stream(sys.stdin.buffer, "stdin", options)
+        return
+    try:
+        with path.open("rb") as file:
+            yield from read_stream(file, str(path), options)
+    except OSError as error:
+        yield Document.failed(str(path), f"{error.strerror or error}.")
 
 
-def _warn_of_passed_over(root: Path, paths: list[str], why: str) -> None:
-    examples = ", ".join(Path(path).name for path in paths[:3])
-    warnings.warn(
-        f"{root}: passed over {count(len(paths), 'file')} {why}, such as {examples}.",
-        stacklevel=1,
-    )
+def _read_folder(
+    root: Path,
+    options: ReadOptions,
+    skip: Callable[[Path], bool],
+    on_pass: Callable[[list[str]], object],
+) -> Iterator[Document]:
+    n_read, others, results = 0, [], []
+    errors: list[OSError] = []
+    for path in walk(root, skip, errors.append):
+        if not (format_of(path) in READERS or options.input_format):
+            others.append(path)
+        elif is_result_file(path, format_of(path)):
+            results.append(path)
+        else:
+            n_read += 1
+            yield from _read_file(path, options)
+    if results:
+        _warn_of_passed_over(root, results, "that spacy-coherence wrote")
+    yield from (Document.failed(error.filename, error.strerror) for error in errors)
+    if not n_read:
+        kinds = ", ".join(f".{name}" for name in READERS)
+        message = f"This folder has no {kinds} file. Try `input_format`."
+        yield Document.failed(str(root), message)
+    elif others:
+        _warn_of_passed_over(root, others, "of another kind")
+        on_pass(list(map(str, others)))
 
 
-def _is_visible(name: str) -> bool:
-    # Office keeps a lock file, ~$name, beside each open document.
-    return not name.startswith((".", "~$", "__MACOSX"))
+def _warn_of_passed_over(root: Path, paths: list[Path], why: str) -> None:
+    files, examples = count(len(paths), "file"), ", ".join(p.name for p in paths[:3])
+    message = f"{root}: passed over {files} {why}, such as {examples}."
+    warnings.warn(message, stacklevel=1)

@@ -53,6 +53,7 @@ class ReadOptions:
     encoding: str | None = None
     id_column: str | None = None
     context_column: str | None = None
+    markup: MarkupReader = MarkupReader("plain")
     on_columns: Callable[[Sequence[str]], object] | None = None
     """A callback that gets each table's columns, before the text column is chosen."""
 
@@ -63,15 +64,14 @@ class Source:
     Use just one of `read`, `text`, `lines`, `decoding`, `seekable` and `archive`, once.
     """
 
-    def __init__(
-        self, file: IO[bytes], name: str, options: ReadOptions, markup: MarkupReader
-    ) -> None:
-        self.name, self.options, self.markup = name, options, markup
+    def __init__(self, file: IO[bytes], name: str, options: ReadOptions) -> None:
+        self.name, self.options = name, options
         self.size = _size_of(file)
         # A pipe can't seek, so the head is looked at in a buffer.
         self._buffer = io.BufferedReader(file, _SAMPLE_BYTES)  # type: ignore[type-var]
         self._file: Any = self._buffer
         self._unpacked = None
+        self._damage: InputError | None = None
         if self._file.peek().startswith(MAGIC):
             self._unpacked = Unpacked(self._file)
             self._file = io.BufferedReader(self._unpacked, _SAMPLE_BYTES)
@@ -87,6 +87,8 @@ class Source:
         return self._unpacked is not None and self._unpacked.is_cut_short
 
     def require_whole(self) -> None:
+        if self._damage:
+            raise self._damage
         if self.is_cut_short:
             raise InputError(
                 "The packed file is cut short or damaged, so its end is missing. "
@@ -182,14 +184,16 @@ class Source:
 
     @contextmanager
     def decoding(self) -> Iterator[IO[str]]:
+        """Open the text. Errors wait for `require_whole`, so earlier rows are read."""
         try:
             yield io.TextIOWrapper(
                 self._file, self._encoding, errors="surrogateescape", newline=""
             )
         except UnicodeError:
             # A cut may fall inside a character, and is reported as a cut.
-            if not self.is_cut_short:
-                raise InputError(NOT_TEXT) from None
+            self._damage = None if self.is_cut_short else InputError(NOT_TEXT)
+        except InputError as error:
+            self._damage = error
 
     def seekable(self) -> IO[bytes]:
         """Return the file itself or, for a pipe or a packed file, a copy in memory."""

@@ -3,19 +3,42 @@
 import errno
 import os
 import shutil
-import stat
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from tempfile import mkdtemp
+from typing import TypeVar
 
 from ..errors import InputError
-from .intake import Intake
-from .private import keep_if_killed, private_folder
-from .seals import RESULTS, files_in, is_sealed, seal
-from .signals import exiting_on_signals, holding_signals
+from ..records import DocumentRecord, Record
+from .files import RESULTS, is_sealed, seal
+from .stopping import exit_on_signals, hold_signals, keep_if_killed, private_folder
+
+R = TypeVar("R", bound=Record)
+
+
+@dataclass
+class Intake:
+    """A record of missing input, which keeps a run from replacing earlier results."""
+
+    unread: str | None = None
+    """The first input that could not be read to its end."""
+    is_blank: bool | None = None
+    """Whether no document has any text. None before the first."""
+    has_result: bool = False
+    """Whether any record is more than an error."""
+
+    def watch(self, records: Iterable[R]) -> Iterator[R]:
+        for record in records:
+            if isinstance(record, DocumentRecord):
+                self.is_blank = record.is_blank and self.is_blank is not False
+                if record.is_unread and self.unread is None:
+                    self.unread = record.source
+            self.has_result |= not getattr(record, "error", None)
+            yield record
 
 
 class Drafts:
@@ -37,11 +60,10 @@ class Drafts:
         self._overwrite, self._kind = overwrite, kind
         self._intake = intake or Intake()
         self._targets: dict[Path, Path] = {}
-        self._usual_modes: dict[Path, int] = {}
         self._cleanup = ExitStack()
 
     def __enter__(self) -> "Drafts":
-        self._cleanup.enter_context(exiting_on_signals())
+        self._cleanup.enter_context(exit_on_signals())
         return self
 
     def __exit__(self, error_type: object, *_: object) -> None:
@@ -63,9 +85,6 @@ class Drafts:
         self.check(path)
         draft = self._draft(path, path.resolve().parent)
         draft.touch()
-        self._usual_modes[draft] = stat.S_IMODE(draft.stat().st_mode)
-        with suppress(OSError):
-            draft.chmod(0o600)
         return draft
 
     def folder(self, path: Path, *names: str) -> Path:
@@ -81,7 +100,7 @@ class Drafts:
         return draft
 
     def check(self, path: Path) -> None:
-        for file in [] if self._overwrite else files_in(path):
+        for file in [] if self._overwrite else _files_in(path):
             if not os.access(file, os.W_OK):
                 problem = "is read-only"
             elif file.stat().st_size and not is_sealed(file, self._kind):
@@ -94,36 +113,37 @@ class Drafts:
             )
 
     def _draft(self, path: Path, near: Path) -> Path:
-        with holding_signals():
+        with hold_signals():
             private = self._cleanup.enter_context(private_folder(near))
         self._targets[private / path.name] = path.resolve()
         return private / path.name
 
     def _put_in_place(self) -> None:
-        note = self._spare_earlier()
+        warning = self._spare_earlier()
         moves = list(self._moves())
         for draft, target in moves:
-            self._finish(draft, target)
-        files = [t / f.relative_to(d) for d, t in moves for f in files_in(d)]
-        with holding_signals():
+            # Check again, since someone may have saved the file during a long run.
+            self.check(target)
+            for file in _files_in(draft):
+                _sync(file)
+            _copy_access(target, draft)
+        files = [t / f.relative_to(d) for d, t in moves for f in _files_in(d)]
+        with hold_signals():
             for draft in self._targets:
                 keep_if_killed(draft.parent)
             _move_all(moves)
             for file in files:
                 seal(file, self._kind)
-        if note:
-            warnings.warn(note, stacklevel=1)
+        if warning:
+            warnings.warn(warning, stacklevel=1)
 
     def _spare_earlier(self) -> str | None:
         """Redirect the drafts if the input was incomplete, and return a warning."""
         unread = self._intake.unread
         if not (unread or self._intake.is_blank):
             return None
-        earlier = [
-            target
-            for _, target in self._moves()
-            if any(file.stat().st_size for file in files_in(target))
-        ]
+        targets = (target for _, target in self._moves())
+        earlier = [t for t in targets if any(f.stat().st_size for f in _files_in(t))]
         if not earlier:
             return None
         if self._intake.is_blank:
@@ -154,17 +174,10 @@ class Drafts:
             else:
                 yield draft, target
 
-    def _finish(self, draft: Path, target: Path) -> None:
-        # Check again, since someone may have saved the file during a long run.
-        self.check(target)
-        for file in files_in(draft):
-            _sync(file)
-        # Some disks keep no modes.
-        with suppress(OSError):
-            if draft in self._usual_modes:
-                draft.chmod(self._usual_modes[draft])
-            for path in (draft, *draft.rglob("*")):
-                _copy_access(target / path.relative_to(draft), path)
+
+def _files_in(path: Path) -> list[Path]:
+    """List the files under a folder, or the path itself if it is a file."""
+    return sorted(filter(Path.is_file, path.rglob("*") if path.is_dir() else [path]))
 
 
 def _sync(path: Path) -> None:
@@ -177,32 +190,33 @@ def _sync(path: Path) -> None:
                 raise
 
 
-def _copy_access(earlier: Path, draft: Path) -> None:
-    if earlier.exists() and earlier.is_dir() == draft.is_dir():
-        # Windows has no owners, and elsewhere only some may give a file away.
-        for owner in (-1, earlier.stat().st_uid):
-            with suppress(AttributeError, OSError):
-                os.chown(draft, owner, earlier.stat().st_gid)
-        shutil.copymode(earlier, draft)
+def _copy_access(target: Path, draft: Path) -> None:
+    """Give a draft, and all in it, the owners and modes of what they replace."""
+    for path in (draft, *draft.rglob("*")):
+        earlier = target / path.relative_to(draft)
+        if earlier.exists() and earlier.is_dir() == path.is_dir():
+            # Windows has no owners, and elsewhere only some may give a file away.
+            for owner in (-1, earlier.stat().st_uid):
+                with suppress(AttributeError, OSError):
+                    os.chown(path, owner, earlier.stat().st_gid)
+            # Some disks keep no modes.
+            with suppress(OSError):
+                shutil.copymode(earlier, path)
 
 
 def _move_all(moves: list[tuple[Path, Path]]) -> None:
     with ExitStack() as undo:
         for draft, target in moves:
             target.parent.mkdir(parents=True, exist_ok=True)
-            if not os.path.lexists(target):
-                draft.replace(target)
-                undo.callback(target.replace, draft)
-                continue
-            earlier = Path(mkdtemp(dir=draft.parent), "earlier")
-            if draft.is_file():
-                # With a hard link in place of a move, the file is never missing.
-                with suppress(OSError):
-                    os.link(target, earlier)
-            if is_moved := not earlier.exists():
-                target.replace(earlier)
-            undo.callback(earlier.replace, target)
+            if os.path.lexists(target):
+                earlier = Path(mkdtemp(dir=draft.parent), "earlier")
+                if draft.is_file():
+                    # With a hard link in place of a move, the file is never missing.
+                    with suppress(OSError):
+                        os.link(target, earlier)
+                if not earlier.exists():
+                    target.replace(earlier)
+                undo.callback(earlier.replace, target)
             draft.replace(target)
-            if is_moved:
-                undo.callback(target.replace, draft)
+            undo.callback(target.replace, draft)
         undo.pop_all()

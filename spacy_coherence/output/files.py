@@ -1,16 +1,30 @@
-"""Refuse an output that would replace an input."""
+"""Tell which files may be replaced: never an input, and else only a sealed one.
+
+A seal shows that a file is just as we wrote it. It is a checksum of the bytes, kept as
+the fraction of a second in the time of change, which suits every format and leaves no
+other file about. Where a disk doesn't keep that time, it goes into the user's cache.
+A file that loses its seal, as a plain copy does, is taken for the user's own.
+"""
 
 import os
 import sys
+import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from hashlib import sha256
 from itertools import combinations, product
 from pathlib import Path
 from typing import IO
 
 from ..documents.reading import READERS, STDIN, format_of
 from ..errors import InputError
-from .seals import RESULTS, is_sealed
+
+RESULTS, ROWS = "results", "rows"
+
+# In nanoseconds. Windows keeps no finer time than a tick.
+_SECOND, _TICK = 10**9, 100
+# `Path.home` raises RuntimeError for a user who has no home.
+_NO_CACHE = (OSError, RuntimeError)
 
 
 def check_outputs(
@@ -26,11 +40,8 @@ def check_outputs(
     named = [output for output in outputs if output is not None]
     if any(_is_same(a, b) for a, b in combinations(named, 2)):
         raise InputError("Two outputs have the same name. Name another for one.")
-    clashes = [
-        output
-        for path, output in product(inputs, named)
-        if _would_be_read(output, path, replace_results)
-    ]
+    pairs = product(inputs, named)
+    clashes = [out for path, out in pairs if _would_be_read(out, path, replace_results)]
     clashes += [p for p in inputs if p != STDIN and _is_open_as(sys.stdout, p)]
     if clashes:
         raise InputError(f"{clashes[0]} is both input and output. Name another output.")
@@ -55,3 +66,41 @@ def _is_open_as(stream: IO[str], path: Path) -> bool:
         if path.is_file():
             return os.path.samestat(os.fstat(stream.fileno()), path.stat())
     return False
+
+
+def seal(path: Path, kind: str) -> None:
+    """Mark a finished file as written by us. If that fails, it is left unmarked."""
+    with suppress(*_NO_CACHE):
+        digest, now = _digest(path, kind), time.time_ns()
+        with suppress(OSError):
+            os.utime(path, ns=(now, now - (now - _fraction(digest)) % _SECOND))
+        if path.stat().st_mtime_ns % _SECOND != _fraction(digest):
+            _in_cache(path).parent.mkdir(0o700, parents=True, exist_ok=True)
+            _in_cache(path).write_bytes(digest)
+
+
+def is_sealed(path: Path, kind: str) -> bool:
+    digest = _digest(path, kind)
+    if path.stat().st_mtime_ns % _SECOND == _fraction(digest):
+        return True
+    with suppress(*_NO_CACHE):
+        return _in_cache(path).read_bytes() == digest
+    return False
+
+
+def _digest(path: Path, kind: str) -> bytes:
+    digest = sha256(kind.encode())
+    with path.open("rb") as file:
+        while block := file.read(2**20):
+            digest.update(block)
+    return digest.digest()
+
+
+def _fraction(digest: bytes) -> int:
+    return int.from_bytes(digest, "big") * _TICK % _SECOND
+
+
+def _in_cache(path: Path) -> Path:
+    cache = os.getenv("XDG_CACHE_HOME") or os.getenv("LOCALAPPDATA")
+    name = sha256(os.fsencode(path.resolve())).hexdigest()
+    return Path(cache or Path.home() / ".cache", "spacy-coherence", "seals", name)

@@ -3,9 +3,9 @@
 import io
 import json
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 from os import PathLike
 from pathlib import Path
 from typing import IO
@@ -14,25 +14,16 @@ from ..documents.packing import open_packed
 from ..documents.reading import format_of
 from ..errors import InputError
 from ..records import Record
-from ..safe_text import printable
+from ..safe_text import one_line, printable
 from ..settings import check_choice
-from .drafts import Drafts
-from .intake import Intake
-from .sheets import styled_rows, write_csv, write_xlsx
+from .drafts import Drafts, Intake
+from .sheets import with_styles, write_csv, write_xlsx
 from .spool import Spool
-from .terminal import table_lines
 
 FORMATS = ("table", "csv", "tsv", "jsonl", "xlsx")
-_NAME_HEADINGS = (
-    "id",
-    "test",
-    "ratings",
-    "links",
-    "system",
-    "faults",
-    "notes",
-    "index",
-)
+_NAME_HEADINGS = "id test ratings links system faults notes index".split()
+# A table is laid out this many lines at a time, so that a long one streams.
+_LINES_AT_ONCE = 100
 
 
 def choose_format(format: str | None, output: Path | None) -> str:
@@ -88,8 +79,8 @@ def write_draft(records: Iterable[Record], draft: Path | None, format: str) -> N
         return
     with closing(Spool(draft)) as rows:
         names: dict[str, object] = {}
-        to_rows = styled_rows if format == "xlsx" else lambda record: record.to_rows()
-        for row in chain.from_iterable(map(to_rows, records)):
+        styled = map(with_styles, records) if format == "xlsx" else records
+        for row in chain.from_iterable(record.to_rows() for record in styled):
             names |= row
             rows.add(row)
         if format == "xlsx" and draft is not None:
@@ -133,3 +124,21 @@ def _terminal_lines(records: Iterable[Record]) -> Iterator[str]:
         else:
             rows = ((cells or {}).values() for _, cells in run)
             yield from table_lines(headings, rows, _NAME_HEADINGS)
+
+
+def table_lines(
+    headings: Sequence[str], rows: Iterable[Iterable[str]], names: Collection[str]
+) -> Iterator[str]:
+    """Lay out rows as a table. Columns whose headings are in `names` align left."""
+    from prettytable import PrettyTable
+
+    table = PrettyTable(headings, border=False, padding_width=0, right_padding_width=2)
+    for heading in headings:
+        table.align[heading] = "l" if heading in names else "r"
+        table.min_width[heading] = len(heading)
+    rows = iter(rows)
+    while chunk := list(islice(rows, _LINES_AT_ONCE)):
+        table.add_rows([list(map(one_line, cells)) for cells in chunk])
+        yield from (line.rstrip() for line in table.get_string().split("\n"))
+        table.clear_rows()
+        table.header = False

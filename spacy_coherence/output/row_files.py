@@ -70,7 +70,7 @@ def open_row_files(drafts: Sequence[Path]) -> Iterator[Callable[[Document, int],
 def _row_of(document: Document) -> Row:
     row = document.row
     if row is None:
-        return Row("", ["id", "text"], [document.id, document.text])
+        return Row("", 0, ["id", "text"], [document.id, document.text])
     if row.names:
         return row
     if row.original is None:
@@ -101,9 +101,9 @@ def _encode(line: str) -> bytes:
     return ended.encode("utf-8", "surrogateescape")
 
 
-def _as_text(value: bytes) -> str:
+def _as_text(value: object) -> str:
     try:
-        return value.decode()
+        return value.decode() if isinstance(value, bytes) else str(value)
     except UnicodeError:
         raise InputError("It has bytes that are not text. Write .parquet.") from None
 
@@ -125,9 +125,7 @@ def _json_line(row: Row) -> bytes:
 def _csv_cell(value: Any) -> str:
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False, default=_as_text)
-    if isinstance(value, bytes):
-        return _as_text(value)
-    return "" if value is None else str(value)
+    return "" if value is None else _as_text(value)
 
 
 def _csv_line(cells: list[str], kind: str) -> bytes:

@@ -4,11 +4,12 @@ import csv
 import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import IO, Any, TypeAlias
 
-from ..documents.own_files import SHEET
+from ..documents.folders import SHEET
 from ..errors import InputError
-from ..records import CellStyle, DocumentRecord, Fields, Record
+from ..records import CellStyle, DocumentRecord, Record
 from ..safe_text import no_formula, printable
 
 Rows: TypeAlias = Iterable[Mapping[str, Any]]
@@ -27,21 +28,12 @@ def write_csv(
     )
 
 
-def styled_rows(record: Record) -> Iterator[Fields]:
-    """Yield a record's rows for `write_xlsx`, with the input workbook's cell styles."""
+def with_styles(record: Record) -> Record:
+    """Put the input workbook's styled cells in a record's columns, for `write_xlsx`."""
     if not isinstance(record, DocumentRecord):
-        yield from record.to_rows()
-        return
-    styles = [item for item in record.styles.items() if item[0] in record.columns]
-    for row in record.to_rows():
-        for name, style in styles:
-            # Follow the renaming that `with_columns` does.
-            while f"input_{name}" in row and f"input_{name}" not in record.columns:
-                name = f"input_{name}"
-            if name in row:
-                is_text = style.value is None
-                row[name] = style._replace(value=row[name]) if is_text else style
-        yield row
+        return record
+    styled = {name: s for name, s in record.styles.items() if name in record.columns}
+    return replace(record, columns={**record.columns, **styled})
 
 
 def write_xlsx(names: Collection[str], rows: Rows, file: IO[bytes]) -> None:

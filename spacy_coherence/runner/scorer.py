@@ -14,8 +14,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..about import __version__
-from ..documents.contexts import with_contexts
-from ..documents.document import Content, Document
+from ..documents.document import Content, Document, with_contexts
 from ..documents.markup import MarkupReader
 from ..errors import InputError
 from ..faults import LABELS

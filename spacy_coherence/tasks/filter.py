@@ -22,9 +22,8 @@ from ..errors import InputError
 from ..extensions import warning_name
 from ..faults import LANGUAGE, NO_TEXT, NOT_PROSE, TOO_SHORT
 from ..output.drafts import Drafts
-from ..output.files import check_outputs
+from ..output.files import ROWS, check_outputs
 from ..output.row_files import check_row_file, open_row_files
-from ..output.seals import ROWS
 from ..runner.pipelines import scoring_pipe
 from ..runner.scorer import Scorer
 from ..runner.scores import Score

@@ -16,8 +16,7 @@ from ..documents.prose import Block
 from ..errors import InputError
 from ..inputs.context import add_context
 from ..layout import store_blocks
-from ..output.drafts import Drafts
-from ..output.intake import Intake
+from ..output.drafts import Drafts, Intake
 from ..runner.processing import process
 from ..settings import check_fraction
 from .corpus import is_long_enough

@@ -1,14 +1,15 @@
 """Read users' files into the texts that `prepare` takes."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..documents.document import Document
-from ..documents.formats.orderings import as_sentences, find_originals
+from ..documents.prose import Prose
 from ..documents.reading import read
 from ..errors import InputError
-from ..output.intake import Intake
+from ..output.drafts import Intake
 from .labels import labels_in_prose
 from .prepare import TrainingText
 
@@ -35,11 +36,22 @@ def _read(paths: Iterable[Path], output: Path, options: dict) -> Iterator[Docume
     for path in paths:
         if path.resolve() in map(Path.resolve, written):
             raise InputError(f"{path} is both input and output. Name another output.")
-        if originals := find_originals(path):
+        # Barzilay & Lapata's corpora have a file for each order. The first is right.
+        if originals := sorted(path.rglob("[!.]*.perm-1")):
             as_plain: dict[str, Any] = options | {"input_format": "txt"}
-            yield from map(as_sentences, read(originals, **as_plain))
+            yield from map(_as_sentences, read(originals, **as_plain))
         else:
             yield from read(path, skip=written, **options)
+
+
+def _as_sentences(document: Document) -> Document:
+    """Split an ordering file, whose lines each have an id and then a sentence."""
+    if document.text is None:
+        return document
+    lines = (line.split(maxsplit=1) for line in document.text.splitlines())
+    sentences = [parts[1].strip() for parts in lines if len(parts) == 2]
+    prose = Prose(" ".join(sentences))
+    return replace(document, prose=prose, annotated=sentences, source_map=None)
 
 
 def as_text(document: Document) -> TrainingText:

@@ -10,7 +10,6 @@ from typing import IO, Any
 
 from ..analysis.explained import Explained
 from ..documents.document import Document
-from ..documents.markup import MarkupReader
 from ..documents.reading import READERS, format_of, read_stream
 from ..documents.source import ReadOptions
 from ..errors import InputError
@@ -68,7 +67,7 @@ def read_uploads(
     options = ReadOptions(text_column, encoding=encoding, on_columns=columns.extend)
     skipped = [name for name, _ in files if format_of(Path(name)) not in READERS]
     found = chain.from_iterable(
-        read_stream(file, name, options, MarkupReader("plain"))
+        read_stream(file, name, options)
         for name, file in files
         if format_of(Path(name)) in READERS
     )

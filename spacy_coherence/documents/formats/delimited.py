@@ -2,23 +2,29 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from importlib.util import find_spec, module_from_spec
 from itertools import chain, dropwhile, islice
 from typing import Any
 
+from ...errors import InputError
 from ...lang.en.labels import TEXT_COLUMN
-from ..document import Document
+from ..document import Document, Row
+from ..positions import Anchors, SourceMap
 from ..prose import ends_a_sentence
 from ..source import MAX_HELD_CHARS, NOT_TEXT, TOO_LONG, UNDECODED, NumberedLine, Source
+from ..tables.cells import same_name
 from ..tables.columns import SAMPLE_ROWS, is_mostly_prose, is_prose, take_sample
-from ..tables.header import find_header
-from ..tables.paths import same_name
-from ..tables.rows import ParsedRow, TableSchema, read_table
+from ..tables.header import Cells, find_header
+from ..tables.table import Table
 
 _SEPARATORS = ",;\t|"
 # Stands for no separator, in a table of one column.
 _NO_SEPARATOR = "\x1f"
+_NOT_CLOSED = (
+    "A quoted cell is not closed, or goes on after its closing quote. "
+    'Write a quote inside a cell as "".'
+)
 _ONE_OR_MORE = (
     "A quote joins lines that could each be a row. If they are, put quotes around "
     'each text, with "" for a quote inside. If not, save the table as .csv.'
@@ -47,8 +53,29 @@ def read_delimited(source: Source) -> Iterator[Document]:
         for separator in [*present, _NO_SEPARATOR]
     )
     rows = _rows(chain(head, lines), separator, is_spaced, source)
-    format = "tsv" if separator == "\t" else "csv"
-    return read_table(rows, source.name, source, format=format, find_fault=_find_fault)
+    return _read_rows(filter(_is_filled, rows), source)
+
+
+def _read_rows(rows: Iterator[Row], source: Source) -> Iterator[Document]:
+    head = take_sample(rows, lambda row: row.size)
+    if not head:
+        return
+    if not (sound := {row.line: row.values for row in head if row.error is None}):
+        raise InputError(head[0].error)
+    table = Table(sound, source.name, source.options)
+    header = "".join(row.original for row in head if row.line in table.header_lines)
+    header = header and source.byte_order_mark + header
+    width, locate = len(table.names), partial(_locate, table.text_index)
+    for row in chain(head, rows):
+        if row.error is None and table.is_heading(row.line, row.values):
+            continue
+        if error := row.error or _find_fault(row, table, header):
+            row = row._replace(values=(), header=header, error=error)
+            yield Document.failed(f"{source.name}:{row.line}", error, row)
+            continue
+        cells = [*row.values[:width], *[""] * (width - len(row.values))]
+        row = row._replace(names=table.typed_names, values=cells, header=header)
+        yield table.document(row, table.name_cells(cells), locate)
 
 
 def _is_preamble(line: NumberedLine) -> bool:
@@ -68,7 +95,7 @@ def is_tab_separated(source: Source) -> bool:
         return all(map(str.strip, lines)) and any(line[0] == '"' for line in lines)
     parsed = _sample(enumerate(lines, 1), "\t") if "\t" in head[:2000] else []
     # Paragraphs that are indented with a tab have just one cell that is filled.
-    rows = [row.cells for row in parsed if sum(map(bool, row.cells)) > 1]
+    rows = [cells for cells in parsed if sum(map(bool, cells)) > 1]
     return len(rows) >= max(2, 0.6 * len(parsed)) and any(
         not is_prose(name)
         and (same_name(name, wanted or "text") or is_mostly_prose(cells))
@@ -76,18 +103,21 @@ def is_tab_separated(source: Source) -> bool:
     )
 
 
-def _sample(lines: Iterable[NumberedLine], separator: str) -> list[ParsedRow]:
+def _sample(lines: Iterable[NumberedLine], separator: str) -> list[Cells]:
     rows = islice(_rows(lines, separator), SAMPLE_ROWS)
-    return [row for row in rows if row.error is None and not row.is_empty]
+    return [row.values for row in rows if row.error is None and _is_filled(row)]
+
+
+def _is_filled(row: Row) -> bool:
+    return bool(row.error or "".join(row.values).strip())
 
 
 def _fit(
     lines: list[NumberedLine], separator: str, text_column: str | None
 ) -> tuple[tuple[int, ...], bool]:
     """Rank how well a separator makes a table, and tell if a space follows each."""
-    if not (parsed := _sample(lines, separator)):
+    if not (rows := _sample(lines, separator)):
         return (), False
-    rows = [row.cells for row in parsed]
     first, has_header, _ = find_header(rows, text_column)
     # A first row of data may lack its last cells.
     texts = (cells for cells in rows[first:] if any(map(is_prose, cells)))
@@ -109,7 +139,7 @@ def _rows(
     separator: str,
     is_spaced: bool = False,
     source: Source | None = None,
-) -> Iterator[ParsedRow]:
+) -> Iterator[Row]:
     """Parse the lines. After a stray quote, go on from the line below it."""
     csv, remaining = _csv(), iter(lines)
     put_back: deque[NumberedLine] = deque()
@@ -122,69 +152,81 @@ def _rows(
         return line
 
     options = {"delimiter": separator, "strict": True, "skipinitialspace": is_spaced}
-    reader = csv.reader(iter(take, None), **options)
     while True:
         taken.clear()
         try:
-            cells = next(reader, None)
+            cells = next(csv.reader(iter(take, None), **options), None)
         except csv.Error as error:
             if source and source.is_cut_short and "end of data" in str(error):
                 return
             put_back.extendleft(reversed(taken[1:]))
-            reader = csv.reader(iter(take, None), **options)
-            yield _without_quoting(*taken[0], separator)
+            yield _row(*taken[0], None, separator)
             continue
         if cells is None:
             return
-        if not any(cells):
-            continue
-        original = "".join(str(line) for _, line in taken)
-        if separator == "\t" and _could_be_rows(original, cells):
-            yield ParsedRow(taken[0][0], error=_ONE_OR_MORE, original=original)
-        else:
-            yield _row(taken[0][0], cells, original)
+        if any(cells):
+            original = "".join(str(line) for _, line in taken)
+            yield _row(taken[0][0], original, cells, separator)
 
 
-def _could_be_rows(original: str, cells: list[str]) -> bool:
+def _row(line: int, original: str | None, cells: Cells | None, separator: str) -> Row:
+    """Make a row, or say what is wrong. It has no `cells` if its quoting is broken."""
+    row = Row("tsv" if separator == "\t" else "csv", line, original=original)
+    if original is None:
+        return row._replace(error=TOO_LONG)
+    if cells is None:
+        if separator not in ("\t", _NO_SEPARATOR):
+            return row._replace(error=_NOT_CLOSED)
+        # Such files seldom quote their cells, so the quote is part of the text.
+        cells = original.rstrip("\r\n").split(separator)
+    if separator == "\t" and _could_be_rows(original, cells):
+        return row._replace(error=_ONE_OR_MORE)
+    if UNDECODED.search(original):
+        return row._replace(error=NOT_TEXT)
+    return row._replace(values=cells)
+
+
+def _could_be_rows(original: str, cells: Cells) -> bool:
     """Check whether a quoted cell may be whole rows of a TSV that has no quoting."""
     lines = original.removesuffix("\n").split("\n")
     rows = (line.count("\t") == len(cells) - 1 and line[0] != "\t" for line in lines)
     return min(len(lines), len(cells)) > 1 and original.count('"') == 2 and all(rows)
 
 
-def _without_quoting(number: int, line: str | None, separator: str) -> ParsedRow:
-    if line is None:
-        return ParsedRow(number, error=TOO_LONG)
-    if separator in ("\t", _NO_SEPARATOR):
-        # Such files seldom quote their cells, so the quote is part of the text.
-        return _row(number, line.rstrip("\r\n").split(separator), line)
-    error = (
-        "A quoted cell is not closed, or goes on after its closing quote. "
-        'Write a quote inside a cell as "".'
-    )
-    return ParsedRow(number, error=error, original=line)
-
-
-def _row(number: int, cells: list[str], original: str) -> ParsedRow:
-    if UNDECODED.search(original):
-        return ParsedRow(number, error=NOT_TEXT, original=original)
-    return ParsedRow(number, cells, original=original)
-
-
-def _find_fault(table: TableSchema, row: ParsedRow) -> str | None:
+def _find_fault(row: Row, table: Table, header: str) -> str | None:
     """Return an error message if an unquoted separator has split the row's text."""
-    cells, n_names = row.cells, len(table.names)
+    cells, n_names = row.values, len(table.names)
     text, after = [*cells[table.text_index : table.text_index + 2], "", ""][:2]
     fix = "Put quotes around a text that holds the separator."
     quoted = '"{}"'.format(text.replace('"', '""'))
-    is_bare = after.strip() and quoted not in str(row.original)
+    is_bare = after.strip() and quoted not in row.original
     is_cut = is_bare and not ends_a_sentence(text)
     # Some programs end every row with a separator, but not the header.
     if "".join(cells[n_names:]).strip() or (len(cells) > n_names and is_cut):
         return f"This row has {len(cells)} cells and the header has {n_names}. {fix}"
-    if not (is_bare and after[0] == " ") or "\t" in table.header_line:
+    if not (is_bare and after[0] == " ") or "\t" in header:
         return None
     is_mid_sentence = after[1].islower() and " " in after.strip()
     if is_mid_sentence or (is_cut and ends_a_sentence(after)):
         return f"This row's text seems to go on in the next cell. {fix}"
     return None
+
+
+def _locate(index: int, row: Row, text: str) -> SourceMap | None:
+    find = partial(_find_cell, row.values[: index + 1])
+    is_whole_cell = text == row.values[index]
+    return SourceMap(row.original, row.line, find) if is_whole_cell else None
+
+
+def _find_cell(cells: Cells, lines: str) -> Anchors:
+    """Find the anchors of the last of these cells in the CSV lines that they open."""
+    start = end = 0
+    is_doubled = False
+    for cell in cells:
+        doubled = cell.replace('"', '""')
+        start = lines.find(f'"{doubled}"', end, end + len(doubled) + 8)
+        is_doubled = start >= 0
+        start = start + 1 if is_doubled else max(end, lines.find(cell, end))
+        end = start + (len(doubled) + 1 if is_doubled else len(cell)) + 1
+    quotes = [i for i, char in enumerate(cells[-1]) if char == '"' and is_doubled]
+    return [(0, start), *((i + 1, start + i + n + 1) for n, i in enumerate(quotes, 1))]

@@ -1,20 +1,21 @@
 """Read Excel workbooks."""
 
+import io
 import re
 import warnings
+import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, time, timedelta
 from itertools import chain, islice
-from typing import Any, TypeAlias
+from typing import IO, Any, TypeAlias
 
 from ...errors import InputError
 from ...records import CellStyle
-from ..document import Document
+from ..document import Document, Row
 from ..source import OFFICE_ERRORS, Source, blaming_the_file
-from ..tables.columns import SAMPLE_ROWS, NoSuchColumn
-from ..tables.rows import ParsedRow, read_table
-from .excel_cleaning import clean_copy
+from ..tables.columns import SAMPLE_ROWS, NoSuchColumn, free_name
+from ..tables.table import Table
 
 _NO_SAVED_VALUE = InputError(
     "A formula has no saved value. Open the file in a spreadsheet program and save "
@@ -22,6 +23,8 @@ _NO_SAVED_VALUE = InputError(
 )
 # In a number format: a digit placeholder, or literal text.
 _FORMAT_PART = re.compile(r'(0)|"([^"]*)"|\\(.)|([-() ])')
+_STRICT = re.compile(rb"""(=["']http://)purl\.oclc\.org/ooxml/(\w+)/""")
+_ESCAPE = re.compile(rb"(_x[0-9A-Fa-f]{4}_)|x005F_")
 _MAX_EMPTY_CELLS = 10**8
 _MAX_COLUMNS = 2**14
 
@@ -34,7 +37,7 @@ def read_xlsx(source: Source) -> Iterator[Document]:
     import openpyxl
 
     with blaming_the_file("xlsx", (*OFFICE_ERRORS, OSError)):
-        copy = clean_copy(source.archive(max_xml_mb=500))
+        copy = _clean_copy(source.archive(max_xml_mb=500))
         workbook = openpyxl.load_workbook(copy, read_only=True, data_only=True)
         # Only this shows a formula that has no saved value.
         formulas = openpyxl.load_workbook(copy, read_only=True)
@@ -63,10 +66,9 @@ def read_xlsx(source: Source) -> Iterator[Document]:
 
 
 def _with_sheet(document: Document, title: str) -> Document:
-    row, name = document.row, "sheet"
+    row = document.row
     assert row is not None
-    while name in row.names or name in document.fields:
-        name += "_"
+    name = free_name("sheet", {*row.names, *document.fields})
     row = row._replace(names=[*row.names, name], values=[*row.values, title])
     return replace(document, fields={**document.fields, name: title}, row=row)
 
@@ -75,30 +77,46 @@ def _read_sheet(
     rows: Iterator[_SheetRow], hidden: set[int], name: str, source: Source
 ) -> Iterator[Document]:
     """Read a sheet as a table of the columns its first rows use, however far apart."""
-    head = list(islice(rows, SAMPLE_ROWS))
-    numbers = sorted(set(chain.from_iterable(cells for _, cells, _ in head)))
-    places = {number: index for index, number in enumerate(numbers)}
-    unseen = dict.fromkeys(hidden & set(numbers), CellStyle(None, "General", True))
-    parsed = (
-        ParsedRow(
-            line,
-            [cells.pop(number, "") for number in numbers],
-            extras={f"column_{number}": cell for number, cell in cells.items()},
-            styles={
-                places[number]: style._replace(is_hidden=number in hidden)
-                for number, style in (unseen | styles).items()
-                if number in places
-            },
-        )
-        for line, cells, styles in chain(head, rows)
-    )
-    is_uncomputed = any(_NO_SAVED_VALUE in cells.values() for _, cells, _ in head)
+    if not (head := list(islice(rows, SAMPLE_ROWS))):
+        return
+    numbers = sorted({number for _, cells, _ in head for number in cells})
+    sample = {line: [cells.get(n, "") for n in numbers] for line, cells, _ in head}
     try:
-        yield from read_table(parsed, name, source, format="xlsx", numbers=numbers)
+        table = Table(sample, name, source.options, numbers)
     except NoSuchColumn as error:
-        if is_uncomputed:
+        if any(_NO_SAVED_VALUE in cells for cells in sample.values()):
             raise InputError(f"{_NO_SAVED_VALUE} {error}") from None
         raise
+    names = dict(zip(numbers, table.names, strict=False))
+    typed_names = dict(zip(table.names, table.typed_names, strict=True))
+    hidden_names = [name for number, name in names.items() if number in hidden]
+    for line, filled, formatted in chain(head, rows):
+        cells = [filled.pop(number, "") for number in numbers]
+        if table.is_heading(line, cells):
+            continue
+        values = table.name_cells(cells)
+        # What is left lies outside the table.
+        for number, cell in filled.items():
+            values[free_name(f"column_{number}", values)] = cell
+        kept = [None if cell == "" else cell for cell in values.values()]
+        row = Row("xlsx", line, [typed_names.get(n, n) for n in values], kept)
+        document = _document(table, row, values, source.name)
+        styles = {names[n]: style for n, style in formatted.items() if n in names}
+        for column in hidden_names:
+            plain = CellStyle(document.fields.get(column), "General")
+            styles[column] = styles.get(column, plain)._replace(is_hidden=True)
+        yield replace(document, styles=styles)
+
+
+def _document(table: Table, row: Row, values: dict[str, Any], file: str) -> Document:
+    unsaved = [name for name, cell in values.items() if cell is _NO_SAVED_VALUE]
+    for name in unsaved:
+        if name != table.text_column:
+            warnings.warn(f"{file}, column {name!r}: {_NO_SAVED_VALUE}", stacklevel=1)
+    document = table.document(row, values | dict.fromkeys(unsaved, ""))
+    if table.text_column in unsaved:
+        return replace(document, prose=None, error=str(_NO_SAVED_VALUE))
+    return document
 
 
 def _hidden_columns(sheet: Any) -> set[int]:
@@ -132,7 +150,8 @@ def _filled_cells(sheet: Any, formulas: Any) -> Iterator[_SheetRow]:
             n_empty += 20 + len(typed) - 100 * len(places)
             if n_empty > _MAX_EMPTY_CELLS:
                 raise InputError("It has millions of empty cells. Take them out.")
-            if filled := {n + 1: v for n in places if (v := _value(cells[n])) != ""}:
+            filled = {n + 1: v for n in places if (v := _value(cells[n])) != ""}
+            if any(str(value).strip() for value in filled.values()):
                 styles = {n: s for n in filled if (s := _style(cells[n - 1]))}
                 yield number, filled, styles
 
@@ -141,7 +160,7 @@ def _style(cell: Any) -> CellStyle | None:
     if cell.value is None or isinstance(cell.value, str):
         return None
     is_plain = cell.number_format == "General" and not cell.is_date
-    return None if is_plain else CellStyle(cell.value, cell.number_format, False)
+    return None if is_plain else CellStyle(cell.value, cell.number_format)
 
 
 def _value(cell: Any) -> Any:
@@ -173,3 +192,32 @@ def _unescaped(text: str) -> str:
     from openpyxl.utils.escape import unescape
 
     return unescape(text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _clean_copy(file: IO[bytes]) -> IO[bytes]:
+    """Copy a workbook without the two things that openpyxl gets wrong.
+
+    It finds no sheet in a Strict file, and it drops every "x005F_" from a text.
+    """
+    copy = io.BytesIO()
+    with (
+        zipfile.ZipFile(file) as old,
+        zipfile.ZipFile(copy, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as new,
+    ):
+        for name in dict.fromkeys(old.namelist()):
+            with old.open(name) as part, new.open(name, "w") as cleaned:
+                rest = b""
+                while name.endswith((".xml", ".rels")) and (block := part.read(2**20)):
+                    # Neither pattern reaches across the start of a tag.
+                    block = rest + block
+                    end = block.rfind(b"<") if b"<" in block[1:] else len(block)
+                    cleaned.write(_clean(block[:end]))
+                    rest = block[end:]
+                cleaned.write(_clean(rest))
+    return copy
+
+
+def _clean(xml: bytes) -> bytes:
+    xml = _STRICT.sub(rb"\1schemas.openxmlformats.org/\2/2006/", xml)
+    # The same text, escaped in a way that openpyxl leaves alone.
+    return _ESCAPE.sub(lambda m: m[0].lower() if m[1] else b"_x0078_005F_", xml)

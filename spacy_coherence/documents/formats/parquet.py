@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from itertools import chain, count
+from itertools import count
 from typing import Any
 
 from ...errors import require_extra
 from ..document import Document, Row
 from ..source import LONG_ROW, Source, blaming_the_file
-from ..tables.columns import choose_text_field, distinct_names, take_sample
-from ..tables.row_documents import row_document
+from ..tables.columns import distinct_names
+from ..tables.rows import read_named_rows
 
 _BATCH_ROWS, _BATCH_BYTES = 256, 2**26
 _TEMPORAL = re.compile(r"(timestamp|time\d\d|date\d\d|duration)\[")
@@ -19,23 +19,19 @@ _DECIMALS = {"s": 0, "ms": 3, "us": 6, "ns": 9}
 
 def read_parquet(source: Source) -> Iterator[Document]:
     require_extra("pyarrow", "parquet", "A Parquet file")
-    rows = _rows(source)
-    head = take_sample(rows, lambda row: row.size)
-    column = choose_text_field([row.as_dict() for row in head], source)
-    for number, row in enumerate(chain(head, rows), 1):
-        name = f"{source.name}:{number}"
-        yield row_document(row.as_dict(), column, name, source, row)
+    return read_named_rows(_rows(source), source)
 
 
 def _rows(source: Source) -> Iterator[Row]:
     import pyarrow
 
+    lines = count(1)
     with blaming_the_file("parquet", (pyarrow.ArrowException, OSError, UnicodeError)):
         for batch in _batches(source):
             names = distinct_names(batch.schema.names, count(1))
-            columns = list(map(_values, batch.columns))
+            columns = map(_values, batch.columns)
             for index, values in enumerate(zip(*columns, strict=True)):
-                yield Row("parquet", names, values, (batch, index))
+                yield Row("parquet", next(lines), names, values, (batch, index))
 
 
 def _batches(source: Source) -> Iterator[Any]:
@@ -64,7 +60,7 @@ def _batches(source: Source) -> Iterator[Any]:
 def _values(column: Any) -> list[Any]:
     if _TEMPORAL.search(str(column.type)):
         return list(map(_with_times_as_text, column))
-    return list(map(_plain, column.to_pylist()))
+    return column.to_pylist()
 
 
 def _with_times_as_text(scalar: Any) -> Any:
@@ -85,12 +81,4 @@ def _with_times_as_text(scalar: Any) -> Any:
         return _values(scalar.values)
     if isinstance(scalar, pyarrow.DictionaryScalar | pyarrow.ExtensionScalar):
         return _with_times_as_text(scalar.value)
-    return _plain(scalar.as_py())
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_plain, value))
-    return value if isinstance(value, str | bytes | int | float | None) else str(value)
+    return scalar.as_py()

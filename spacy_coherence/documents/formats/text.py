@@ -15,7 +15,7 @@ def read_text(source: Source) -> Iterator[Document]:
     # Excel's "Unicode text" is a table with the suffix .txt.
     if not source.options.input_format and is_tab_separated(source):
         return read_delimited(source)
-    return read_whole(source.markup, source)
+    return read_whole(source.options.markup, source)
 
 
 def read_html(source: Source) -> Iterator[Document]:

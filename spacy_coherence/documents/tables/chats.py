@@ -71,11 +71,15 @@ def last_exchange(chat: list[Any]) -> Exchange:
     asked = max((i for i in range(answers[-1]) if _is_prompt(chat[i])), default=-1)
     # The last turn may only call a tool.
     texts = (text_of(chat[i]) for i in reversed(answers) if i > asked)
-    return Exchange(next(filter(None, texts), ""), last_prompt(chat[: asked + 1]))
+    prompt = text_of(chat[asked]) if asked >= 0 else None
+    return Exchange(next(filter(None, texts), ""), prompt)
 
 
-def last_prompt(chat: list[Any]) -> str | None:
-    return next(map(text_of, filter(_is_prompt, reversed(chat))), None)
+def prompt_of(value: Any) -> str | None:
+    """Get what the user said last in a chat, or the text of anything else."""
+    if not is_chat(value):
+        return text_of(value)
+    return next(map(text_of, filter(_is_prompt, reversed(value))), None)
 
 
 def text_of(value: Any) -> str:

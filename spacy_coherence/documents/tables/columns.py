@@ -1,7 +1,7 @@
 """Find the text and the id among a row's columns."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -9,9 +9,9 @@ from ...errors import InputError
 from ...lang.en.labels import ABOUT_TEXT, NO_WORK, TEXT_COLUMN
 from ...lang.scripts import is_unspaced, split_words
 from ..document import Document
-from ..source import MAX_CHARS, ReadOptions, Source
+from ..source import MAX_CHARS, ReadOptions
 from . import logs
-from .paths import MISSING, column_of, find_key, listed, look_up, same_name, trail
+from .cells import MISSING, column_of, find_key, listed, look_up, same_name, trail
 
 SAMPLE_ROWS = 100
 _PROSE_WORDS = 6
@@ -42,12 +42,16 @@ def distinct_names(names: Sequence[str], numbers: Iterable[int]) -> list[str]:
     counts, distinct = Counter(names), []
     for name, number in zip(names, numbers, strict=False):
         if not name or counts[name] > 1:
-            name = f"{name or 'column'}_{number}"
-            while name in counts:
-                name += "_"
+            name = free_name(f"{name or 'column'}_{number}", counts)
             counts[name] = 1
         distinct.append(name)
     return distinct
+
+
+def free_name(name: str, taken: Container[str]) -> str:
+    while name in taken:
+        name += "_"
+    return name
 
 
 def is_prose(cell: object) -> bool:
@@ -167,14 +171,6 @@ def _find_prose(
     answers = filter(logs.ANSWER.fullmatch, free)
     short = [n for n in answers if any(isinstance(r.get(n), str) for r in sample)]
     return _only(list(dict.fromkeys(found + short)))
-
-
-def choose_text_field(sample: Sequence[Mapping[str, Any]], source: Source) -> str:
-    """Choose the text's column for rows that name their own fields."""
-    if not sample:
-        return source.options.text_column or "text"
-    names = list(dict.fromkeys(chain.from_iterable(sample)))
-    return choose_text_column(names, sample, source.options)
 
 
 def require_columns(

@@ -14,9 +14,9 @@ from ...lang.en.labels import (
     WRITER_COLUMN,
 )
 from ..prose import ends_a_sentence
+from .cells import same_name
 from .columns import is_mostly_prose, is_prose
 from .logs import ANSWER, BESIDE_ANSWER
-from .paths import same_name
 
 Cells: TypeAlias = Sequence[Any]
 

@@ -8,7 +8,7 @@ from ...errors import InputError
 from ...lang.en.labels import ABOUT_TEXT, TEXT_COLUMN
 from ..prose import reads_as_prose
 from . import chats
-from .paths import MISSING, listed, look_up, same_name, unpacked
+from .cells import MISSING, listed, look_up, same_name, unpacked
 
 # For each API, the paths of its request and of its answer.
 _SHAPES = {
@@ -123,11 +123,8 @@ def names_answer(path: str) -> bool:
 def find_prompt(row: Mapping[str, Any]) -> str | None:
     """Find the last thing that the user said in the row's request."""
     paths = (*CHATS, *_PROMPTS, *(request for request, _ in _SHAPES.values()))
-    prompts = (
-        chats.last_prompt(value) if chats.is_chat(value) else chats.text_of(value)
-        for _, value in _values(_nodes(row), paths)
-        if not chats.is_answer(value)
-    )
+    values = (value for _, value in _values(_nodes(row), paths))
+    prompts = (chats.prompt_of(value) for value in values if not chats.is_answer(value))
     return next(filter(None, prompts), None)
 
 

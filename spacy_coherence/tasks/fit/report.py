@@ -6,7 +6,7 @@ from textwrap import fill
 
 from ...analysis.rating.scale import RatingScale
 from ...arrays.ragged import Floats
-from ...output.terminal import table_lines
+from ...output.results import table_lines
 from ...records import Fields, Record
 from ...stats import spearman
 from ...wording import number

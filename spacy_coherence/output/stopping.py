@@ -1,19 +1,55 @@
-"""Make hidden folders for drafts, and remove those that a killed run left."""
+"""Leave nothing half done when a run is stopped by a signal, or is killed."""
 
 import platform
 import shutil
+import signal
+import sys
+import threading
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import mkdtemp
 
 from ..errors import InputError
-from .signals import holding_signals
 
 _PREFIX, _LOCK, _HOST = ".draft-", ".draft.lock", ".draft.host"
 # In seconds. A shared disk may not pass locks between machines, so age has to tell.
 _ABANDONED_AFTER = 7 * 24 * 3600
+_ENDING = [
+    getattr(signal, f"SIG{name}")
+    for name in "INT TERM HUP QUIT ALRM USR1 USR2 XCPU BREAK".split()
+    if hasattr(signal, f"SIG{name}")
+]
+
+
+def exit_on_signals() -> AbstractContextManager[object]:
+    """Turn signals that would end the process at once into SystemExit, in a block."""
+    unhandled = [n for n in _ENDING if signal.getsignal(n) == signal.SIG_DFL]
+    return _handling(unhandled, lambda number: sys.exit(128 + number))
+
+
+@contextmanager
+def hold_signals() -> Iterator[None]:
+    """Delay the signals that end the process until the block has ended."""
+    held: list[int] = []
+    try:
+        with _handling([n for n in _ENDING if signal.getsignal(n)], held.append):
+            yield
+    finally:
+        for number in held:
+            signal.raise_signal(number)
+
+
+@contextmanager
+def _handling(numbers: list[int], handle: Callable[[int], object]) -> Iterator[None]:
+    with ExitStack() as restore:
+        # Python lets no other thread do this.
+        if threading.current_thread() is threading.main_thread():
+            for number in numbers:
+                earlier = signal.signal(number, lambda number, _: handle(number))
+                restore.callback(signal.signal, number, earlier)
+        yield
 
 
 @contextmanager
@@ -58,5 +94,5 @@ def _remove_if_abandoned(folder: Path) -> None:
 
 
 def _remove(folder: Path) -> None:
-    with holding_signals():
+    with hold_signals():
         shutil.rmtree(folder, ignore_errors=True)

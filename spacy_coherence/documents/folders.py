@@ -1,0 +1,87 @@
+"""List the files of a folder, and recognize our own results among them."""
+
+import os
+import re
+import warnings
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from .source import OFFICE_ERRORS, ReadOptions, Source
+
+SHEET = "Coherence"
+"""The name of the one sheet in a workbook of results."""
+
+# Office keeps a lock file, ~$name, beside each open document.
+_HIDDEN = (".", "~$", "__MACOSX")
+# The first columns of each command's records.
+_COLUMNS = (
+    "id coherence n_sentences",
+    "id coherence rating rating_low",
+    "id coherence paragraph_index",
+    "id coherence reordered_coherence",
+    "id error warning n_words",
+    "id lang error warning n_words",
+    "system n unscored mean",
+    "path line column kind message",
+    "test accuracy wins losses",
+)
+_IN_A_SHEET = (r'"?[,;\t]"?'.join(names.split()) for names in _COLUMNS)
+_IN_JSON = ('": (?:"[^"]*"|[^,]*), "'.join(names.split()) + '": ' for names in _COLUMNS)
+_OPENING = re.compile(
+    rf'"?(?:{"|".join(_IN_A_SHEET)})\b|\{{"(?:{"|".join(_IN_JSON)})'
+    r'|(?s:<!DOCTYPE html>.{0,400}<meta name="generator" content="spacy-coherence">)'
+    # Results as a terminal shows them.
+    r"| *coherence  .*sentences +id\b|system +n +mean +95%|test +accuracy +wins"
+    r"|.*: coherence \d\.\d+(?:, \d+ sentences|; no better| -> )|.*\s+n_words +\d"
+    r"|.*\.\w+[:\d)]*: (?:error\n|too_short\n)|.*: no score, as |.*:\d+:\d+: [a-z_]+: “"
+)
+
+
+def walk(
+    root: Path, skip: Callable[[Path], bool], on_error: Callable[[OSError], object]
+) -> Iterator[Path]:
+    """Yield a folder's files in order, visiting each linked folder only once."""
+    seen = {root.resolve()}
+    for folder, folders, names in os.walk(root, onerror=on_error, followlinks=True):
+        inner = sorted(_visible(folder, folders, skip), key=Path.is_symlink)
+        folders.clear()
+        for path in inner:
+            if (real := path.resolve()) in seen:
+                continue
+            seen.add(real)
+            if real in root.resolve().parents:
+                message = f"Passed over {path}, which links to a folder above."
+                warnings.warn(message, stacklevel=1)
+            else:
+                folders.append(path.name)
+        folders.sort()
+        yield from _visible(folder, names, skip)
+
+
+def _visible(folder: str, names: list[str], skip: Callable[[Path], bool]) -> list[Path]:
+    paths = (Path(folder, n) for n in sorted(names) if not n.startswith(_HIDDEN))
+    return [path for path in paths if not skip(path)]
+
+
+def is_result_file(path: Path, format: str) -> bool:
+    """Check by its start whether one of our commands wrote a file, or its original."""
+    if path.is_file():
+        with suppress(OSError, *OFFICE_ERRORS), path.open("rb") as file:
+            source = Source(file, str(path), ReadOptions())
+            head = _first_row(source) if format == "xlsx" else source.head()
+            return bool(_OPENING.match(head[:1000]))
+    return False
+
+
+def _first_row(source: Source) -> str:
+    import openpyxl
+
+    file = source.archive(max_xml_mb=500)
+    with zipfile.ZipFile(file) as archive, archive.open("xl/workbook.xml") as part:
+        sheets = re.findall(rb'<sheet [^>]*?name="([^"]*)"', part.read(2**16))
+    if sheets != [SHEET.encode()]:
+        return ""
+    workbook = openpyxl.load_workbook(file, read_only=True)
+    return ",".join(map(str, next(workbook[SHEET].values, ())))
