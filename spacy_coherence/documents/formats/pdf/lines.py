@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_low
 
@@ -11,28 +10,55 @@ from ...prose import SUPERSCRIPT, ends_a_sentence
 from .pieces import PlacedText
 
 _LINE_NUMBER = re.compile(r"\d{1,5}")
+_BOLD = re.compile(r"bold|black|medi|cmbx|sfbx")
+_MONOSPACED = re.compile(r"mono|courier|consol|tt\d|nimbusmon")
 
 
-@dataclass(frozen=True, eq=False)
 class TextLine:
     """A line of text, with the size and baseline that most of its text has."""
 
-    text: str
-    page: int
-    left: float
-    right: float
-    baseline: float
-    size: float
-    is_bold: bool
-    is_monospaced: bool
-    raised: tuple[tuple[int, int], ...]
-    """The start and end of each superscript in `text`."""
-    gaps: tuple[float, ...]
-    """The spaces that are wide enough to part a table's cells, in ems."""
+    # `find_blocks` measures these, from the lines around.
+    right_margin: float
+    is_at_margin: bool
+    is_stub: bool
 
-    @property
-    def width(self) -> float:
-        return self.right - self.left
+    def __init__(self, row: list[PlacedText], page: int) -> None:
+        main = max(row, key=_weight)
+        self.page, self.baseline, self.size = page, main.baseline, main.size
+        self.left = min(piece.left for piece in row)
+        self.right = max(piece.right for piece in row)
+        self.width = self.right - self.left
+        words = [piece for piece in row if any(map(str.isalpha, piece.text))] or row
+        self.is_bold = all(_BOLD.search(word.font_name) for word in words)
+        self.is_monospaced = all(_MONOSPACED.search(word.font_name) for word in words)
+        self.text = ""
+        # The start and end of each superscript in `text`.
+        self.raised: list[tuple[int, int]] = []
+        # The spaces that are wide enough to part a table's cells, in ems.
+        self.gaps: list[float] = []
+        for before, piece in pairwise([row[0], *row]):
+            self._append(piece, gap=(piece.left - before.right) / self.size)
+
+    def _append(self, piece: PlacedText, gap: float) -> None:
+        if self.text and (gap > 0.15 or piece.follows_space):
+            self.text += " "
+        if gap > 0.9:
+            self.gaps.append(gap)
+        start = len(self.text)
+        if piece.size < 0.9 * self.size < 6 * (piece.baseline - self.baseline):
+            self.text += piece.text.translate(SUPERSCRIPT)
+            if self.raised and self.raised[-1][1] == start:
+                start = self.raised.pop()[0]
+            self.raised.append((start, len(self.text)))
+        else:
+            self.text += piece.text
+
+    def compare_with(self, body: "BodyStyle") -> None:
+        self.body = body
+        self.is_small = self.size < 0.95 * body.size
+        # It is larger or bolder, like a heading.
+        self.stands_out = self.size > 1.1 * body.size or self.is_bold > body.is_bold
+        self.is_body = not (self.is_small or self.stands_out)
 
     def is_in_column_with(self, other: "TextLine") -> bool:
         return self.left < other.right and other.left < self.right
@@ -64,17 +90,10 @@ class BodyStyle:
         ]
         self.spacing = median_low(drops or [1.3 * self.size])
 
-    def is_small(self, line: TextLine) -> bool:
-        return line.size < 0.95 * self.size
-
-    def stands_out(self, line: TextLine) -> bool:
-        """Check whether a line is larger or bolder than the body, like a heading."""
-        return line.size > 1.1 * self.size or (line.is_bold and not self.is_bold)
-
 
 def find_lines(pages: list[list[PlacedText]]) -> list[list[TextLine]]:
     return [
-        [_line(row, number) for row in _by_column(_rows(pieces))]
+        [TextLine(row, number) for row in _by_column(_rows(pieces))]
         for number, pieces in enumerate(_without_line_numbers(pages), 1)
     ]
 
@@ -85,13 +104,11 @@ def _without_line_numbers(pages: list[list[PlacedText]]) -> Iterator[list[Placed
     # A last page may have too few to tell by.
     known = {round(s[0].right) for on_page in strips for s in on_page if _counts_up(s)}
     for page, on_page in zip(pages, strips, strict=True):
-        numbers = {
-            id(piece)
-            for strip in on_page
-            if any(round(strip[0].right) + shift in known for shift in range(-6, 7))
-            for piece in strip
-        }
-        yield [piece for piece in page if id(piece) not in numbers]
+        numbers: set[PlacedText] = set()
+        for strip in on_page:
+            if any(round(strip[0].right) + shift in known for shift in range(-6, 7)):
+                numbers.update(strip)
+        yield [piece for piece in page if piece not in numbers]
 
 
 def _strips_of_numbers(page: list[PlacedText]) -> Iterator[list[PlacedText]]:
@@ -132,7 +149,7 @@ def _rows(pieces: list[PlacedText]) -> list[list[PlacedText]]:
     return rows
 
 
-def _by_column(rows: list[list[PlacedText]]) -> Iterator[list[PlacedText]]:
+def _by_column(rows: list[list[PlacedText]]) -> list[list[PlacedText]]:
     """Split rows at the gutter if they were drawn straight across two columns."""
     starts = Counter(
         round(b.left)
@@ -140,19 +157,19 @@ def _by_column(rows: list[list[PlacedText]]) -> Iterator[list[PlacedText]]:
         for a, b in pairwise(row)
         if b.left - a.right > 0.9 * b.size and min(len(a.text), len(b.text)) > 20
     )
-    start, n_rows = max(starts.items(), key=lambda pair: pair[1], default=(0, 0))
-    if n_rows < 5:
-        yield from rows
-        return
-    gutter, waiting = start - 2, list[list[PlacedText]]()
+    if max(starts.values(), default=0) < 5:
+        return rows
+    gutter = starts.most_common(1)[0][0] - 2
+    done: list[list[PlacedText]] = []
+    waiting: list[list[PlacedText]] = []
     for row in rows:
         if any(piece.left < gutter < piece.right for piece in row):
-            yield from filter(None, [*waiting, row])
+            done += [*waiting, row]
             waiting = []
         else:
-            yield from filter(None, [[piece for piece in row if piece.left < gutter]])
+            done.append([piece for piece in row if piece.left < gutter])
             waiting.append([piece for piece in row if piece.left >= gutter])
-    yield from filter(None, waiting)
+    return [row for row in done + waiting if row]
 
 
 def _weight(piece: PlacedText) -> float:
@@ -172,34 +189,3 @@ def _is_beside(piece: PlacedText, main: PlacedText, last: PlacedText) -> bool:
     is_after_mark = is_stacked and main is last and len(main.text) < 4
     least, most = -3 if is_stacked else -0.5, 4 if is_after_mark else 1
     return offset < 0.9 * size and least * size < step < most * size
-
-
-def _line(row: list[PlacedText], page: int) -> TextLine:
-    main = max(row, key=_weight)
-    text, raised, gaps = "", list[tuple[int, int]](), []
-    for before, piece in zip([row[0], *row], row, strict=False):
-        gap = (piece.left - before.right) / main.size
-        text += " " * (bool(text) and (gap > 0.15 or piece.follows_space))
-        if gap > 0.9:
-            gaps.append(gap)
-        start = len(text)
-        if piece.size < 0.9 * main.size < 6 * (piece.baseline - main.baseline):
-            text += piece.text.translate(SUPERSCRIPT)
-            if raised and raised[-1][1] == start:
-                start = raised.pop()[0]
-            raised.append((start, len(text)))
-        else:
-            text += piece.text
-    words = [piece for piece in row if any(map(str.isalpha, piece.text))] or row
-    return TextLine(
-        text=text,
-        page=page,
-        left=min(piece.left for piece in row),
-        right=max(piece.right for piece in row),
-        baseline=main.baseline,
-        size=main.size,
-        is_bold=all(piece.is_bold for piece in words),
-        is_monospaced=all(piece.is_monospaced for piece in words),
-        raised=tuple(raised),
-        gaps=tuple(gaps),
-    )

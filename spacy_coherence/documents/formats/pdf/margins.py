@@ -1,17 +1,22 @@
-"""Leave out what stands above and below the text: page numbers and running heads."""
+"""Leave out what stands around the text: page numbers, running heads and footnotes."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 from statistics import median_low
 
 from ....lang.en.labels import CAPTION, PAGE_NUMBER
-from ...prose import ends_a_sentence
-from .lines import BodyStyle, TextLine
+from ...prose import SUPERSCRIPT, ends_a_sentence
+from .lines import TextLine
 
 # How many lines at the top and at the foot of a page may be running heads.
 _EDGE_LINES = 3
+_MARK = re.compile(r"\d{1,3}|[⁰¹²³⁴-⁹]{1,3}|[*∗†‡§¶]{1,3}")
+# Some programs draw a mark like any other text.
+_GLUED_MARK = re.compile(rf"(?:(?<=[^\W\d_]{{2}})|(?<=\D[.,;:!?)”’]))({_MARK.pattern})")
+# Unlike a power, as in "m²", a call follows a word or a stop.
+_BEFORE_CALL = re.compile(r"(?:[^\W\d_]{3}|[.,;:!?”’\"]) ?$")
 
 
 def without_repeated_heads(pages: list[list[TextLine]]) -> Iterator[list[TextLine]]:
@@ -39,44 +44,40 @@ def without_repeated_heads(pages: list[list[TextLine]]) -> Iterator[list[TextLin
         yield [line for line in page if line not in heads]
 
 
-def without_lone_heads(
-    pages: list[list[TextLine]], body: BodyStyle
-) -> Iterator[TextLine]:
+def without_lone_heads(pages: list[list[TextLine]]) -> Iterator[TextLine]:
     """Leave out heads and feet that occur on one page only, judging by their looks."""
     tops = sorted(max(line.baseline for line in page) for page in pages)
     for page in pages:
-        head, foot = _row_apart(page, max, body), _row_apart(page, min, body)
-        left_out = set()
-        if all(_looks_like_head(line, tops, body) for line in head):
-            left_out |= head
-        if all(_looks_like_foot(line, page is pages[-1], body) for line in foot):
-            left_out |= foot
-        yield from (line for line in page if line not in left_out)
+        head, foot = _row_apart(page, max), _row_apart(page, min)
+        if not all(_looks_like_head(line, tops) for line in head):
+            head.clear()
+        if not all(_looks_like_foot(line, page is pages[-1]) for line in foot):
+            foot.clear()
+        yield from (line for line in page if line not in head and line not in foot)
 
 
-def _row_apart(
-    page: list[TextLine], edge: Callable[..., float], body: BodyStyle
-) -> set[TextLine]:
+def _row_apart(page: list[TextLine], edge: Callable[..., float]) -> set[TextLine]:
     height = edge(line.baseline for line in page)
     row = {line for line in page if abs(line.baseline - height) < 2}
     gap = min((abs(x.baseline - height) for x in page if x not in row), default=0)
+    body = page[0].body
     return row if gap > min(1.6 * body.spacing, 2.6 * body.size) else set()
 
 
-def _looks_like_head(line: TextLine, tops: list[float], body: BodyStyle) -> bool:
+def _looks_like_head(line: TextLine, tops: list[float]) -> bool:
     """Judge a line, given the height of each page's first line, from the lowest up."""
     if _is_spread(line):
         return True
     if line.text[0].islower() or line.text.endswith(":") or CAPTION.match(line.text):
         return False
-    if body.is_small(line):
+    if line.is_small:
         return True
     is_highest = line.page > 1 and line.baseline > tops[-2:][0] + 2 * line.size
-    return is_highest and not (body.stands_out(line) or ends_a_sentence(line.text))
+    return is_highest and not (line.stands_out or ends_a_sentence(line.text))
 
 
-def _looks_like_foot(line: TextLine, is_last_page: bool, body: BodyStyle) -> bool:
-    is_note = body.is_small(line) and ends_a_sentence(line.text) and not is_last_page
+def _looks_like_foot(line: TextLine, is_last_page: bool) -> bool:
+    is_note = line.is_small and ends_a_sentence(line.text) and not is_last_page
     return _is_spread(line) or (is_note and not line.text[0].islower())
 
 
@@ -114,3 +115,100 @@ def _edges(page: list[TextLine]) -> dict[TextLine, bool]:
         wide = [n for n, gap in enumerate(gaps[:_EDGE_LINES], 1) if gap > 1.2 * usual]
         found |= dict.fromkeys(inwards[: max(wide, default=0)], True)
     return found
+
+
+def without_footnotes(page: list[TextLine], is_last: bool) -> list[TextLine]:
+    calls = defaultdict(list)
+    for line in page:
+        for start, end in _calls(line):
+            calls[_plain(line.text[start:end])].append((line, start, end))
+    notes: set[TextLine] = set()
+    for run in _runs_at_feet(page):
+        is_small = run[0].is_small
+        marked = [n for n, line in enumerate(run) if _mark(line, is_small) in calls]
+        # A note that goes on from the page before has no mark, nor has a licence.
+        is_unmarked_note = is_small and _is_under_text(run[0], page)
+        if is_unmarked_note and (marked or not is_last or run[-1] is not page[-1]):
+            notes.update(run)
+        elif marked and (is_small or marked[0] == 0):
+            notes.update(run[marked[0] :])
+    cuts = defaultdict(list)
+    for mark in {_mark(line, True) for line in notes}:
+        if found := [call for call in calls.get(mark, ()) if call[0] not in notes]:
+            line, start, end = max(found, key=_likeness_to_call)
+            cuts[line].append((start, end))
+    for line, marks in cuts.items():
+        _cut(line, marks)
+    return [line for line in page if line not in notes]
+
+
+def _plain(mark: str) -> str:
+    return mark.translate(SUPERSCRIPT).replace("∗", "*")
+
+
+def _calls(line: TextLine) -> Iterator[tuple[int, int]]:
+    for start, end in line.raised:
+        if start > 0:
+            marks = re.finditer(r"[^, ]+", line.text[start:end])
+            yield from ((start + m.start(), start + m.end()) for m in marks)
+    yield from (mark.span() for mark in _GLUED_MARK.finditer(line.text))
+
+
+def _likeness_to_call(call: tuple[TextLine, int, int]) -> tuple[bool, bool]:
+    line, start, _ = call
+    is_raised = any(first <= start < end for first, end in line.raised)
+    return is_raised, bool(_BEFORE_CALL.search(line.text[:start]))
+
+
+def _mark(line: TextLine, is_small: bool) -> str:
+    """Return the footnote mark that opens a line. At body size, it must be raised."""
+    if line.raised and line.raised[0][0] == 0:
+        return _plain(line.text[: line.raised[0][1]])
+    mark = _MARK.match(line.text)
+    return _plain(mark[0]) if mark and is_small else ""
+
+
+def _runs_at_feet(page: list[TextLine]) -> Iterator[list[TextLine]]:
+    """Yield the lines that end each column, from small print or a raised mark on."""
+    runs: list[list[TextLine]] = []
+    for above, line in pairwise([*page[:1], *page]):
+        is_open = bool(runs) and runs[-1][-1] is above and line.is_under(above)
+        if is_open and line.size < 1.06 * runs[-1][0].size:
+            runs[-1].append(line)
+        elif line.is_small or (_mark(line, False) and not line.stands_out):
+            drop = above.baseline - line.baseline
+            if line.is_small or not 0 < drop < 1.1 * line.body.spacing:
+                runs.append([line])
+    text = [line for line in page if not line.is_small]
+    for run in runs:
+        below = [x for x in text if x.baseline < run[-1].baseline - run[-1].size]
+        # One line may be a running foot. TeX puts a float under the footnotes.
+        is_plain = run[0].is_small and _mark(run[0], False)
+        if is_plain or sum(map(run[0].is_in_column_with, below)) < 2:
+            yield run
+
+
+def _is_under_text(note: TextLine, page: list[TextLine]) -> bool:
+    """Check whether small print sits under the body text as a footnote does."""
+    # This rules out a quotation, a caption and a section that is all in small print.
+    body, column = note.body, filter(note.is_in_column_with, page)
+    above = [line for line in column if line.baseline > note.baseline]
+    above = sorted(above, key=lambda line: line.baseline)[:3]
+    return (
+        len(above) == 3
+        and above[0].is_body
+        and not (CAPTION.match(note.text) or above[0].text.endswith(":"))
+        and above[0].baseline - note.baseline > 1.1 * body.spacing
+        and above[2].baseline - above[0].baseline < 4 * body.spacing
+        and -body.size < note.left - min(line.left for line in above) < 1.6 * body.size
+    )
+
+
+def _cut(line: TextLine, marks: list[tuple[int, int]]) -> None:
+    text = line.text
+    for start, end in sorted(marks, reverse=True):
+        # Also cut the raised comma between two marks.
+        start -= any(first < start < last for first, last in line.raised)
+        text = text[:start].rstrip() + text[end:]
+    if text:
+        line.text, line.raised = text, []

@@ -16,31 +16,23 @@ from pypdfium2 import raw
 
 from ....errors import InputError
 from ...source import MAX_CHARS, TOO_LONG, blaming_the_file
+from . import OCR
 
 MAX_PAGES = 5000
 
 # To Python, the codes of TeX's ligatures are spaces.
 _WORD = re.compile(r"(?:[^\s\x02]|[\x1c-\x1f])+\x02?|\x02")
 _MAY_HOLD_MARK = re.compile(r"[\d*∗†‡§¶]|\w[.,;:)]")
-_ACCENTS = dict(
-    zip(
-        "`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛",
-        "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b"
-        "\u030c\u0327\u0328",
-        strict=True,
-    )
-)
+# Each accent's combining form, which Unicode gives for all but a few.
+_ACCENTS = {char: unicodedata.normalize("NFKD", char)[-1] for char in "´˜¯˘˙¨˚˝¸˛"}
+_ACCENTS |= {"`": "\u0300", "ˆ": "\u0302", "^": "\u0302", "~": "\u0303", "ˇ": "\u030c"}
 _ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
 _AROUND_ACCENTS = re.compile(f"(?<=.)[ {''.join(_ACCENTS)}]{{2,}}")
 # TeX's bitmap fonts have no names, and don't say what their codes stand for.
-_TEX_CODES = str.maketrans(
-    dict(zip("\x10\x11\x15\x16\x1b\x1c\x1d\x1e\x1f", "“”–—ﬀﬁﬂﬃﬄ", strict=True))
-)
-_BOLD = re.compile(r"bold|black|medi|cmbx|sfbx")
-_MONOSPACED = re.compile(r"mono|courier|consol|tt\d|nimbusmon")
+_TEX_CODES = str.maketrans("\x10\x11\x15\x16\x1b\x1c\x1d\x1e\x1f", "“”–—ﬀﬁﬂﬃﬄ")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class PlacedText:
     """A piece of text in one font. Positions are in points from the bottom left."""
 
@@ -49,9 +41,8 @@ class PlacedText:
     right: float
     baseline: float
     size: float
-    is_bold: bool = False
-    is_monospaced: bool = False
-    follows_space: bool = False
+    font_name: str
+    follows_space: bool
 
 
 class _Font(NamedTuple):
@@ -60,44 +51,44 @@ class _Font(NamedTuple):
     name: str
 
 
-class PageText(NamedTuple):
-    pieces: list[PlacedText]
-    is_picture: bool
+def read_pages(data: bytes) -> tuple[list[list[PlacedText]], list[int]]:
+    """Return each page's pieces of text, and the numbers of the scanned pages."""
+    pages, scans, n_chars, has_text = [], [], 0, False
+    with blaming_the_file("pdf", (pypdfium2.PdfiumError,)), _open(data) as pdf:
+        if len(pdf) > MAX_PAGES:
+            raise InputError(f"It is over the limit of {MAX_PAGES:,} pages. Split it.")
+        for number, page in enumerate(pdf, 1):
+            text_page = page.get_textpage()
+            if (n_chars := n_chars + text_page.count_chars()) > MAX_CHARS:
+                raise InputError(TOO_LONG)
+            characters = _PageCharacters(text_page, page.get_rotation() // 90)
+            if (turns := characters.main_direction()) != characters.turns:
+                # PDFium puts the letters in order as the page is shown.
+                page.set_rotation(90 * turns)
+                characters = _PageCharacters(page.get_textpage(), turns)
+            pages.append(characters.pieces())
+            # A scanner or a library may stamp a line or two on the page.
+            n_lines = len({round(piece.baseline) for piece in pages[-1]})
+            if n_lines < 3 and _has_large_picture(page):
+                scans.append(number)
+            elif n_lines:
+                has_text = True
+            page.close()
+    if scans and not has_text:
+        raise InputError(f"It is a scan: its pages are pictures, with no text. {OCR}")
+    return pages, scans
 
 
-def read_pages(data: bytes) -> list[PageText]:
-    with blaming_the_file("pdf", (pypdfium2.PdfiumError,)):
-        try:
-            with pypdfium2.PdfDocument(data) as pdf:
-                return list(_pages(pdf))
-        except pypdfium2.PdfiumError as error:
-            if "password" not in str(error):
-                raise
+def _open(data: bytes) -> Any:
+    try:
+        return pypdfium2.PdfDocument(data)
+    except pypdfium2.PdfiumError as error:
+        if "password" not in str(error):
+            raise
     raise InputError(
         "It is locked with a password. Open it with that and print it to a new PDF, "
         "or ask for a copy without one."
     )
-
-
-def _pages(pdf: Any) -> Iterator[PageText]:
-    if len(pdf) > MAX_PAGES:
-        raise InputError(f"It is over the limit of {MAX_PAGES:,} pages. Split it.")
-    n_chars = 0
-    for page in pdf:
-        text_page = page.get_textpage()
-        if (n_chars := n_chars + text_page.count_chars()) > MAX_CHARS:
-            raise InputError(TOO_LONG)
-        letters = _PageCharacters(text_page)
-        turns = letters.main_direction(page.get_rotation() // 90)
-        if turns != page.get_rotation() // 90:
-            # PDFium puts the letters in order as the page is shown.
-            page.set_rotation(90 * turns)
-            letters = _PageCharacters(page.get_textpage())
-        pieces = letters.pieces(turns)
-        # A scanner or a library may stamp a line or two on the page.
-        is_bare = len({round(piece.baseline) for piece in pieces}) < 3
-        yield PageText(pieces, is_bare and _has_large_picture(page))
-        page.close()
 
 
 def _has_large_picture(page: Any) -> bool:
@@ -111,11 +102,11 @@ def _has_large_picture(page: Any) -> bool:
 
 
 class _PageCharacters:
-    """A page's characters. Directions are counterclockwise quarter turns."""
+    """The characters of a page that is shown at `turns` quarter turns."""
 
-    def __init__(self, text_page: Any) -> None:
-        self._text_page, self._handle = text_page, text_page.raw
-        self._box, self._fonts = raw.FS_RECTF(), dict[bytes, _Font]()
+    def __init__(self, text_page: Any, turns: int) -> None:
+        self._text_page, self._handle, self.turns = text_page, text_page.raw, turns
+        self._fonts: dict[bytes, _Font] = {}
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
         # By character, since `get_text_range` doesn't keep to their indices.
         indices = range(text_page.count_chars())
@@ -123,40 +114,39 @@ class _PageCharacters:
         self._chars = [chr(code) if 0 < code < 0x110000 else " " for code in codes]
         self._text = "".join(self._chars)
 
-    def main_direction(self, shown: int) -> int:
-        """Find the direction in which most of the page's text runs."""
+    def main_direction(self) -> int:
+        """Find how most of the text runs, in counterclockwise quarter turns."""
         # A margin stamp of a line or two may outweigh a last page, so lines count too.
         lines, lengths = Counter[int | None](), Counter[int | None]()
         for line in re.finditer(r"\S[^\r\n\x02]*", self._text):
             direction = self._font(line.start()).direction
             lines[direction] += 1
             lengths[direction] += len(line[0])
+        shown = self.turns
         likely = [d for d in range(4) if d == shown or lines[d] > 2 or not lines[shown]]
         return max(likely, key=lambda d: (lengths[d], d == shown))
 
-    def pieces(self, turns: int) -> list[PlacedText]:
-        """Collect the pieces of text that run in the direction `turns`."""
-        # Text in any other direction is a stamp, a watermark or an axis label.
-        self._place_accents(turns)
+    def pieces(self) -> list[PlacedText]:
+        """Collect the text, apart from stamps and labels that run another way."""
+        self._place_accents()
         pieces: list[PlacedText] = []
-        last_font = None
         for start, end, font in self._words():
             # PDFium gives a hyphen at the end of a line as \x02.
             text = "".join(self._chars[start:end]).replace("\x02", "-")
             text = (text if font.name else text.translate(_TEX_CODES)).strip()
-            if font.direction != turns or not (font.size and text):
+            if font.direction != self.turns or not (font.size and text):
                 continue
-            left, baseline = self._origin(start, turns)
-            right = max(left, self._span(end - 1, turns)[1])
-            follows_space = self._chars[start - 1] == " "
-            if font == last_font and _goes_on(pieces[-1], left, baseline):
-                pieces[-1].text += " " * follows_space + text
+            left, baseline = self._origin(start)
+            right = max(left, self._span(end - 1)[1])
+            is_spaced = self._chars[start - 1] == " "
+            piece = PlacedText(
+                text, left, right, baseline, font.size, font.name, is_spaced
+            )
+            if pieces and _goes_on(pieces[-1], piece):
+                pieces[-1].text += " " * is_spaced + text
                 pieces[-1].right = right
-                continue
-            last_font = font
-            place = left, right, baseline, font.size
-            looks = bool(_BOLD.search(font.name)), bool(_MONOSPACED.search(font.name))
-            pieces.append(PlacedText(text, *place, *looks, follows_space))
+            else:
+                pieces.append(piece)
         for piece in pieces:
             # Surrogates come one by one.
             units = piece.text.encode("utf-16", "surrogatepass")
@@ -172,8 +162,8 @@ class _PageCharacters:
                 yield start, end, font
                 continue
             for font, run in groupby(range(start, end), self._font):
-                first, *rest = run
-                yield first, first + 1 + len(rest), font
+                indices = list(run)
+                yield indices[0], indices[-1] + 1, font
 
     def _font(self, index: int) -> _Font:
         """Get a character's font, cached by text object as PDFium calls are slow."""
@@ -193,18 +183,18 @@ class _PageCharacters:
             )
         return self._fonts[address]
 
-    def _span(self, index: int, turns: int) -> tuple[float, float]:
-        box = self._box
+    def _span(self, index: int) -> tuple[float, float]:
+        box = raw.FS_RECTF()
         raw.FPDFText_GetLooseCharBox(self._handle, index, box)
-        low, high = (box.bottom, box.top) if turns % 2 else (box.left, box.right)
-        return (low, high) if turns < 2 else (-high, -low)
+        low, high = (box.bottom, box.top) if self.turns % 2 else (box.left, box.right)
+        return (low, high) if self.turns < 2 else (-high, -low)
 
-    def _origin(self, index: int, turns: int) -> tuple[float, float]:
+    def _origin(self, index: int) -> tuple[float, float]:
         raw.FPDFText_GetCharOrigin(self._handle, index, self._x, self._y)
         x, y = self._x.value, self._y.value
-        return ((x, y), (y, -x), (-x, -y), (-y, x))[turns]
+        return ((x, y), (y, -x), (-x, -y), (-y, x))[self.turns]
 
-    def _place_accents(self, turns: int) -> None:
+    def _place_accents(self) -> None:
         """Combine accents with their letters, since TeX draws them separately."""
         for accent in _ACCENT.finditer(self._text):
             at = accent.start()
@@ -212,7 +202,7 @@ class _PageCharacters:
             is_moved = not self._text[at + 1 : at + 2].strip()
             reach = 150 if is_moved or not accent[0].isascii() else 1
             near = (at + n * sign for n in range(1, reach + 1) for sign in (1, -1))
-            index = next((i for i in near if self._carries_accent(i, at, turns)), None)
+            index = next((i for i in near if self._carries_accent(i, at)), None)
             if index is None:
                 continue
             letter = self._chars[index].replace("ı", "i").replace("ȷ", "j")
@@ -221,22 +211,25 @@ class _PageCharacters:
         # PDFium may also have put spaces around an accent that it left within a word.
         for gap in _AROUND_ACCENTS.finditer(self._text):
             if "" in self._chars[gap.start() : gap.end()]:
-                left, right = self._span(gap.start() - 1, turns)
-                if abs(self._span(gap.end(), turns)[0] - right) < 0.25 * (right - left):
+                left, right = self._span(gap.start() - 1)
+                if abs(self._span(gap.end())[0] - right) < 0.25 * (right - left):
                     for at in range(*gap.span()):
                         self._chars[at] = self._chars[at].strip()
 
-    def _carries_accent(self, index: int, accent: int, turns: int) -> bool:
+    def _carries_accent(self, index: int, accent: int) -> bool:
         letter = self._text[max(index, 0) : index + 1]
         if not letter.isalpha() or letter in _ACCENTS:
             return False
-        left, right = self._span(index, turns)
-        if abs(sum(self._span(accent, turns)) - left - right) > 0.7 * (right - left):
+        left, right = self._span(index)
+        if abs(sum(self._span(accent)) - left - right) > 0.7 * (right - left):
             return False
-        rise = self._origin(accent, turns)[1] - self._origin(index, turns)[1]
+        rise = self._origin(accent)[1] - self._origin(index)[1]
         return abs(rise) < 0.5 * self._font(index).size
 
 
-def _goes_on(last: PlacedText, left: float, baseline: float) -> bool:
-    is_level = abs(baseline - last.baseline) < 0.1 * last.size
-    return is_level and -last.size < left - last.right < 0.7 * last.size
+def _goes_on(last: PlacedText, piece: PlacedText) -> bool:
+    return (
+        (piece.font_name, piece.size) == (last.font_name, last.size)
+        and abs(piece.baseline - last.baseline) < 0.1 * last.size
+        and -last.size < piece.left - last.right < 0.7 * last.size
+    )

@@ -28,18 +28,12 @@ _idle: defaultdict[int, list[subprocess.Popen[bytes]]] = defaultdict(list)
 
 def read_in_worker(file: IO[bytes]) -> Any:
     """Call `flow.read_contents` in a worker, and return its result."""
-    worker, answer = _take_worker(), None
+    worker = _take_worker()
     try:
         answer = _ask(worker, file)
-    finally:
-        if answer is None:
-            _stop(worker)
-    if answer is None:
-        raise InputError(
-            f"Reading it takes over {MAX_MEMORY_MB} MB of memory or {MAX_SECONDS} "
-            "seconds. Split it, take out its most detailed drawings, or use the file "
-            "it was made from."
-        )
+    except BaseException:
+        _stop(worker)
+        raise
     _idle[os.getpid()].append(worker)
     if "error" in answer:
         raise InputError(answer["error"])
@@ -68,18 +62,20 @@ def _take_worker() -> subprocess.Popen[bytes]:
     return worker
 
 
-def _ask(worker: Any, file: IO[bytes]) -> dict[str, Any] | None:
-    """Send a PDF to a worker and return its answer, or None if it dies at a limit."""
+def _ask(worker: Any, file: IO[bytes]) -> dict[str, Any]:
     size = file.seek(0, os.SEEK_END)
     file.seek(0)
-    try:
+    # The worker dies when it reaches a limit.
+    with suppress(BrokenPipeError, json.JSONDecodeError):
         worker.stdin.write(f"{size} {MAX_SECONDS} {MAX_MEMORY_MB}\n".encode())
         shutil.copyfileobj(file, worker.stdin)
         worker.stdin.flush()
-    except BrokenPipeError:
-        return None
-    answer = worker.stdout.readline()
-    return json.loads(answer) if answer.endswith(b"\n") else None
+        return json.loads(worker.stdout.readline())
+    raise InputError(
+        f"Reading it takes over {MAX_MEMORY_MB} MB of memory or {MAX_SECONDS} seconds. "
+        "Split it, take out its most detailed drawings, or use the file it was made "
+        "from."
+    )
 
 
 def _stop(worker: subprocess.Popen[bytes]) -> None:
