@@ -1,31 +1,26 @@
-"""Read the main text of a web page, without its menus, scripts and the like."""
+"""Read the main text of a web page, which is chosen mostly by trafilatura."""
 
 import re
-from dataclasses import dataclass, replace
+import warnings
+from collections.abc import Sequence
+from functools import cache
+from itertools import pairwise
 from typing import Any
 
-from ..prose import BlockKind, Prose, ProseBuilder, ends_a_sentence, reads_as_prose
-from .formulas import formula_text, hide_tex
-from .html_choice import LINE_BREAK, InlineText, Run, choose_main_text
-from .html_tree import OFFSET, parse_tree, plain_text
-
-_NOT_PROSE = ("pre", "figcaption", "caption", "hr", "address", "legend")
-_KINDS: dict[str, BlockKind] = {
-    **dict.fromkeys("h1 h2 h3 h4 h5 h6 dt summary".split(), "heading"),
-    "li": "list_item",
-    "dd": "list_item",
-    "blockquote": "quotation",
-}
-_CONTAINERS = """div section article main header form fieldset details figure center ul
-    ol dl table blockquote""".split()
-_BLOCKS = {*_CONTAINERS, *_KINDS, "body", "p", "tr", "td", "th", "hgroup"}
-# Text in these is often a label, a byline or a figure, so only sentences count.
-_MIXED = ("td", "th", "header", "form", "figure")
-_LANDMARKS = ("article", "section", "header", "form")
-_CODE = ("code", "kbd", "samp", "tt")
+from ..prose import Prose, ProseBuilder, ends_a_sentence
+from .html_runs import LINE_BREAK, Run, find_runs
+from .html_tree import OFFSET, depth_of, parse_tree, plain_text, size_of
 
 _FILE_COMMENT = re.compile(r"<!--(\s*coherence\s*:\s*[a-z]+-file\b)", re.IGNORECASE)
 _COMMENT = re.compile(r"\s*<!--(.*?)-->", re.DOTALL)
+_WHOLE_PAGE = re.compile(r"<(?:!doctype|html|body|main|article)[\s>]", re.IGNORECASE)
+# trafilatura's parser drops what lies deeper, and its time grows faster than the page.
+_MAX_DEPTH = 200
+_MAX_ELEMENTS = 30_000
+_LABEL = re.compile(r"⟦(\d+)⟧")
+_PIECE = re.compile(f'{OFFSET.pattern}([^<"\ufdd0]*)')
+_HEADLINES = ("h2", "h3", "h4", "h5", "h6")
+_TEASER_WORDS = 45
 
 
 def parse_html(source: str) -> Prose:
@@ -51,132 +46,111 @@ def add_html(
         end = match.end()
     if (root := parse_tree(source, offset)) is None:
         return
-    runs = _RunCollector(_Inherited(root, only_prose=only_prose)).runs
-    if not only_prose:
-        choose_main_text(source, root, [run for run in runs if run.pieces])
+    runs = find_runs(root, only_prose=only_prose)
+    # A fragment was cut from its page already, or never had one.
+    if not only_prose and _WHOLE_PAGE.search(source):
+        _keep_main_text(source, root, [run for run in runs if run.pieces])
     for run in runs:
-        run.add_to(builder)
-
-
-@dataclass(frozen=True)
-class _Inherited:
-    """What an element inherits from those around it."""
-
-    element: Any
-    place: int = 0
-    n_articles: int = 0
-    kind: BlockKind = "paragraph"
-    only_prose: bool = False
-    bold: bool = False
-    in_link: bool = False
-    in_code: bool = False
-    in_content: bool = False
-    only_headings: bool = False
-
-
-class _RunCollector:
-    """Splits the text under an element into `runs`, at each block boundary."""
-
-    def __init__(self, context: _Inherited) -> None:
-        self.runs = [Run()]
-        self._numbers: dict[int, int] = {}
-        # A stack and not recursion, as pages nest deeply. None ends a block.
-        stack = [(None, context), (context.element, context)]
-        while stack:
-            node, context = stack.pop()
-            run = self.runs[-1]
-            if node is None:
-                self._end_run(context)
-            elif node.is_text_node:
-                self._add_text(node.text_content or "", context)
-            elif node.is_comment_node:
-                run.comments.append(OFFSET.sub("", node.comment_content or ""))
-            elif node.tag == "br":
-                if not run.pieces or run.pieces[-1] is LINE_BREAK:
-                    self._end_run(context)
-                else:
-                    run.pieces.append(LINE_BREAK)
-            elif node.tag == "math":
-                first = OFFSET.search(node.text())
-                formula = formula_text("".join(plain_text(node).split()))
-                self._add_text(f"{first[0]}{formula}" if first else "", context)
-            elif node.tag in _NOT_PROSE:
-                self._end_run(context)
-                self.runs[-1].follows_other = True
+        if run.follows_other:
+            builder.leave_out()
+        for comment in run.comments:
+            builder.add_comment(comment)
+        for piece in run.pieces:
+            if piece is LINE_BREAK:
+                builder.break_line()
             else:
-                inner = _enter(node, context)
-                if node.tag in _BLOCKS:
-                    self._end_run(context)
-                    inner = _enter_block(node, inner)
-                    stack.append((None, inner))
-                if node.tag == "li":
-                    self.runs[-1].number = self._next_number(node.parent)
-                children = list(node.iter(include_text=True))
-                stack += [(child, inner) for child in reversed(children)]
-
-    def _next_number(self, parent: Any) -> int | None:
-        if parent.tag != "ol":
-            return None
-        start = (parent.attributes.get("start") or "")[:9]
-        first = int(start) if start.isdecimal() else 1
-        self._numbers[parent.mem_id] = self._numbers.get(parent.mem_id, first - 1) + 1
-        return self._numbers[parent.mem_id]
-
-    def _add_text(self, marked: str, context: _Inherited) -> None:
-        parts = OFFSET.split(marked)
-        text, start = "".join(parts[::2]), 0
-        text = text if context.in_code else hide_tex(text)
-        pieces = self.runs[-1].pieces
-        for offset, part in zip([None, *parts[1::2]], parts[::2], strict=True):
-            shown, start = text[start : start + len(part)], start + len(part)
-            if shown.strip() or (shown and pieces and pieces[-1] is not LINE_BREAK):
-                at = None if offset is None else int(offset)
-                style = context.bold, context.in_link, context.in_code
-                pieces.append(InlineText(shown, at, *style))
-
-    def _end_run(self, context: _Inherited) -> None:
-        run = self.runs[-1]
-        if not run.pieces:
-            return
-        # Menus, tags and "read more" are mostly links, and are no sentences.
-        unlinked = "".join(piece.text for piece in run.pieces if not piece.in_link)
-        is_sentence = ends_a_sentence(run.text) and not unlinked.strip().endswith(":")
-        is_menu = run.is_mostly_links and not is_sentence
-        is_heading = context.kind == "heading"
-        is_label = context.only_prose and not reads_as_prose(run.text)
-        is_furniture = (is_menu or is_label or context.only_headings) and not is_heading
-        run.kind = "other" if is_furniture else context.kind
-        run.element = context.element
-        run.place, run.n_articles = context.place, context.n_articles
-        self.runs.append(Run())
+                builder.add(piece.text, piece.offset, bold=piece.bold, code=piece.code)
+        builder.item_number = run.number
+        builder.end_block(run.kind)
 
 
-def _enter_block(node: Any, outer: _Inherited) -> _Inherited:
-    # Only a container's id is used, since a paragraph's id just numbers it.
-    node_id = node.tag in _CONTAINERS and node.id
-    names = (node.tag in _LANDMARKS and node.tag, node.attributes.get("class"), node_id)
-    return replace(
-        outer,
-        element=node,
-        place=hash((outer.place, names)) if any(names) else outer.place,
-        n_articles=outer.n_articles + (node.tag == "article"),
+def _keep_main_text(source: str, root: Any, runs: Sequence[Run]) -> None:
+    """Empty the runs that are no part of the main text."""
+    prose = [run for run in runs if run.kind not in ("heading", "other")]
+    if not prose:
+        return
+    chosen, teasers = set(prose), _teasers(runs)
+    is_in_reach = len(root.css("*")) <= _MAX_ELEMENTS and depth_of(source) <= _MAX_DEPTH
+    if is_in_reach and len({run.scope.place for run in prose}) > 1:
+        chosen = chosen & _ask_trafilatura(root, runs, teasers) or chosen
+    # trafilatura drops some lists and short paragraphs from the places it keeps.
+    places = {run.scope.place for run in chosen}
+    nearby = (run for run in prose if run.scope.place in places)
+    chosen |= {run for run in nearby if ends_a_sentence(run.text)}
+    chosen = chosen - teasers - _reader_comments(chosen) or chosen
+    # A heading, or a table, goes with the text that follows it.
+    is_chosen = False
+    for run in reversed(runs):
+        if run.kind not in ("heading", "other"):
+            is_chosen = run in chosen
+        if not is_chosen and run.scope.block.tag != "h1":
+            run.pieces.clear()
+
+
+def _ask_trafilatura(root: Any, runs: Sequence[Run], unwanted: set[Run]) -> set[Run]:
+    """Find the runs that trafilatura keeps as the main text."""
+    # It returns new text, so the longest piece of each run is labelled to trace it.
+    labels = {
+        str(max(run.pieces, key=lambda piece: len(piece.text)).offset): f"⟦{index}⟧"
+        for index, run in enumerate(runs)
+    }
+    # It spots boilerplate by the words in ids, so clear ids made from a heading.
+    for node in root.css("section[id], .section[id]"):
+        heading = node.css_first("h1, h2, h3, h4, h5, h6")
+        words = plain_text(heading).lower() if heading else ""
+        if re.findall(r"\w+", words) == re.findall(r"\w+", (node.id or "").lower()):
+            node.attrs["id"] = ""
+    # It would take a teaser for the story, if that is the first article.
+    gone = {str(piece.offset) for run in unwanted for piece in run.pieces}
+    page = _PIECE.sub(
+        lambda match: "" if match[1] in gone else labels.get(match[1], "") + match[2],
+        root.html.replace("⟦", "["),
     )
+    library = _trafilatura()
+    # Its other extractors win by length, as a long thread of comments would.
+    options = library.settings.Extractor(comments=False, fast=True)
+    # It takes a shorter text for a failure, and then falls back on the whole page.
+    options.min_extracted_size = min(options.min_extracted_size, size_of(root) // 10)
+    text = library.extract(f"<html>{page}</html>", options=options) or ""
+    return {runs[int(index)] for index in _LABEL.findall(text)}
 
 
-def _enter(node: Any, outer: _Inherited) -> _Inherited:
-    is_title = "admonition-title" in (node.attributes.get("class") or "")
-    tag = "h6" if is_title else node.tag
-    if tag in _KINDS:
-        return replace(outer, kind=_KINDS[tag])
-    if tag in ("main", "article", "section"):
-        return replace(outer, in_content=True)
-    # The site's own header has its name and its motto.
-    if tag == "header" and not outer.in_content:
-        return replace(outer, only_headings=True)
-    if tag in _MIXED:
-        return replace(outer, only_prose=True)
-    if tag in ("b", "strong"):
-        return replace(outer, bold=True)
-    if tag in _CODE:
-        return replace(outer, in_code=True)
-    return replace(outer, in_link=True) if tag == "a" else outer
+@cache
+def _trafilatura() -> Any:
+    # The warning is about its downloader, which is never called.
+    warnings.filterwarnings("ignore", "SOCKS support in urllib3")
+    import trafilatura
+
+    return trafilatura
+
+
+def _teasers(runs: Sequence[Run]) -> set[Run]:
+    """Find the few words under each heading that links to another page."""
+    found: set[Run] = set()
+    starts = [index for index, run in enumerate(runs) if run.kind == "heading"]
+    for start, stop in pairwise([*starts, len(runs)]):
+        heading = runs[start].scope.block
+        if heading.tag not in _HEADLINES or not runs[start].is_mostly_links:
+            continue
+        if heading.css_first("a[href*='#'], a:not([href])"):
+            continue
+        box = heading.parent
+        box = box.parent if box.tag in ("a", "header", "hgroup") else box
+        teaser = [run for run in runs[start + 1 : stop] if _is_inside(run, box)]
+        if sum(len(run.text.split()) for run in teaser) <= _TEASER_WORDS:
+            found.update(teaser)
+    return found
+
+
+def _is_inside(run: Run, outer: Any) -> bool:
+    node = run.scope.block
+    while node is not None and node.mem_id != outer.mem_id:
+        node = node.parent
+    return node is not None
+
+
+def _reader_comments(runs: set[Run]) -> set[Run]:
+    """Find nested articles, unless they are the bulk of the text."""
+    nested = {run for run in runs if run.scope.n_articles > 1}
+    n_outer = sum(len(run.text) for run in runs if run.scope.n_articles == 1)
+    return nested if 3 * n_outer > sum(len(run.text) for run in nested) else set()
