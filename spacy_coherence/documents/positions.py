@@ -53,6 +53,14 @@ class Cursor:
 
     def __init__(self, source: str) -> None:
         self.source, self.at, self.stop = source, 0, len(source)
+        self._line_starts = [*line_starts(source), len(source)]
+
+    @property
+    def ahead(self) -> str:
+        return self.source[self.at : self.stop]
+
+    def line_start(self, index: int) -> int:
+        return self._line_starts[min(index, len(self._line_starts) - 1)]
 
     def find(self, text: str, *, advance: bool = True) -> int:
         """Find the next offset of `text` before `stop`, or else return the cursor's."""

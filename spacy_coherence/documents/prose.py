@@ -26,7 +26,7 @@ _SENTENCE_END = re.compile(
 )
 _ANY_STOP = re.compile(rf"[{STOPS}!?…！？؟:;]")
 _LONGEST_TITLE = 14
-_WORDS = re.compile(rf"{FILLER}+|[^\s{FILLER}]+(?: [^\s{FILLER}]+)*")
+_PIECE = re.compile(rf"\s+|{FILLER}+|[^\s{FILLER}]+(?: [^\s{FILLER}]+)*")
 # In plain text, a block opens at a list marker or after a blank line.
 _PLAIN_START = re.compile(
     rf"^[ \t]*(?P<marker>{ITEM_OPENING.pattern})|\A|\n[^\S\n]*\n", re.MULTILINE
@@ -132,30 +132,26 @@ class ProseBuilder:
         code: bool = False,
     ) -> None:
         """Add text that stands at `offset` in the source. Whitespace is collapsed."""
-        end = 0
         self._is_in_code &= code or not text
-        for words in _WORDS.finditer(text):
-            if words.start() > end:
-                self._gap, self._follows_filler = self._gap or " ", False
-            end = words.end()
-            if words[0][0] == FILLER:
-                self._follows_filler = True
-                continue
-            # "It rained [1]." without its mark has no space before the stop.
-            is_attached = self._follows_filler and words[0][0] in ".,;:!?)"
-            if self._text.tell() and not is_attached:
-                self._text.write(self._gap)
-            start = self._text.tell()
-            if offset is not None:
-                self._block_anchors.append((start, offset + words.start()))
-            self._text.write(words[0])
-            if code:
-                start = self._block_code.pop()[0] if self._is_in_code else start
-                self._block_code.append((start, self._text.tell()))
-            self._gap, self._follows_filler, self._is_in_code = "", False, code
-            self._is_all_bold &= bold or not any(map(str.isalpha, words[0]))
-        if end < len(text):
-            self._gap, self._follows_filler = self._gap or " ", False
+        for match in _PIECE.finditer(text):
+            piece = match[0]
+            if piece.isspace():
+                self._gap = self._gap or " "
+            elif piece[0] != FILLER:
+                # "It rained [1]." without its mark has no space before the stop.
+                is_attached = self._follows_filler and piece[0] in ".,;:!?)"
+                if self._text.tell() and not is_attached:
+                    self._text.write(self._gap)
+                start = self._text.tell()
+                if offset is not None:
+                    self._block_anchors.append((start, offset + match.start()))
+                self._text.write(piece)
+                if code:
+                    start = self._block_code.pop()[0] if self._is_in_code else start
+                    self._block_code.append((start, self._text.tell()))
+                self._gap, self._is_in_code = "", code
+                self._is_all_bold &= bold or not any(map(str.isalpha, piece))
+            self._follows_filler = piece[0] == FILLER
 
     def break_line(self) -> None:
         self._gap = "\n"

@@ -22,11 +22,10 @@ from .formats.delimited import read_delimited
 from .formats.docbin import read_docbin
 from .formats.excel import read_xlsx
 from .formats.json_rows import read_json
-from .formats.markdown import parse_markdown, parse_page
+from .formats.markdown import parse_markdown, parse_page, parse_quarto
 from .formats.notebook import read_notebook
 from .formats.parquet import read_parquet
 from .formats.pdf import read_pdf
-from .formats.quarto import parse_quarto
 from .formats.rst import parse_rst
 from .formats.text import read_html, read_text, read_whole
 from .formats.word import read_docx

@@ -3,12 +3,13 @@
 Python's own processors run a page's macros and includes, and keep no positions.
 """
 
+import html
 import re
 from itertools import pairwise
 
 from ..positions import line_starts
-from ..prose import BlockKind, Prose, ProseBuilder
-from .asciidoc_inline import add_inline
+from ..prose import FILLER, BlockKind, Prose, ProseBuilder
+from .formulas import STAND_IN, formula_text
 
 _DELIMITER = re.compile(r"--|([-.=*_+/])\1{3,}|[|,:!]={3,}|```(?!`).*")
 _HOLDS_BLOCKS = ("--", "====", "****", "____")
@@ -31,6 +32,37 @@ _ITEM = re.compile(
 _TERM = re.compile(r"(.{1,200}?)(?::{2,4}|;;)(?:\s+|$)")
 _LABEL = re.compile(r"(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION):\s+|(?P<quoted>> )")
 
+_INSIDE = r"(?:[^\[\]\\]|\\.|\[[^\[\]]{0,200}\]){0,2000}"
+_ROLE = r"(?:\[[\w.#% -]{1,80}\])?"
+# A match is read by its last group. Those named `text…` are parsed for marks again.
+_MARKUP = re.compile(
+    r"\\(?P<literal>[*_`#+{<\[^~])"
+    r"|[\"']`(?P<text_quoted>[^`]{1,1000})`[\"']"
+    r"|`\+(?P<code_literal>.{1,1000}?)\+`|``(?P<code_within>.{1,1000}?)``"
+    r"|(?<!\w)`(?P<code>[^`\s][^`]{0,1000})`"
+    r"|(?<![\w+])(?P<plus>\+{1,3})(?P<code_plus>[^\s+][^+]{0,1000})(?<!\s)(?P=plus)(?!\w)"
+    rf"|\b(?:stem|latexmath|asciimath):\[(?P<formula>{_INSIDE})\]"
+    rf"|(?:footnote(?:ref)?|\b(?:image|icon|anchor|indexterm)):[^\s\[]{{0,500}}\[{_INSIDE}\]"
+    r"|\[\[\[?[\w:][^\[\]\n]{0,200}\]\]\]?|\(\(\([^()]{1,200}\)\)\)"
+    r"|\b(?:link|xref|mailto|https?|ftp|kbd|btn|menu|pass|indexterm2):"
+    rf"[^\s\[]{{0,1000}}\[(?P<label>{_INSIDE})\]"
+    r"|\{[\w-]{1,100}\}[^\s\[]{0,500}\[(?P<text_link>[^\[\]^]{1,500})\^?\]"
+    r"|(?P<literal_address>\bhttps?://[^\s\[\]<>]+)"
+    r"|<<[^\s,<>][^,<>]{0,200},\s*(?P<text_reference>[^<>]{1,500})>>"
+    r"|(?P<reference><<[^\s<>][^<>]{0,200}>>)"
+    r"|\{(?P<attribute>\w[\w-]{0,100})\}|(?P<entity>&#?\w{2,8};)"
+    rf"|{_ROLE}(?P<pair>\*\*|__|##)(?P<text_within>.{{1,1000}}?)(?P=pair)"
+    rf"|(?<![\w;:}}]){_ROLE}(?P<mark>[*_#])(?P<text>\S|\S.{{0,1000}}?\S)(?P=mark)(?!\w)"
+    r"|(?P<shift>[~^])(?P<text_shifted>[^\s~^]{1,100})(?P=shift)"
+    r"|\(\((?P<text_indexed>[^()]{1,200})\)\)|(?<= )\+(?=[ \t]*(?:[\r\n]|\Z))",
+    re.DOTALL,
+)
+_BUILT_IN = {"nbsp": " ", "sp": " ", "empty": "", "zwsp": "", "plus": "+", "cpp": "C++"}
+# An attribute's value is substituted only if it is a few plain words.
+_PLAIN_VALUE = re.compile(r"[\w .,'’+-]{0,100}")
+_LINK_TEXT = re.compile(r'"?(.*?)"?\^?(?:,\s*\w+=.*)?', re.DOTALL)
+_MAX_DEPTH = 10
+
 
 def parse_asciidoc(source: str) -> Prose:
     return _AsciiDocParser(source).parse()
@@ -41,15 +73,14 @@ class _AsciiDocParser:
         self.source, self.starts = source, [*line_starts(source), len(source)]
         self.lines = [source[a:b].rstrip() for a, b in pairwise(self.starts)]
         self.builder, self.next = ProseBuilder(), 0
-        self.attributes: dict[str, str] = {}
+        self.attributes = dict(_BUILT_IN)
         # The delimiters of the blocks around the line, with the kind of their prose.
         self.around: list[tuple[str, BlockKind]] = [("", "paragraph")]
         self.style, self.is_empty, self.is_in_header = "", True, False
 
     def parse(self) -> Prose:
         while self.next < len(self.lines):
-            line = self.lines[self.next]
-            self.next += 1
+            line = self._take()
             self.is_in_header &= bool(line)
             if line in ("", "+") or self._is_passed_over(line):
                 continue
@@ -71,11 +102,14 @@ class _AsciiDocParser:
     def _peek(self) -> str:
         return self.lines[self.next] if self.next < len(self.lines) else ""
 
+    def _take(self) -> str:
+        self.next += 1
+        return self.lines[self.next - 1]
+
     def _set_attribute(self, entry: re.Match[str]) -> None:
         parts = [entry[2] or ""]
         while parts[-1].endswith(" \\") and self._peek():
-            parts.append(self._peek().strip())
-            self.next += 1
+            parts.append(self._take().strip())
         value = " ".join(part.removesuffix(" \\") for part in parts)
         self.attributes[entry[1].lower()] = value
 
@@ -126,7 +160,7 @@ class _AsciiDocParser:
             self._add_paragraph(label.end() if label else 0, kind)
 
     def _add_heading(self, text: str) -> None:
-        add_inline(self.builder, text, 0, self.attributes)
+        self._add_inline(text, 0)
         self.builder.end_block("heading")
 
     def _leave_out_paragraph(self) -> None:
@@ -142,11 +176,11 @@ class _AsciiDocParser:
                 self.next += 1
         pieces = [self.source[start : self.starts[self.next]]]
         while not self._ends_paragraph(is_item=kind == "list_item"):
-            line, at = self._peek(), self.starts[self.next]
-            self.next += 1
-            hidden = len(line) * self._is_passed_over(line) or 2 * (line[:2] == "> ")
+            at, line = self.starts[self.next], self._take()
+            hidden = 2 if line.startswith("> ") else 0
+            hidden = len(line) if self._is_passed_over(line) else hidden
             pieces += [" " * hidden, self.source[at + hidden : self.starts[self.next]]]
-        add_inline(self.builder, "".join(pieces), start, self.attributes)
+        self._add_inline("".join(pieces), start)
         self.builder.end_block(kind)
 
     def _ends_paragraph(self, *, is_item: bool) -> bool:
@@ -158,3 +192,43 @@ class _AsciiDocParser:
             or line.startswith("include::")
             or (is_item and (_ITEM.match(line) or _TERM.match(line)))
         )
+
+    def _add_inline(self, text: str, offset: int, marks: tuple[str, ...] = ()) -> None:
+        """Add text without its inline markup. `marks`, such as "*", enclose it."""
+        add, bold, end = self.builder.add, "*" in marks or "**" in marks, 0
+        for match in _MARKUP.finditer(text) if len(marks) < _MAX_DEPTH else ():
+            self._add_lines(text[end : match.start()], offset + end, bold=bold)
+            name, end = match.lastgroup or "", match.end()
+            content, start = match[name or 0], offset + match.start(name or 0)
+            if name == "label" and (link := _LINK_TEXT.fullmatch(content)) and link[1]:
+                self._add_inline(link[1], start + link.start(1), (*marks, ""))
+            elif name.startswith("text"):
+                quote = match[0][0] if name == "text_quoted" else ""
+                add(quote, offset + match.start(), bold=bold)
+                mark = match["mark"] or match["pair"] or ""
+                self._add_inline(content, start, (*marks, mark))
+                add(quote, bold=bold)
+            elif name.startswith("code"):
+                add(content, start, bold=bold, code=True)
+            else:
+                add(self._shown(name, content), offset + match.start(), bold=bold)
+        self._add_lines(text[end:], offset + end, bold=bold)
+
+    def _add_lines(self, text: str, offset: int, *, bold: bool) -> None:
+        for line in text.splitlines(keepends=True):
+            self.builder.add(line, offset, bold=bold)
+            offset += len(line)
+            if line.endswith(("\n", "\r")):
+                self.builder.break_line()
+
+    def _shown(self, name: str, content: str) -> str:
+        if name == "attribute":
+            value = self.attributes.get(content.lower(), STAND_IN)
+            return value if _PLAIN_VALUE.fullmatch(value) else STAND_IN
+        if name == "formula" and content:
+            return formula_text(content)
+        if name in ("label", "reference"):
+            return STAND_IN
+        if name == "entity":
+            return html.unescape(content)
+        return content if name.startswith("literal") else FILLER

@@ -2,14 +2,15 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count, zip_longest
 from typing import Any
 
 from ...errors import InputError
-from ..positions import Cursor, line_starts
+from ..positions import Cursor
 from ..prose import FILLER, BlockKind, Prose, ProseBuilder, is_plainly_prose
 from .html import add_html
-from .markdown_dialects import MAX_NESTING, body_of, hide_templates, parser
+from .markdown_dialects import MAX_NESTING, body_of, hide_quarto, hide_templates, parser
 from .mdx import Comment, hide_code, opens_with_import, without_indents
 from .rst import add_rst
 from .sphinx import describe, role_text
@@ -39,7 +40,7 @@ _TOO_DEEP = (
     f"directives {_MAX_DIRECTIVE_DEPTH} deep, which is past the limit. Flatten them, "
     "or read it as plain text."
 )
-_TASK_BOX = re.compile(r"\[[ xX]\] ")
+_TASK_BOX = re.compile(r"^\[[ xX]\] ")
 _LINK_TAIL = re.compile(
     r"[*_~` ]*\](?:\([^\n()]*(?:\([^\n()]*\)[^\n()]*)*\)|\[[^\]]*\])?"
 )
@@ -49,6 +50,10 @@ _LINE_BREAK = re.compile(r"<br\b", re.IGNORECASE)
 
 def parse_markdown(source: str) -> Prose:
     return parse_page(without_thoughts(source))
+
+
+def parse_quarto(source: str) -> Prose:
+    return parse_page(hide_quarto(source))
 
 
 def parse_page(source: str, *, is_mdx: bool = False) -> Prose:
@@ -74,10 +79,8 @@ class _TokenReader:
     """
 
     def __init__(self, source: str, parser: Any, comments: Iterable[Comment]) -> None:
-        self.builder, self.source, self.parser = ProseBuilder(), source, parser
-        self.comments = deque(comments)
-        self.line_starts = [*line_starts(source), len(source)]
-        self.cursor = Cursor(source)
+        self.builder, self.parser = ProseBuilder(), parser
+        self.cursor, self.comments = Cursor(source), deque(comments)
 
     def add_comments(self, before: int) -> None:
         while self.comments and self.comments[0][0] < before:
@@ -88,27 +91,24 @@ class _TokenReader:
     ) -> None:
         """Parse Markdown and add its blocks. With `is_doubtful`, they may be code."""
         kinds: list[BlockKind] = ["paragraph"]
-        # The last number of each open list, by the level of its items.
-        numbers: dict[int, int] = {}
-        cursor = self.cursor
-        tokens = self.parser.parse(text)
+        # The numbers to come in each open numbered list, by the level of its items.
+        numbers: dict[int, Iterator[int]] = {}
+        cursor, tokens = self.cursor, self.parser.parse(text)
         indented = _indented_prose(tokens)
         for token in tokens:
             # Past its limit, the parser drops the rest of the text.
             if token.level >= MAX_NESTING - 1 or depth >= _MAX_DIRECTIVE_DEPTH:
                 raise InputError(_TOO_DEEP)
             if token.map:
-                cursor.at, cursor.stop = (self._line(first_line + n) for n in token.map)
+                cursor.at = cursor.line_start(first_line + token.map[0])
+                cursor.stop = cursor.line_start(first_line + token.map[1])
                 self.add_comments(before=cursor.at if token.nesting else cursor.stop)
             name = token.type.removesuffix("_open").removesuffix("_close")
-            if token.type == "list_item_open":
-                # Only a list's first number counts, and a bullet has none.
-                if token.info.isdigit():
-                    last = numbers.get(token.level, int(token.info) - 1)
-                    numbers[token.level] = last + 1
-                self.builder.item_number = numbers.get(token.level)
-            elif token.type == "ordered_list_close":
-                numbers.pop(token.level + 1, None)
+            if token.type == "ordered_list_open":
+                numbers[token.level + 1] = count(token.attrs.get("start", 1))
+            elif token.type == "list_item_open":
+                number = next(numbers[token.level]) if token.info else None
+                self.builder.item_number = number
             if name in _KINDS and token.nesting > 0:
                 kinds.append("other" if kinds[-1] == "other" else _KINDS[name])
             elif name in _KINDS:
@@ -117,7 +117,7 @@ class _TokenReader:
                 is_code = is_doubtful and not is_plainly_prose(token.content)
                 self._add_paragraph(token, "other" if is_code else kinds[-1])
             elif name == "html_block":
-                block = _realign(token.content, self.source[cursor.at : cursor.stop])
+                block = _realign(token.content, cursor.ahead)
                 add_html(self.builder, block, cursor.at, only_prose=True)
             elif name == "comment":
                 self.builder.add_comment(token.content)
@@ -128,12 +128,12 @@ class _TokenReader:
             elif name in _NOT_PROSE:
                 self.builder.leave_out()
 
-    def _line(self, number: int) -> int:
-        return self.line_starts[min(number, len(self.line_starts) - 1)]
-
     def _add_paragraph(self, token: Any, kind: BlockKind) -> None:
         self.cursor.find(token.content.partition("\n")[0], advance=False)
-        self._add_inline(token.children, is_item=kind == "list_item")
+        first = token.children[0] if token.children else token
+        if kind == "list_item" and first.type == "text":
+            first.content = _TASK_BOX.sub("", first.content)
+        self._add_inline(token.children)
         # All that stands between a component's tags may be a button's label.
         is_wrapped = token.content[:1] == token.content[-1:] == FILLER
         self.builder.end_block(kind, only_if_prose=is_wrapped and kind == "paragraph")
@@ -144,9 +144,8 @@ class _TokenReader:
         """Add a MyST directive, which is written as a fence."""
         name, content = opening[1], fence.content
         if name == "eval-rst":
-            start = self._line(line + 1)
-            lines = _realign(content, self.source[start : self.cursor.stop])
-            add_rst(self.builder, lines, start)
+            self.cursor.at = self.cursor.line_start(line + 1)
+            add_rst(self.builder, _realign(content, self.cursor.ahead), self.cursor.at)
         elif directive := describe(name, opening[2]):
             self.builder.add(directive.title)
             self.builder.end_block("heading")
@@ -160,58 +159,51 @@ class _TokenReader:
             self.builder.leave_out()
 
     def _lacks_end(self, fence: Any) -> bool:
-        lines = self.source[self.cursor.at : self.cursor.stop]
-        return not lines.rstrip().endswith(fence.markup)
+        return not self.cursor.ahead.rstrip().endswith(fence.markup)
 
     def _add_prose_in_code(self, kind: BlockKind) -> None:
         # Essays have indented paragraphs, and people forget to close a fence.
-        for part in _PARAGRAPH.finditer(self.source, self.cursor.at, self.cursor.stop):
+        cursor = self.cursor
+        for part in _PARAGRAPH.finditer(cursor.source, cursor.at, cursor.stop):
             if is_plainly_prose(part[0]):
-                self.cursor.at = part.start()
+                cursor.at = part.start()
                 (inline,) = self.parser.parseInline(part[0].strip())
-                self._add_inline(inline.children, is_item=False)
+                self._add_inline(inline.children)
                 self.builder.end_block(kind)
             else:
                 self.builder.leave_out()
 
-    def _add_inline(self, tokens: Sequence[Any], *, is_item: bool) -> None:
-        add, find = self.builder.add, self.cursor.find
+    def _add_inline(self, tokens: Sequence[Any]) -> None:
+        builder, cursor = self.builder, self.cursor
         n_bold, role = 0, None
-        for index, token in enumerate(tokens):
-            text = token.content
-            if token.type == "text":
-                if is_item and not index and _TASK_BOX.match(text):
-                    text = text[4:]
-                following = [t.type for t in tokens[index + 1 : index + 2]]
-                role = _ROLE.search(text) if following == ["code_inline"] else None
-                offset = find(text)
-                add(text[: role.start()] if role else text, offset, bold=n_bold > 0)
-            elif token.type in ("text_special", "formula"):
-                add(text, find(token.markup), bold=n_bold > 0)
-            elif token.type == "code_inline":
-                shown = role_text(role[1], text) if role else text
-                for piece, offset in self.cursor.place(text, shown):
-                    add(piece, offset, bold=n_bold > 0, code=True)
-                role = None
-            elif token.type in ("strong_open", "strong_close"):
+        for token, following in zip_longest(tokens, tokens[1:]):
+            name, text, bold = token.type, token.content, n_bold > 0
+            if name == "text":
+                is_before_code = following and following.type == "code_inline"
+                role = _ROLE.search(text) if is_before_code else None
+                shown = text[: role.start()] if role else text
+                builder.add(shown, cursor.find(text), bold=bold)
+            elif name == "text_special":
+                builder.add(text, cursor.find(token.markup), bold=bold)
+            elif name == "code_inline":
+                shown, role = role_text(role[1], text) if role else text, None
+                for piece, offset in cursor.place(text, shown):
+                    builder.add(piece, offset, bold=bold, code=True)
+            elif name in ("strong_open", "strong_close"):
                 n_bold += token.nesting
-            elif token.type in ("softbreak", "hardbreak"):
-                self.builder.break_line()
-            else:
-                self._pass_over(token)
-
-    def _pass_over(self, token: Any) -> None:
-        """Move the cursor past a tag or URL, so later words aren't found in it."""
-        cursor = self.cursor
-        if token.type in ("html_inline", "image"):
-            cursor.find(token.content)
-        if token.type in ("link_close", "image"):
-            if tail := _LINK_TAIL.match(self.source, cursor.at, cursor.stop):
-                cursor.at = tail.end()
-        elif token.type == "html_inline" and token.content.startswith("<!--"):
-            self.builder.add_comment(token.content[4:-3])
-        elif token.type == "html_inline" and _LINE_BREAK.match(token.content):
-            self.builder.break_line()
+            elif name in ("softbreak", "hardbreak"):
+                builder.break_line()
+            elif name == "html_inline":
+                # Tags and URLs are passed, so that later words aren't found in them.
+                cursor.find(text)
+                if text.startswith("<!--"):
+                    builder.add_comment(text[4:-3])
+                elif _LINE_BREAK.match(text):
+                    builder.break_line()
+            elif name in ("link_close", "image"):
+                cursor.find(text)
+                if tail := _LINK_TAIL.match(cursor.source, cursor.at, cursor.stop):
+                    cursor.at = tail.end()
 
 
 def _indented_prose(tokens: Sequence[Any]) -> set[int]:

@@ -1,4 +1,4 @@
-"""Build a Markdown parser that knows the syntax that documentation sites add."""
+"""Mask or parse the syntax that documentation sites add to Markdown."""
 
 import re
 from bisect import bisect_right
@@ -7,7 +7,7 @@ from typing import Any
 from unicodedata import east_asian_width
 
 from ..prose import FILLER, ends_a_sentence, is_plainly_prose
-from .formulas import INLINE_TEX, STAND_IN, TEX, formula_text
+from .formulas import INLINE_TEX, STAND_IN, TEX
 
 MAX_NESTING = 200
 
@@ -49,6 +49,20 @@ _TAB_LABEL = re.compile(r"^([ \t]*)===(?=[+!]* +\")", re.MULTILINE)
 _BETWEEN_RULES = re.compile(
     r"\s*(---|\+\+\+)[ \t]*\n(?P<inside>.*?)^(?P<closer>\1)[ \t]*$", re.S | re.M
 )
+# Without its engine and options, a chunk is a plain fence, and no directive of MyST's.
+_QUARTO_CHUNK = re.compile(r"(?m)^([ \t>]*`{3,})([ \t]*\{[^\r\n]*)")
+_BRACKETED = r"(?:[^\[\]]|\[[^\[\]]{0,500}\]){0,1000}"
+_QUARTO_INLINE = re.compile(
+    r"(?P<value>(?<!`)`(?:r|\{\w+\}) [^`\n]+`)|(?P<code>`[^`\n]+`)"
+    # A citation, a footnote, a line of TeX, and a table's caption.
+    r"|\[(?:[^\[\]@\n]{0,100}\s)?-?@\w[^\[\]\n]{0,300}\](?![(\[])"
+    rf"|\^\[{_BRACKETED}\](?!\()|^\\[a-z]+(?:\{{[^{{}}\n]*\}})?(?=\r?$)"
+    r"|(?:(?<=\|\n\n)|(?<=\|\r\n\r\n))(?:Table)?: [^\r\n]*"
+    r"|\[(?P<span>[^\[\]\n]{1,500})\]\{[^{}\n]{0,200}\}"
+    r"|(?P<reference>\\@ref\([\w:-]+\)|(?<!\w)@(?i:fig|tbl|sec|eq|lst|thm)-[\w-]+)"
+    r"|(?<=\))\{\w+=[^{}\n]{0,200}\}",
+    re.MULTILINE,
+)
 _KEY = re.compile(
     r"""(?:[\w$.:/-]+(?: [\w-]+){0,2}|"[^"]+"|'[^']+') ?(?::(?:\s|$)|=)"""
 )
@@ -88,15 +102,24 @@ def hide_templates(text: str) -> str:
         # What is never closed would swallow the rest of the file.
         closed = max((match.end() for match in re.finditer(closer, text)), default=0)
         text = text[:closed] + re.sub(opener, FILLER, text[closed:])
-    return _TAB_LABEL.sub(r"\1!!!", _TEMPLATE_TAG.sub(_hide_tag, text))
+    return _TAB_LABEL.sub(r"\1!!!", _TEMPLATE_TAG.sub(_masked, text))
 
 
-def _hide_tag(match: re.Match[str]) -> str:
-    if match["code"] or _CODE_TAG.match(match[0]):
+def hide_quarto(text: str) -> str:
+    """Mask the code that Quarto or R Markdown would run, and Pandoc's syntax."""
+    text = _QUARTO_CHUNK.sub(lambda match: match[1].ljust(len(match[0])), text)
+    return _QUARTO_INLINE.sub(_masked, text)
+
+
+def _masked(match: re.Match[str]) -> str:
+    """Return what is read of some markup, with the same length and lines."""
+    if match.lastgroup == "code" or _CODE_TAG.match(match[0]):
         return match[0]
-    if match["value"]:
+    if match.lastgroup == "span":
+        return (FILLER + match["span"]).ljust(len(match[0]), FILLER)
+    if match.lastgroup in ("value", "reference"):
         return STAND_IN.ljust(len(match[0]), FILLER)
-    return re.sub(".", FILLER, match[0])
+    return re.sub(r"[^\r\n]", FILLER, match[0])
 
 
 @cache
@@ -116,20 +139,20 @@ def parser(*, is_mdx: bool = False) -> Any:
         markdown.disable("code")
     markdown.inline.ruler.before("escape", "formula", _formula)
     markdown.inline.ruler.at("emphasis", _emphasis)
-    interrupts = {"alt": ["paragraph", "reference", "blockquote", "list"]}
-    for rule in (_myst_block, _skip_not_prose):
-        markdown.block.ruler.before("fence", rule.__name__, rule, interrupts)  # type: ignore[arg-type]
+    interrupts: Any = {"alt": ["paragraph", "reference", "blockquote", "list"]}
+    markdown.block.ruler.before("fence", "myst", _myst_block, interrupts)
+    markdown.block.ruler.before("fence", "not_prose", _skip_not_prose, interrupts)
     return markdown
 
 
 def _formula(state: Any, silent: bool) -> bool:
     """Parse inline TeX. This is a markdown-it inline rule."""
     match = INLINE_TEX.match(state.src, state.pos, state.posMax)
-    if match is None or not TEX.search(tex := match[1] or match[2]):
+    if match is None or not TEX.search(match[1] or match[2]):
         return False
     if not silent:
-        token = state.push("formula", "", 0)
-        token.markup, token.content = match[0], formula_text(tex)
+        token = state.push("text_special", "", 0)
+        token.markup, token.content = match[0], STAND_IN
     state.pos = match.end()
     return True
 

@@ -49,9 +49,10 @@ def _find_cells(cells: list[dict[str, Any]], file: str) -> Anchors:
     for cell in cells:
         # Metadata and outputs may have a key of that name too.
         spans = ((a, b) for a, value, b in values if value == cell["source"])
-        stretch, at = next(spans, (0, 0)) if "source" in cell else (0, 0), offset
+        span = next(spans, (0, 0)) if "source" in cell else (0, 0)
+        at = offset
         if cell["cell_type"] == "markdown":
-            for string in JSON_STRING.finditer(file, *stretch):
+            for string in JSON_STRING.finditer(file, *span):
                 anchors += [(at + a, b) for a, b in string_anchors(string)]
                 at += len(json.loads(string[0]))
         offset += len(_markdown_of(cell)) + len(_BETWEEN_CELLS)

@@ -1,11 +1,10 @@
 """Read reStructuredText's paragraphs, list items and quotations."""
 
 import re
-from itertools import pairwise
 from typing import Any
 
 from ...errors import InputError
-from ..positions import Cursor, line_starts
+from ..positions import Cursor
 from ..prose import FILLER, BlockKind, Prose, ProseBuilder, is_plainly_prose
 from .formulas import STAND_IN
 from .sphinx import role_text
@@ -22,8 +21,6 @@ _NOT_PROSE = """attribution doctest_block field_list literal_block option_list t
 _CODE = ("literal", "inline")
 _UNSEEN = ("system_message", "classifier")
 _OPENING_MARKS = re.compile(r"((:\S+?:|_)(?=`))?[*`]*")
-# A bound on how far substitutions can multiply the text.
-_LONGEST_SUBSTITUTE = 200
 
 
 def parse_rst(source: str) -> Prose:
@@ -39,7 +36,7 @@ def add_rst(builder: ProseBuilder, source: str, offset: int = 0) -> None:
     """
     try:
         reader = _NodeReader(builder, source, offset)
-        reader.add(reader.document, "paragraph", is_doubtful=False)
+        reader.add(reader.document, "paragraph")
     except RecursionError:
         raise InputError(
             "Its lists, quotations or directives are nested too deep. Flatten them, or "
@@ -54,10 +51,9 @@ class _NodeReader:
         from .rst_parser import parse
 
         self.builder, self.cursor, self.offset = builder, Cursor(source), offset
-        self.line_starts = [*line_starts(source), len(source)]
-        self.document = parse([source[a:b] for a, b in pairwise(self.line_starts)])
+        self.document = parse(source)
 
-    def add(self, node: Any, kind: BlockKind, *, is_doubtful: bool) -> None:
+    def add(self, node: Any, kind: BlockKind, *, is_doubtful: bool = False) -> None:
         name = node.tagname
         if name == "comment":
             self.builder.add_comment(node.astext())
@@ -83,7 +79,7 @@ class _NodeReader:
     def _add_text(self, block: Any) -> None:
         cursor = self.cursor
         if block.line:
-            cursor.at = self.line_starts[block.line - 1]
+            cursor.at = cursor.line_start(block.line - 1)
         cursor.find(block.rawsource.partition("\n")[0], advance=False)
         for node in block.children:
             if node.tagname == "#text":
@@ -109,9 +105,7 @@ class _NodeReader:
         if name == "reference" and node.rawsource.startswith("|"):
             return self._shown(node[0])
         if name == "substitution_reference":
-            found = self.document.substitutes.get(node["refname"].lower())
-            is_known = found is not None and len(found) <= _LONGEST_SUBSTITUTE
-            return found or FILLER if is_known else STAND_IN
+            return self.document.substitutes.get(node["refname"].lower(), STAND_IN)
         if name in ("footnote_reference", "citation_reference"):
             return FILLER
         if name == "inline":

@@ -1,18 +1,22 @@
 """Run docutils' parser without its directives and roles, which could open files."""
 
 import re
-from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
 from docutils import frontend, nodes, utils
 from docutils.parsers.rst import Parser, states
 
 from ...errors import InputError
+from ..prose import FILLER
+from .formulas import STAND_IN
 from .sphinx import describe
 
 # docutils takes quadratic time in each of these.
 MAX_LINES = 30_000
 MAX_PARAGRAPH_CHARS = 20_000
+# A bound on how far substitutions can multiply the text.
+_LONGEST_SUBSTITUTE = 200
 
 _DIRECTIVE = re.compile(
     r"(?:\|(?P<substituted>[^|]+)\| +)?(?P<name>[\w:.+-]+?) ?::(?: +|$)"
@@ -21,8 +25,9 @@ _NOTE_OR_TARGET = re.compile(r"\[\S+\]( |$)|_\S")
 _OPTION = re.compile(r":[\w -]+:( |$)")
 
 
-def parse(lines: Sequence[str]) -> Any:
-    """Parse lines into a document tree, whose `substitutes` has each |name|'s text."""
+def parse(source: str) -> Any:
+    """Parse a page into a document tree, whose `substitutes` has each |name|'s text."""
+    lines = [line.expandtabs().rstrip() for line in re.split(r"\r\n?|\n", source)]
     if len(lines) > MAX_LINES:
         raise InputError(f"It is over the limit of {MAX_LINES:,} lines. Split it.")
     document = utils.new_document("", _SETTINGS)
@@ -30,7 +35,6 @@ def parse(lines: Sequence[str]) -> Any:
     inliner = states.Inliner()
     # Not in a subclass, since the class builds its patterns from its own `vars`.
     inliner.interpreted = _keep_role
-    lines = [line.expandtabs().rstrip() for line in lines]
     states.RSTStateMachine(_STATES, "Body").run(lines, document, inliner=inliner)
     return document
 
@@ -76,27 +80,23 @@ class _Inert(states.RSTState):
             return [], blank_finish
         return [self._content(directive["name"], block, offset)], blank_finish
 
-    def _substitute(self, directive: str, text: str, lineno: int) -> str | None:
-        if directive == "replace":
-            parts, _ = self.inline_text(text, lineno)
-            return "".join(part.astext() for part in parts)
-        return "" if directive == "image" else None
+    def _substitute(self, directive: str, text: str, lineno: int) -> str:
+        if directive != "replace":
+            return FILLER if directive == "image" else STAND_IN
+        shown = "".join(part.astext() for part in self.inline_text(text, lineno)[0])
+        return STAND_IN if len(shown) > _LONGEST_SUBSTITUTE else shown or FILLER
 
     def _content(self, name: str, block: Any, offset: int) -> Any:
-        directive = describe(name, block[0])
-        if directive is None:
+        if not (directive := describe(name, block[0])):
             return nodes.literal_block()
         node = nodes.container(is_doubtful=directive.is_doubtful)
         node += nodes.title("", directive.title)
         # Up to a blank line are more arguments, or more of the text; and then options.
         block.disconnect()
-        is_text = directive.takes_text
-        block[0] = directive.lead
-        for index in range(1, len(block)):
-            if not block[index]:
-                break
-            is_text = is_text and not _OPTION.match(block[index])
-            block[index] = block[index] * is_text
+        block[0], is_text = directive.lead, directive.takes_text
+        for index, line in enumerate(takewhile(bool, block.data[1:]), 1):
+            is_text = is_text and not _OPTION.match(line)
+            block[index] = line if is_text else ""
         self.nested_parse(block, offset, node)
         return node
 

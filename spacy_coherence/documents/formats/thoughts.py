@@ -2,39 +2,27 @@
 
 import re
 
-# What opens each kind of block, and what closes it.
-_THOUGHTS = {
-    **{
-        f"<{name}>": f"</{name}>"
-        for name in "think thinking thought reasoning scratchpad seed:think".split()
-    },
-    "[THINK]": "[/THINK]",
-    "◁think▷": "◁/think▷",
+_THOUGHTS = """<think> <thinking> <thought> <reasoning> <scratchpad> <seed:think>
+    [THINK] ◁think▷ <|begin_of_thought|> <|START_THINKING|>""".split()
+_CALLS = """<tool_call> <tool_calls> <tool_response> <tool_use> <function_call>
+    <function_calls> <function_results> <function= [TOOL_CALLS] <|python_tag|>
+    <|START_ACTION|> <｜tool▁calls▁begin｜>""".split()
+# What closes each block. Most close as in HTML, with a slash.
+_CLOSERS = {tag: f"{tag[0]}/{tag[1:]}" for tag in _THOUGHTS + _CALLS} | {
     "<|begin_of_thought|>": "<|end_of_thought|>",
     "<|START_THINKING|>": "<|END_THINKING|>",
-}
-_CALLS = {
-    **{
-        f"<{name}>": f"</{name}>"
-        for name in "tool_call tool_calls tool_response tool_use function_call "
-        "function_calls function_results".split()
-    },
     "<function=": "</function>",
     "[TOOL_CALLS]": "</s>",
     "<|python_tag|>": "<|eom_id|>",
     "<|START_ACTION|>": "<|END_ACTION|>",
     "<｜tool▁calls▁begin｜>": "<｜tool▁calls▁end｜>",
 }
-_BLOCKS = _THOUGHTS | _CALLS
 # Marks that stand around an answer, or end it.
-_MARKS = (
-    *"<answer> </answer> <|begin_of_solution|> <|end_of_solution|>".split(),
-    *"<|START_RESPONSE|> <|END_RESPONSE|> <|im_end|> <|eot_id|> <|endoftext|>".split(),
-    *"<|return|> <|end|> <end_of_turn> <｜end▁of▁sentence｜>".split(),
-)
-_FINAL = "<|channel|>final<|message|>"
-_TAGS = "|".join(map(re.escape, [*_BLOCKS, *_THOUGHTS.values(), *_MARKS, _FINAL]))
-_ANY_TAG = re.compile(_TAGS)
+_MARKS = """<answer> </answer> <|begin_of_solution|> <|end_of_solution|>
+    <|START_RESPONSE|> <|END_RESPONSE|> <|im_end|> <|eot_id|> <|endoftext|> <|return|>
+    <|end|> <end_of_turn> <｜end▁of▁sentence｜>""".split()
+_THOUGHT_ENDS = [*(_CLOSERS[tag] for tag in _THOUGHTS), "<|channel|>final<|message|>"]
+_TAGS = "|".join(map(re.escape, [*_CLOSERS, *_THOUGHT_ENDS, *_MARKS]))
 _TAG_OR_CODE = re.compile(rf"```|`[^`\n]+`|(?P<tag>{_TAGS})")
 _IN_A_SENTENCE = re.compile(r""" [a-z]|[,.;:)'"”](?:\s|$|[,.])""")
 _ARGUMENTS = re.compile(r"\s*(?:[\w.]+)?[\[{<(>]")
@@ -54,8 +42,6 @@ def without_thoughts(answer: str) -> str:
     if _CHANNELS.match(answer):
         final = _LAST_CHANNEL.match(answer)
         answer = _blank(final.end()) + answer[final.end() :] if final else ""
-    if not _ANY_TAG.search(answer):
-        return answer
     pieces, done = [], 0
     for start, end in _blocks(answer):
         end = _SPACES.match(answer, end).end()  # type: ignore[union-attr]
@@ -79,14 +65,13 @@ def _blocks(answer: str) -> list[tuple[int, int]]:
         is_fenced ^= found[0] == "```"
         if not tag or is_fenced or _is_mention(answer, start, place):
             continue
-        if tag in _MARKS or (has_thought and tag not in _BLOCKS):
+        if tag in _MARKS or (has_thought and tag in _THOUGHT_ENDS):
             blocks.append((start, place))
-        elif tag not in _BLOCKS:
+        elif tag in _THOUGHT_ENDS:
             # Some templates open the block in the prompt, so only its end is here.
-            blocks = [(0, place)]
-            has_thought = True
-        elif tag not in unclosed and (end := answer.find(_BLOCKS[tag], place)) >= 0:
-            place = end + len(_BLOCKS[tag])
+            blocks, has_thought = [(0, place)], True
+        elif tag not in unclosed and (end := answer.find(_CLOSERS[tag], place)) >= 0:
+            place = end + len(_CLOSERS[tag])
             blocks.append((start, place))
             has_thought |= tag in _THOUGHTS
         elif start <= first_word or (tag in _CALLS and _ARGUMENTS.match(answer, place)):

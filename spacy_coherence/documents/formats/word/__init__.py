@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from string import ascii_letters
 from xml.etree.ElementTree import Element
+from xml.parsers.expat import ExpatError
 
 from ....errors import InputError
 from ...document import Document
@@ -16,17 +17,14 @@ from .styles import Numbering, Style, Styles, value
 _LONGEST_HEADING = 200
 _UNSEEN = frozenset("del moveFrom rt oMathPara pPr rPr tcPr trPr tblPr sdtPr".split())
 _CHARACTERS = {"tab": " ", "ptab": " ", "noBreakHyphen": "\u2011", "softHyphen": "\xad"}
-_SYMBOL_FONT = dict(
-    zip(
-        (f"{ord(char):02X}" for char in ascii_letters + "-£®°±³´¸¹»"),
-        "αβχδεφγηιϕκλμνοπθρστυϖωξψζΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ−≤→°±≥×÷≠≈",
-        strict=True,
-    )
-)
+# The Symbol font has these characters where others have letters and signs.
+_SYMBOLS = "αβχδεφγηιϕκλμνοπθρστυϖωξψζΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ−≤→°±≥×÷≠≈"
+_CODES = [f"{ord(char):02X}" for char in ascii_letters + "-£®°±³´¸¹»"]
+_SYMBOL_FONT = dict(zip(_CODES, _SYMBOLS, strict=True))
 
 
 def read_docx(source: Source) -> Iterator[Document]:
-    with blaming_the_file("docx", OFFICE_ERRORS):
+    with blaming_the_file("docx", (*OFFICE_ERRORS, ExpatError)):
         body, styles, numbering = read_parts(source.archive(max_xml_mb=50))
     if next(body.iter("altChunk"), None) is not None:
         warnings.warn(

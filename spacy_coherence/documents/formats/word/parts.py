@@ -64,13 +64,10 @@ class _BoundedXmlParser:
         parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
         parser.CharacterDataHandler, parser.buffer_text = self._tree.data, True
         parser.StartDoctypeDeclHandler = self._refuse_doctype
-        try:
-            parser.Parse(part.read(2**20).lstrip())
-            while chunk := part.read(2**20):
-                parser.Parse(chunk)
-            parser.Parse(b"", True)
-        except expat.ExpatError as error:
-            raise SyntaxError(error) from error
+        parser.Parse(part.read(2**20).lstrip())
+        while chunk := part.read(2**20):
+            parser.Parse(chunk)
+        parser.Parse(b"", True)
         return self._tree.close()
 
     def _refuse_doctype(self, *_: object) -> None:
