@@ -22,9 +22,9 @@ if TYPE_CHECKING:
     from .inputs.from_document import from_document as from_document
     from .inputs.from_sentences import from_sentences as from_sentences
     from .output.results import write as write
-    from .report.comparison import render_comparison as render_comparison
     from .report.pages import Report as Report
     from .report.pages import render as render
+    from .report.pages import render_comparison as render_comparison
     from .runner.cascade import Cascade as Cascade
     from .runner.loading import load as load
     from .runner.scorer import Scorer as Scorer
@@ -60,7 +60,7 @@ _LAZY = {
     "write": "output.results",
     "from_document": "inputs.from_document",
     "from_sentences": "inputs.from_sentences",
-    "render_comparison": "report.comparison",
+    "render_comparison": "report.pages",
     "Report": "report.pages",
     "render": "report.pages",
     "Cascade": "runner.cascade",

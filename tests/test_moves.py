@@ -34,8 +34,8 @@ def find(text, sentence):
 
 def moved(text, own, target):
     edit = move_sentence(text, find(text, own), find(text, target))
-    text = text[: edit["start"]] + edit["text"] + text[edit["end"] :]
-    assert text[edit["moved_to"] :].startswith(own)
+    text = text[: edit.start] + edit.text + text[edit.end :]
+    assert text[edit.moved_to :].startswith(own)
     return text
 
 

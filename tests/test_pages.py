@@ -10,6 +10,7 @@ from spacy_coherence import (
     compare,
     explain_documents,
     findings,
+    load,
     render,
     render_comparison,
 )
@@ -318,3 +319,9 @@ def test_steps_keep_their_numbers_and_get_no_second_marker(page, markup, markers
 def test_a_paragraph_runs_the_way_of_most_of_its_words():
     html = report_on("שלום is how they greet you.\n\nGoogle היא חברה גדולה.").render()
     assert re.findall(r'class="prose \w+" dir="(\w+)"', html) == ["ltr", "rtl"]
+
+
+def test_the_details_explain_their_terms_even_without_topics():
+    html = render(load(exclude="topic_comment")(TEXT))
+    for meaning in ("its score:", "A term is", "a connective: a linking word"):
+        assert meaning in html

@@ -5,6 +5,8 @@ import textwrap
 from bisect import bisect_right
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, TypedDict
 
 from spacy.tokens import Doc, Span, Token
@@ -53,7 +55,7 @@ class Sentence(TypedDict):
 
 @dataclass(frozen=True)
 class PageData:
-    """What a page needs besides the scores."""
+    """The values that a page needs besides the scores."""
 
     text: str = ""
     blocks: list[Block] = field(default_factory=list)
@@ -71,6 +73,8 @@ class PageData:
 
 @dataclass(kw_only=True)
 class Explained(DocumentRecord):
+    """The result of `explain` for one text."""
+
     coherence: float | None = None
     n_sentences: int | None = None
     sentences: list[Sentence] = field(default_factory=list)
@@ -105,8 +109,9 @@ class Explained(DocumentRecord):
     def to_rows(self) -> Iterator[Fields]:
         """Yield a row for each sentence, or one for a document that has none."""
         last = {"model": self.model, "warning": self.warning} | self.last_fields
-        places: list[Any] = list(self._with_paragraphs()) or [(None, {})]
-        for index, sentence in places:
+        sentences: list[Any] = self.sentences or [{}]
+        for sentence in sentences:
+            index = self._paragraph_index(sentence) if sentence else None
             paragraph = None if index is None else self.paragraphs[index]["coherence"]
             row = {
                 "id": self.id,
@@ -134,13 +139,12 @@ class Explained(DocumentRecord):
             yield from _wrap(f"{priority.title}.{why}", "To work on: ")
         for note in self.notes:
             yield from _wrap("{kind}: {message} {advice}".format_map(note), "Note: ")
-        shown = None
-        for index, sentence in self._with_paragraphs():
-            if index is not None and index != shown and len(self.paragraphs) > 1:
+        for index, sentences in groupby(self.sentences, self._paragraph_index):
+            if index is not None and len(self.paragraphs) > 1:
                 score = number(self.paragraphs[index]["coherence"])
                 yield f"Paragraph {index + 1}: {score}"
-            shown = index
-            yield from self._sentence_lines(sentence)
+            for sentence in sentences:
+                yield from self._sentence_lines(sentence)
         yield ""
 
     def _sentence_lines(self, sentence: Sentence) -> Iterator[str]:
@@ -156,12 +160,9 @@ class Explained(DocumentRecord):
         for remark in remarks:
             yield from _wrap(remark, f"{' ' * len(start)}> ")
 
-    def _with_paragraphs(self) -> Iterator[tuple[int | None, Sentence]]:
-        """Yield each sentence's paragraph index. A text without prose has none."""
-        later = [paragraph["start"] for paragraph in self.paragraphs[1:]]
-        for sentence in self.sentences:
-            index = bisect_right(later, sentence["start"]) if self.paragraphs else None
-            yield index, sentence
+    def _paragraph_index(self, sentence: Sentence) -> int | None:
+        n = bisect_right(self.paragraphs, sentence["start"], key=itemgetter("start"))
+        return max(0, n - 1) if self.paragraphs else None
 
 
 def _wrap(text: str, label: str) -> list[str]:
@@ -228,12 +229,8 @@ def _sentence(record: Explanation, finding: Finding | None) -> Sentence:
         "related": _related(finding) if finding else None,
         "progression": record.progression if record.index else None,
         "links": [
-            {
-                "kind": link.kind,
-                "earlier": _excerpt(link.earlier),
-                "later": _excerpt(link.later),
-            }
-            for link in record.links
+            {"kind": kind, "earlier": _excerpt(earlier), "later": _excerpt(later)}
+            for earlier, later, kind in record.links
         ],
         "cues": [{"kind": cue.kind, **_excerpt(cue.span)} for cue in record.cues],
         "findings": details(record),

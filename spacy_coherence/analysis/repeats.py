@@ -1,7 +1,6 @@
 """Find the words and phrases that a text uses more than once."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
@@ -49,23 +48,17 @@ class SharedWords:
 
     def __init__(self, prose: Sentences) -> None:
         is_term = find_terms(prose, "content")[0] & prose.is_word
+        indices = prose.numbers[prose.sentence_ids[is_term]].tolist()
+        stems = prose.words.feature(Feature.STEM)[is_term].tolist()
+        tokens = prose.rows[is_term].tolist()
         self._doc = prose.docs[0]
         self._words: dict[int, dict[int, int]] = defaultdict(dict)
-        self._places: dict[int, list[int]] = defaultdict(list)
-        for index, stem, token in zip(
-            prose.numbers[prose.sentence_ids[is_term]].tolist(),
-            prose.words.feature(Feature.STEM)[is_term].tolist(),
-            prose.rows[is_term].tolist(),
-            strict=True,
-        ):
-            if self._words[index].setdefault(stem, token) == token:
-                self._places[stem].append(index)
+        for index, stem, token in zip(indices, stems, tokens, strict=True):
+            self._words[index].setdefault(stem, token)
 
     def _nearby(self, stem: int, index: int) -> list[int]:
-        places = self._places[stem]
-        start = bisect_left(places, index - _REACH)
-        stop = bisect_right(places, index + _REACH)
-        return [place for place in places[start:stop] if place != index]
+        near = range(max(0, index - _REACH), index + _REACH + 1)
+        return [i for i in near if stem in self._words[i] and i != index]
 
     def unshared(self, index: int) -> list[Token]:
         """List a sentence's words that no nearby sentence has."""
@@ -95,7 +88,7 @@ class Phrase(NamedTuple):
 
     @property
     def weight(self) -> int:
-        """The repeated characters, so that "a lot of" ranks below a longer phrase."""
+        """The number of repeated characters, so that a longer phrase ranks higher."""
         return len(self.text) * (self.n_sentences - 1)
 
     def places_in(self, text: str) -> list[tuple[int, int]]:
@@ -145,7 +138,7 @@ def _openings(words: list[str]) -> list[int]:
 
 
 def _phrases(words: list[str], openings: Counter[int]) -> Iterator[_Words]:
-    """Yield only phrases whose short parts are all frequent, to save memory."""
+    """Yield a sentence's phrases. To save memory, skip those with a rare part."""
     n_common = 0
     for last, opening in enumerate(_openings(words), _PHRASE_LENGTHS[0]):
         n_common = n_common + 1 if openings[opening] >= _MIN_SENTENCES else 0

@@ -28,8 +28,7 @@ def compare(
 
     Example: spacy-coherence compare outputs.jsonl --system model --group prompt
     """
-    from ..report.comparison import render_comparison
-    from ..report.pages import check_page_path
+    from ..report.pages import check_page_path, render_comparison
     from ..tasks.compare import comparing
     from ..tasks.compare.results import conclusion
 

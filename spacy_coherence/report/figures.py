@@ -1,4 +1,4 @@
-"""Checks and figures that need matplotlib."""
+"""Plot the weighted cosine's accuracy against its weights, with matplotlib."""
 
 from pathlib import Path
 

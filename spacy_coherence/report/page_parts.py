@@ -1,4 +1,4 @@
-"""An explained text, cut into the blocks, words and bars that a page draws."""
+"""Cut an explained text into the blocks, words and bars that a page draws."""
 
 import re
 from bisect import bisect_right
@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
+from math import ceil
 from typing import NamedTuple
 from unicodedata import bidirectional
 
@@ -39,11 +40,13 @@ class DrawnBlock:
     """A heading, paragraph or list item, with its sentences and its notes."""
 
     kind: str
-    heading: str = ""
+    heading: str
+    start: int
+    end: int
+    number: int | None
+    """The number of a list item, if its markup gives one."""
     sentences: list[tuple[Sentence, list[StyledRun]]] = field(default_factory=list)
     notes: list[Fields] = field(default_factory=list)
-    number: int | None = None
-    """The number of a list item, if its markup gives one."""
 
     @property
     def text(self) -> str:
@@ -70,18 +73,14 @@ class Bar(NamedTuple):
 
 def drawn_blocks(record: Explained) -> list[DrawnBlock]:
     blocks = record.page.blocks or [Block("paragraph", "", 0, len(record.page.text))]
-    found = [DrawnBlock(b.kind, b.text * (b.kind == "heading")) for b in blocks]
-    prose = [
-        (b.start, d) for b, d in zip(blocks, found, strict=True) if b.end > b.start
-    ]
+    found = [DrawnBlock(*b, record.page.numbers.get(b.start)) for b in blocks]
+    prose = [block for block in found if block.end > block.start]
 
     def block_at(offset: int) -> DrawnBlock:
-        return prose[max(0, bisect_right(prose, offset, key=lambda p: p[0]) - 1)][1]
+        return prose[max(0, bisect_right(prose, offset, key=lambda b: b.start) - 1)]
 
     for note in record.notes:
         block_at(note["start"]).notes.append(note)
-    for start, item in prose:
-        item.number = record.page.numbers.get(start)
     links: dict[tuple[int, int], set[int]] = defaultdict(set)
     for sentence in record.sentences:
         for link in sentence["links"]:
@@ -140,11 +139,11 @@ def split_at_quotes(message: str) -> list[str]:
 
 
 def name_models(names: Iterable[str | None]) -> str:
-    def titled(name: str) -> str:
+    titled = []
+    for name in filter(None, dict.fromkeys(names)):
         title = _MODEL_TITLES.get(name.partition("/")[0])
-        return f"{title} ({name})" if title else name
-
-    return ", ".join(titled(name) for name in dict.fromkeys(names) if name)
+        titled.append(f"{title} ({name})" if title else name)
+    return ", ".join(titled)
 
 
 def folded_findings(record: Explained) -> set[int]:
@@ -157,7 +156,7 @@ def folded_findings(record: Explained) -> set[int]:
 
 def bars(record: Explained) -> list[Bar]:
     scored = [s for s in record.sentences if s["coherence"] is not None]
-    size = -(-len(scored) // MAX_BARS) or 1
+    size = ceil(len(scored) / MAX_BARS) or 1
     found = []
     for stretch in (scored[i : i + size] for i in range(0, len(scored), size)):
         lowest = min(stretch, key=lambda s: (not s["weak"], s["coherence"]))

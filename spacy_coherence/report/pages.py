@@ -1,26 +1,26 @@
-"""Self-contained HTML pages: a marked text, or a table of many that links to each."""
+"""Make self-contained HTML pages: a marked text, a report on many, or a comparison."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
 from html import escape
 from os import PathLike
 from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from spacy.tokens import Doc
 
 from .. import wording
-from ..analysis.explained import Explained, PageData, describe_sentences
-from ..analysis.priorities import OF_THE_WHOLE
+from ..analysis.explained import Explained, PageData, Sentence, describe_sentences
+from ..analysis.priorities import OF_THE_WHOLE, Priority
 from ..errors import InputError
 from ..faults import KINDS, NOTES, WARNINGS
 from ..output.drafts import Drafts
 from ..safe_text import printable
+from ..tasks.compare.results import SystemResult, conclusion, verdict_in_words
 from . import page_parts
-from .overview import Entry, count_priorities
 
 TEMPLATES = Path(__file__).with_name("templates")
 # Past this many sentences in all, a browser would crawl. Later texts get only a row.
@@ -28,6 +28,21 @@ MAX_SENTENCES = 30_000
 
 _FIT_FRAME = "this.height = this.contentDocument.documentElement.scrollHeight"
 _N_BINS = 10
+# The length of an example sentence. A longer one is too much to show to a class.
+_EXAMPLE_CHARS = range(25, 200)
+
+_ENVIRONMENT = Environment(
+    loader=FileSystemLoader(TEMPLATES),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    # Escaping leaves control codes as they are.
+    finalize=lambda value: printable(value) if type(value) is str else value,
+)
+_ENVIRONMENT.globals.update(wording=wording, parts=page_parts, warnings=WARNINGS)
+_ENVIRONMENT.globals.update(kinds=KINDS | NOTES, notes=NOTES, of_the_whole=OF_THE_WHOLE)
+_ENVIRONMENT.filters.update(number=wording.number, percent=wording.percent)
 
 
 class HtmlPage(str):
@@ -49,6 +64,10 @@ class HtmlPage(str):
             drafts.file(Path(path)).write_text(self, "utf-8")
 
 
+def _fill(template: str, **values: Any) -> HtmlPage:
+    return HtmlPage(_ENVIRONMENT.get_template(template).render(values))
+
+
 def render(
     doc: Doc, *, extension: str = "coherence", title: str = "Coherence"
 ) -> HtmlPage:
@@ -63,12 +82,59 @@ def render(
         A self-contained HTML page, as a `str` that notebooks display. `save(path)`
         writes it.
     """
-    return fill("text.html", text=describe_sentences(doc, extension), title=title)
+    return _fill("text.html", text=describe_sentences(doc, extension), title=title)
+
+
+def render_comparison(systems: Sequence[SystemResult]) -> HtmlPage:
+    """Draw the systems' means, and give the difference of every pair.
+
+    Args:
+        systems: What `compare` returned.
+
+    Returns:
+        A self-contained HTML page, as `render` gives.
+    """
+    return _fill(
+        "comparison.html",
+        title="Systems compared",
+        systems=systems,
+        models=page_parts.name_models(name for s in systems for name in s.models),
+        conclusion=conclusion(systems),
+        verdict_in_words=verdict_in_words,
+        is_adjusted=any(abs(s.mean - s.plain_mean) >= 0.0005 for s in systems),
+    )
 
 
 def check_page_path(path: Path | None) -> None:
     if path is not None and path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"`html` takes the page to write, such as a.html; not {path}.")
+
+
+class Entry(NamedTuple):
+    """A text's row in the table."""
+
+    record: Explained
+    is_shown: bool
+    """Whether the page has the text itself."""
+
+    @property
+    def label(self) -> str:
+        """The writer's name if a column gives it, or else the row's id."""
+        return self.record.writer or str(self.record.id)
+
+
+class Example(NamedTuple):
+    """One text's case of a thing to work on."""
+
+    number: int
+    """The row that it is from, counting from 1."""
+    priority: Priority
+    sentence: Sentence | None
+    """The sentence that its message is about, unless that is a note's."""
+
+    @property
+    def is_awkward(self) -> bool:
+        return bool(self.sentence and len(self.sentence["text"]) not in _EXAMPLE_CHARS)
 
 
 @dataclass
@@ -98,11 +164,11 @@ class Report:
         """Make the page, as `render` does for one text."""
         if len(self.entries) == 1 and self.entries[0].is_shown and not self.passed_over:
             (only,) = self.entries
-            return fill("text.html", text=only.record, title=only.label)
+            return _fill("text.html", text=only.record, title=only.label)
         scores = [s for e in self.entries if (s := e.record.coherence) is not None]
         bins = Counter(min(int(score * _N_BINS), _N_BINS - 1) for score in scores)
         contexts = {e.record.page.context for e in self.entries if not e.record.error}
-        return fill(
+        return _fill(
             "report.html",
             title=title,
             report=self,
@@ -110,35 +176,24 @@ class Report:
             median=median(scores) if scores else None,
             bins=[bins[index] for index in range(_N_BINS)],
             models=page_parts.name_models(e.record.model for e in self.entries),
-            common=list(count_priorities(self.entries)),
+            common=list(_count_priorities(self.entries)),
             context=contexts.pop() if len(contexts) == 1 else None,
         )
 
 
-def fill(template: str, **values: Any) -> HtmlPage:
-    return HtmlPage(_environment().get_template(template).render(values))
-
-
-@cache
-def _environment() -> Any:
-    from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
-    environment = Environment(
-        loader=FileSystemLoader(TEMPLATES),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        # Escaping leaves control codes as they are.
-        finalize=lambda value: printable(value) if type(value) is str else value,
-    )
-    environment.globals.update(
-        wording=wording,
-        kinds_known=KINDS,
-        warnings=WARNINGS,
-        parts=page_parts,
-        note_kinds=NOTES,
-        of_the_whole=OF_THE_WHOLE,
-    )
-    environment.filters.update(number=wording.number, percent=wording.percent)
-    return environment
+def _count_priorities(entries: Sequence[Entry]) -> Iterator[tuple[int, Example]]:
+    """Count the texts with each thing to work on, the commonest first."""
+    by_title = defaultdict(list)
+    for number, (record, is_shown) in enumerate(entries, 1):
+        for priority in record.priorities:
+            marked = (record.sentences[index] for index in priority.indices if is_shown)
+            quoted = next((s for s in marked if s["message"] == priority.message), None)
+            by_title[priority.title].append(Example(number, priority, quoted))
+    # Avoid quoting the same writer twice.
+    shown: set[int] = set()
+    for found in sorted(by_title.values(), key=len, reverse=True):
+        best = min(
+            found, key=lambda e: (e.is_awkward, e.number in shown, -e.priority.weight)
+        )
+        shown.add(best.number)
+        yield len(found), best

@@ -7,7 +7,7 @@ from typing import TypedDict
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..analysis.rating.likeness import UNLIKE
+from ..analysis.rating.rater import UNLIKE
 from ..extensions import rating_names, read_sentence_values, warning_name
 from ..records import ABSENT, Absent, DocumentRecord
 from ..wording import number

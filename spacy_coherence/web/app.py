@@ -30,7 +30,7 @@ MAX_WAITING = 8
 
 _STATIC = Path(__file__).with_name("static")
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
-_OWN_MACHINE = ("localhost", "127.0.0.1", "::1")
+_LOCALHOST = ("localhost", "127.0.0.1", "::1")
 _EVERY_ADDRESS = {"0.0.0.0", "::"}
 
 
@@ -51,7 +51,7 @@ def create_app(
     app.config["MAX_FORM_PARTS"] = MAX_FILES + 10
     app.json.sort_keys = False  # type: ignore[attr-defined]
     models = offered_models(scorer)
-    _guard(app, {name.lower() for name in (*_OWN_MACHINE, *hosts)})
+    _guard(app, {name.lower() for name in (*_LOCALHOST, *hosts)})
     _add_static_files(app)
 
     waiting = threading.BoundedSemaphore(MAX_WAITING)
@@ -160,7 +160,7 @@ def _guard(app: Flask, hosts: set[str]) -> None:
     def refuse_strangers() -> None:
         # A page of another site could reach this server by a name that it controls.
         host = request.headers.get("Host", "")
-        if not _is_own(host, hosts):
+        if not _is_known(host, hosts):
             abort(403, "This server is not known by that name. See --allow-host.")
         origin = request.headers.get("Origin")
         if origin is not None and origin.partition("://")[2].lower() != host.lower():
@@ -174,7 +174,7 @@ def _guard(app: Flask, hosts: set[str]) -> None:
         return response
 
 
-def _is_own(host: str, hosts: set[str]) -> bool:
+def _is_known(host: str, hosts: set[str]) -> bool:
     try:
         name = urlsplit(f"//{host}").hostname or ""
         if name in hosts:

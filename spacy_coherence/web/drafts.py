@@ -1,4 +1,4 @@
-"""The answer to `POST /api/check`: what is said of a draft, at its places in it."""
+"""Answer `POST /api/check` with a draft's findings and notes, and their offsets."""
 
 import re
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ from ..models.notes.judging import uses_context
 from ..records import Fields
 from ..runner.pipelines import scoring_pipe
 from ..runner.scorer import Scorer
-from .moves import Edit, Stretch, is_whole, move_sentence, prose_sentences
+from .moves import Stretch, is_whole, move_sentence, prose_sentences
 
 MAX_CHARS = 200_000
 
@@ -115,12 +115,13 @@ class _Draft:
         key_sentence = self.quote(paragraph.key_index)
         return self.place(paragraph.span)._asdict() | {"key_sentence": key_sentence}
 
-    def _move(self, found: Finding) -> Edit | None:
+    def _move(self, found: Finding) -> Fields | None:
         if found.move_after is None:
             return None
         pair = found.sentence, self.scored.sentences[found.move_after]
-        is_safe = all(self._is_editable(span) and is_whole(span) for span in pair)
-        return move_sentence(self.text, *map(self.place, pair)) if is_safe else None
+        if not all(self._is_editable(span) and is_whole(span) for span in pair):
+            return None
+        return move_sentence(self.text, *map(self.place, pair))._asdict()
 
     @cached_property
     def _prose_starts(self) -> set[int]:

@@ -14,6 +14,8 @@ from ..runner.scorer import Scorer
 
 @dataclass
 class Offered:
+    """A model in the editor's menu, and the download of its encoder."""
+
     label: str
     scorer: Scorer
     encoder: str | None = None
@@ -62,9 +64,9 @@ class Offered:
 
     def listed(self, name: str) -> Fields:
         # Read first, or a download that ends meanwhile would seem never to have run.
-        state = (
-            "downloading" if self._is_running else "failed" if self.error else "absent"
-        )
+        state = "downloading" if self._is_running else "absent"
+        if state == "absent" and self.error:
+            state = "failed"
         arrived, total = progress_of(self.encoder or "") or (0, self.rough_bytes)
         return {
             "name": name,
@@ -77,23 +79,16 @@ class Offered:
         }
 
 
-def offered_models(own: Scorer | None) -> dict[str, Offered]:
+def offered_models(chosen: Scorer | None) -> dict[str, Offered]:
     """List the models on offer, the default first. Each is loaded when first used."""
-    models = {"pretrained": Offered("Quick", Scorer())}
+    models = {"own": Offered("Your choice", chosen.for_editing())} if chosen else {}
+    models["pretrained"] = Offered("Quick", Scorer())
     if not missing_libraries():
-        thorough, any_language = Scorer(method="contextual"), Scorer(lang="auto")
-        models["contextual"] = Offered(
-            "Thorough", thorough.for_editing(), DEFAULT_ENCODER, 746_000_000
-        )
-        models["auto"] = Offered(
-            "Any language",
-            any_language.for_editing(),
-            MULTILINGUAL_ENCODER,
-            574_000_000,
-        )
-    if own is None:
-        return models
-    return {"own": Offered("Your choice", own.for_editing()), **models}
+        scorer = Scorer(method="contextual").for_editing()
+        models["contextual"] = Offered("Thorough", scorer, DEFAULT_ENCODER, 746_000_000)
+        scorer, encoder = Scorer(lang="auto").for_editing(), MULTILINGUAL_ENCODER
+        models["auto"] = Offered("Any language", scorer, encoder, 574_000_000)
+    return models
 
 
 def recommended(models: dict[str, Offered]) -> str:

@@ -1,7 +1,7 @@
-"""The edit that moves a sentence, from one paragraph of prose into another."""
+"""Work out the edit that moves a sentence from one place in the prose to another."""
 
 import re
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple
 
 from spacy.tokens import Doc, Span
 
@@ -17,7 +17,7 @@ class Stretch(NamedTuple):
     end: int
 
 
-class Edit(TypedDict):
+class Edit(NamedTuple):
     """Put `text` in place of the characters from `start` to `end`."""
 
     start: int
@@ -65,16 +65,7 @@ def move_sentence(text: str, source: Stretch, target: Stretch) -> Edit:
         joint = "\r\n" if "\r\n" in text else "\n"
     sentence = joint + text[slice(*source)]
     if target.end <= before:
-        return {
-            "start": target.end,
-            "end": after,
-            "text": sentence + text[target.end : before] + gap,
-            "moved_to": target.end + len(joint),
-        }
+        stays = text[target.end : before] + gap
+        return Edit(target.end, after, sentence + stays, target.end + len(joint))
     stays = gap + text[after : target.end]
-    return {
-        "start": before,
-        "end": target.end,
-        "text": stays + sentence,
-        "moved_to": before + len(stays) + len(joint),
-    }
+    return Edit(before, target.end, stays + sentence, before + len(stays + joint))

@@ -1,4 +1,4 @@
-"""Each request's own warnings, without making requests wait for one another."""
+"""Collect each request's warnings, without making requests wait for one another."""
 
 import threading
 import warnings

@@ -1,4 +1,4 @@
-"""The answer to `POST /api/files`: one text to edit, or a report on many."""
+"""Answer `POST /api/files` with one text to edit, or a report on many."""
 
 import io
 from collections import Counter
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from ..analysis.explained import Explained
 from ..documents.document import Document
@@ -17,7 +17,6 @@ from ..faults import KINDS, NOTES, WEAK
 from ..output.sheets import write_csv
 from ..records import Fields, with_columns
 from ..report.pages import Report
-from ..report.skipped import advice_on
 from ..runner.scorer import Scorer
 from ..settings import check_choice
 from ..tasks.explain import explain_documents
@@ -48,6 +47,16 @@ _ENCODINGS = {
     "cp949": "Korean",
 }
 _MAX_COLUMNS = 500
+_SAVE = "Open it in {}, and save a copy as {}."
+_ADVICE = {
+    "doc rtf": _SAVE.format("Word", "a Word Document (.docx)"),
+    "odt": _SAVE.format("LibreOffice or Word", "a Word Document (.docx)"),
+    "pages": "Open it in Pages, and export it to Word.",
+    "gdoc": "It is only a link. In Google Docs, download the text as .docx.",
+    "xls ods numbers": _SAVE.format("your spreadsheet program", ".xlsx or .csv"),
+    "zip tar rar 7z": "Unpack it, and use the folder.",
+    "png jpg jpeg heic tif tiff": "It is a picture. Use the file it was made from.",
+}
 
 
 def read_uploads(
@@ -56,8 +65,8 @@ def read_uploads(
     text_column: str | None,
     encoding: str | None,
     context: str | None = None,
-) -> dict[str, Any]:
-    """Give a draft, a report or an `error`, and the `choices` that its messages name.
+) -> Fields:
+    """Return a draft, a report or an `error`, with `choices` for the page's menus.
 
     A file's name gives its format and its title, and is never opened as a path.
     """
@@ -65,41 +74,27 @@ def read_uploads(
         check_choice("encoding", encoding, _ENCODINGS)
     columns: list[str] = []
     options = ReadOptions(text_column, encoding=encoding, on_columns=columns.extend)
-    skipped = [name for name, _ in files if format_of(Path(name)) not in READERS]
     found = chain.from_iterable(
         read_stream(file, name, options)
         for name, file in files
         if format_of(Path(name)) in READERS
     )
-    with collecting_warnings() as taken:
+    with collecting_warnings() as warned:
         documents = list(_within_limits(found))
-    said = " ".join([*taken, *{document.error or "" for document in documents}])
-    choices = {
-        name: values
-        for name, values in (
-            ("text_column", [(n, n) for n in dict.fromkeys(columns)][:_MAX_COLUMNS]),
-            ("encoding", list(_ENCODINGS.items())),
-        )
-        if values and (f"`{name}`" in said or getattr(options, name))
-    }
-    documents = [
-        replace(
-            d, error=d.error and _name_controls(d.error), context=context or d.context
-        )
-        for d in documents
-    ]
-    answer: dict[str, Any]
-    if not documents and skipped:
-        answer = {"error": f"{skipped[0]}: {advice_on(skipped[0])}"}
-    elif not documents:
-        answer = {"error": "No text was found. A sheet needs a text in each row."}
-    elif all(document.error for document in documents):
-        answer = {"error": f"{documents[0].source}: {documents[0].error}"}
-    elif len(files) == 1 and documents[0].row is None and len(documents) == 1:
-        answer = _as_draft(documents[0])
-    else:
-        answer = _as_report(documents, [n for n, _ in files], skipped, scorer)
-    return answer | {"notes": list(map(_name_controls, taken))[:10], "choices": choices}
+    # Offer a menu if a message names it, or if it has been used.
+    said = " ".join([*warned, *{document.error or "" for document in documents}])
+    choices = {}
+    if columns and (text_column or "`text_column`" in said):
+        choices["text_column"] = [(n, n) for n in dict.fromkeys(columns)][:_MAX_COLUMNS]
+    if encoding or "`encoding`" in said:
+        choices["encoding"] = list(_ENCODINGS.items())
+    for index, document in enumerate(documents):
+        error = document.error and _name_controls(document.error)
+        prompt = context or document.context
+        documents[index] = replace(document, error=error, context=prompt)
+    answer = _answer(documents, [name for name, _ in files], scorer)
+    notes = [_name_controls(message) for message in warned]
+    return answer | {"notes": notes[:10], "choices": choices}
 
 
 def _name_controls(message: str) -> str:
@@ -108,19 +103,32 @@ def _name_controls(message: str) -> str:
     return message
 
 
-def _as_report(
-    documents: list[Document], names: list[str], skipped: list[str], scorer: Scorer
-) -> dict[str, Any]:
+def _answer(documents: list[Document], names: list[str], scorer: Scorer) -> Fields:
+    skipped = [name for name in names if format_of(Path(name)) not in READERS]
+    if not documents and skipped:
+        return {"error": f"{skipped[0]}: {_advice_on(skipped[0])}"}
+    if not documents:
+        return {"error": "No text was found. A sheet needs a text in each row."}
+    if all(document.error for document in documents):
+        return {"error": f"{documents[0].source}: {documents[0].error}"}
+    if len(names) == len(documents) == 1 and documents[0].row is None:
+        return _as_draft(documents[0])
     report = Report(passed_over=skipped)
     read = {document.path for document in documents} | set(skipped)
-    documents += [
-        Document.failed(n, "It holds no text.") for n in names if n not in read
-    ]
+    empty = [name for name in names if name not in read]
+    documents += [Document.failed(name, "It holds no text.") for name in empty]
     rows = list(map(_row, report.collect(explain_documents(documents, scorer))))
-    rows += [_row(Explained(id=n, error=f"Skipped. {advice_on(n)}")) for n in skipped]
+    rows += [_row(Explained(id=n, error=f"Skipped. {_advice_on(n)}")) for n in skipped]
     sheet = io.StringIO()
     write_csv(dict.fromkeys(chain.from_iterable(rows)), rows, sheet)
     return {"html": report.render("Class report"), "csv": sheet.getvalue()}
+
+
+def _advice_on(name: str) -> str:
+    suffix = Path(name).suffix[1:].lower()
+    found = (tip for suffixes, tip in _ADVICE.items() if suffix in suffixes.split())
+    advice = next(found, "Save it as .docx, .pdf or .txt, or a sheet as .xlsx or .csv.")
+    return f"This kind of file is not read. {advice}"
 
 
 def _within_limits(documents: Iterator[Document]) -> Iterator[Document]:
@@ -137,21 +145,20 @@ def _within_limits(documents: Iterator[Document]) -> Iterator[Document]:
         yield document
 
 
-def _as_draft(document: Document) -> dict[str, Any]:
+def _as_draft(document: Document) -> Fields:
     """Convert a document to an editor draft, with headings and lists as Markdown."""
     text, markup = document.text or "", "plain"
+    marked = document.prose.marked_blocks if document.prose else None
     if format_of(Path(document.source)) == "md" and document.source_map:
         text, markup = document.source_map.source, "markdown"
-    elif document.prose and any(
-        b.kind in _MARKS for b in document.prose.marked_blocks or ()
-    ):
-        blocks = (block for block in document.blocks if block.text)
+    elif document.prose and any(block.kind in _MARKS for block in marked or ()):
         numbers = {("list_item", at): f"{n}. " for at, n in document.prose.numbers}
-        text = "\n\n".join(
-            numbers.get((b.kind, b.start), _MARKS.get(b.kind, "")) + b.text
-            for b in blocks
+        lines = (
+            numbers.get((kind, start), _MARKS.get(kind, "")) + content
+            for kind, content, start, _ in document.blocks
+            if content
         )
-        markup = "markdown"
+        text, markup = "\n\n".join(lines), "markdown"
     if len(text) > MAX_CHARS:
         raise InputError(
             f"The editor takes {MAX_CHARS:,} characters, and this file has "

@@ -5,12 +5,13 @@ Fitted pipelines depend on what each block holds. To change one, give it a new n
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy
 
 from ...arrays.ragged import Floats
 from ...arrays.terms import has_fine_tags
+from ...arrays.vectors import to_unit_length
 from ...extensions import read_features
 from ...lang.spelling import plain
 from ..cohesion import INDICES
@@ -22,6 +23,7 @@ Predictors: TypeAlias = dict[str, Floats]
 LENGTHS = ("n_words", "n_sentences", "n_paragraphs", "sentence_length")
 OTHER_INDICES = tuple(name for name in INDICES if name not in LENGTHS)
 
+_LAGS = (1, 2, 3)
 _UNIVERSAL_TAGS = """ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ
     SYM VERB X""".split()
 
@@ -74,3 +76,40 @@ def _surface(text: AnalysedText) -> Floats:
     word_length = sum(map(len, text.forms)) / text.n_words
     sizes = lengths.std(), lengths.max(), word_length, numpy.log(len(set(text.forms)))
     return numpy.array([*numpy.sqrt(shares), *sizes])
+
+
+class Profile(NamedTuple):
+    """The features that texts are compared by. Fitted pipelines depend on them."""
+
+    n_words: int
+    wording: list[Floats]
+    order: Floats
+
+    @classmethod
+    def of(cls, text: AnalysedText, blocks: Predictors) -> "Profile":
+        wording = [blocks[name] for name in ("tags", "word vectors")]
+        score = text.doc._.get(text.extension)
+        order = [score, numpy.log(len(text.sentences)), *_closeness(text)]
+        return cls(
+            text.n_words,
+            [block for block in wording if len(block)],
+            numpy.array([*order, *blocks.get("model heads", ())]),
+        )
+
+
+def _closeness(text: AnalysedText) -> list[float]:
+    """Measure how alike sentences are at each lag, as z-scores against chance."""
+    found, n = [numpy.nan] * len(_LAGS), len(text.sentences)
+    if text.word_sums is None or n < 3:
+        return found
+    vectors = to_unit_length(text.word_sums)
+    vectors = to_unit_length(vectors - vectors.mean(axis=0))
+    # The moments of all pairs' cosines, without a table of them.
+    diagonal, n_pairs = (vectors**2).sum(), n * (n - 1)
+    mean = ((vectors.sum(axis=0) ** 2).sum() - diagonal) / n_pairs
+    variance = (((vectors.T @ vectors) ** 2).sum() - diagonal) / n_pairs - mean**2
+    for place, lag in enumerate(_LAGS):
+        if lag < n and variance > 1e-9:
+            cosines = (vectors[lag:] * vectors[:-lag]).sum(axis=1)
+            found[place] = (cosines - mean).sum() / (variance * len(cosines)) ** 0.5
+    return found

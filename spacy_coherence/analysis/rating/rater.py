@@ -9,16 +9,63 @@ from spacy.tokens import Doc
 from spacy.util import registry
 from thinc.api import Model
 
+from ...arrays.ragged import Floats
 from ...errors import InputError
 from ...extensions import read_features
 from ...models.layers import no_backprop
 from ...models.lexicon import Lexicon
 from ..cohesion import INDICES
 from ..text import AnalysedText
-from .likeness import Likeness, Profile
-from .predictors import find_predictors
+from .predictors import Profile, find_predictors
 from .ridge import Ridge
 from .scale import Rating, RatingScale
+
+UNLIKE = {
+    "unlike_length": "it is far shorter or longer than any of the rated texts",
+    "unlike_wording": "its words and grammar are unlike those of the rated texts",
+    "unlike_order": "its sentences read as if shuffled, unlike the rated texts'",
+}
+"""Why a text that has a score may get no rating."""
+
+# In standard deviations. One rare tag can't make a text unlike the rest.
+_FURTHEST = 6.0
+
+
+def wording_distance(
+    wording: list[Floats], centres: list[Floats], spreads: list[Floats]
+) -> float:
+    """Compute the root mean square of z-scores, with each block counting the same."""
+    squares = [
+        numpy.mean((abs(block - centre) / spread).clip(max=_FURTHEST) ** 2)
+        for block, centre, spread in zip(wording, centres, spreads, strict=True)
+    ]
+    return float(numpy.mean(squares) ** 0.5)
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """The bounds within which the rated texts lie."""
+
+    min_words: float
+    max_words: float
+    centres: list[Floats]
+    spreads: list[Floats]
+    max_distance: float
+    disorder: Ridge
+    """A model that gives about 0 to a text as written, and 1 to a shuffled one."""
+    middle: float
+    max_disorder: list[float]
+    """The limits on disorder for a rating below `middle`, and for a higher one."""
+
+    def doubt(self, profile: Profile, rating: float) -> str | None:
+        """Return a key of `UNLIKE`, or None for a text like the rated ones."""
+        distance = wording_distance(profile.wording, self.centres, self.spreads)
+        if distance > self.max_distance:
+            return "unlike_wording"
+        if not self.min_words <= profile.n_words <= self.max_words:
+            return "unlike_length"
+        limit = self.max_disorder[rating >= self.middle]
+        return "unlike_order" if self.disorder.predict(profile.order) > limit else None
 
 
 @dataclass(frozen=True)
@@ -43,9 +90,8 @@ class Rater:
         model, features = read_features(doc, extension)
         if model != self.model:
             raise _changed(f"the model {self.model!r}, not {model!r}")
-        if features is None or not (
-            text := AnalysedText.of(doc, extension, self.lexicon)
-        ):
+        text = AnalysedText.of(doc, extension, self.lexicon)
+        if features is None or text is None:
             return None
         blocks = find_predictors(text, self.index_names)
         for name, width in self.widths.items():
@@ -67,11 +113,10 @@ class Rater:
                 f"These ratings were fitted with the index {unknown[0]!r}, which this "
                 "release lacks. Upgrade spacy-coherence."
             )
-        parts: dict[str, Any] = {
-            "scale": RatingScale(**saved["scale"]),
-            "ridge": Ridge(**saved["ridge"]),
-            "lexicon": saved["lexicon"] and Lexicon(**saved["lexicon"]),
-        }
+        scale, ridge = RatingScale(**saved["scale"]), Ridge(**saved["ridge"])
+        parts: dict[str, Any] = {"scale": scale, "ridge": ridge}
+        if saved["lexicon"]:
+            parts["lexicon"] = Lexicon(**saved["lexicon"])
         if bounds := saved.get("likeness"):
             disorder = Ridge(**bounds["disorder"])
             parts["likeness"] = Likeness(**bounds | {"disorder": disorder})

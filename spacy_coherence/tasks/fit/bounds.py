@@ -5,7 +5,8 @@ from itertools import compress
 
 import numpy
 
-from ...analysis.rating.likeness import Likeness, Profile, wording_distance
+from ...analysis.rating.predictors import Profile
+from ...analysis.rating.rater import Likeness, wording_distance
 from ...analysis.rating.ridge import Ridge, fit_ridge
 from ...arrays.ragged import Bools, Floats
 from .reading import Predicted

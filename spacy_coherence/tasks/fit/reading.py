@@ -11,8 +11,12 @@ import numpy
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ...analysis.rating.likeness import Profile
-from ...analysis.rating.predictors import OTHER_INDICES, Predictors, find_predictors
+from ...analysis.rating.predictors import (
+    OTHER_INDICES,
+    Predictors,
+    Profile,
+    find_predictors,
+)
 from ...analysis.text import AnalysedText
 from ...documents.document import Document
 from ...extensions import warning_name
