@@ -14,7 +14,7 @@ from spacy_coherence import from_sentences
 from spacy_coherence.arrays.entities import Entities
 from spacy_coherence.arrays.sentences import Sentences
 from spacy_coherence.models.coreference import Mentions
-from spacy_coherence.models.grid import Grid
+from spacy_coherence.models.entity_grid import Grid
 from spacy_coherence.models.hmm.relaxed_grid import Slots
 from spacy_coherence.models.interface import Orders, settings_of
 
@@ -241,7 +241,7 @@ class TestCoreference:
 
     def grids(self, docs, orders):
         found = Mentions.collect(Sentences.with_words(docs))
-        return found.resolve(Orders.from_lists(orders))
+        return Grid.from_mentions(found, Orders.from_lists(orders))
 
     def columns(self, doc, order=None):
         order = order or list(range(len(list(doc.sents))))

@@ -7,7 +7,7 @@ import spacy_coherence
 from benchmarks.leaderboard.cache import cache_path
 from benchmarks.leaderboard.entrants import Entrant
 from benchmarks.sets import Texts
-from spacy_coherence.models.pca import principal_components
+from spacy_coherence.arrays.vectors import principal_components
 
 from .helpers import STORY, TEXT
 

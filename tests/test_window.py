@@ -317,6 +317,12 @@ def test_an_untrained_model_refuses_to_score(is_initialized, tmp_path):
             pipeline(parsed(pipeline.vocab, story(0)))
 
 
+def test_the_advice_to_train_a_recursive_model_names_a_parser():
+    nlp = untrained("Recursive")
+    with pytest.raises(ValueError, match="recursive --vars.pipeline en_core_web_sm"):
+        nlp(parsed(nlp.vocab, story(0)))
+
+
 def test_an_update_needs_initializing_first():
     nlp = untrained()
     with pytest.raises(ValueError, match=r"nlp.initialize\(get_examples\)"):

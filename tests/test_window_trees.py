@@ -6,7 +6,7 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from spacy_coherence.arrays.sentences import Sentences
-from spacy_coherence.models.window.trees import binarize, chains
+from spacy_coherence.models.window.trees import binarize
 
 from .window_helpers import bracket, parsed, window_pipeline
 
@@ -55,15 +55,16 @@ def test_binarize_agrees_with_plain_recursion(sentences):
     assert numpy.bincount(trees.sentence_ids).tolist() == (2 * lengths - 1).tolist()
 
 
-def test_a_chain_starts_from_its_own_state():
-    trees = chains(numpy.array([2, 1]))
-    leaves = ["a", "b", "c", "h0", "h0'"]
+def test_a_first_token_that_heads_all_makes_a_chain():
+    trees = binarize(numpy.array([0, 0, 0, 3, 3]), numpy.array([3, 2]))
+    leaves = ["h0", "a", "b", "h0'", "c"]
     assert nested(trees, leaves) == [(("h0", "a"), "b"), ("h0'", "c")]
-    assert trees.sentence_ids.tolist() == [0, 0, 1, 0, 1, 0, 0, 1]
+    assert trees.sentence_ids.tolist() == [0, 0, 0, 1, 1, 0, 0, 1]
 
 
 def test_sentences_share_their_steps():
-    levels = chains(numpy.array([3, 1, 2])).levels()
+    lengths = numpy.array([4, 2, 3])
+    levels = binarize(numpy.repeat([0, 4, 6], lengths), lengths).levels()
     assert [len(parents) for parents, _ in levels] == [3, 2, 1]
 
 

@@ -9,11 +9,11 @@ from spacy.attrs import NAMES
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ..arrays.lemmas import lemma_keys
 from ..arrays.ragged import Bools, Floats, Ints, run_counts, shifted
 from ..arrays.sentences import Sentences, require_sentences
-from ..arrays.terms import is_noun, is_verb
+from ..arrays.terms import is_noun, is_verb, lemma_keys
 from ..arrays.topics import verb_offsets
+from ..arrays.vectors import look_up_vectors
 from ..arrays.words import Feature
 from ..errors import InputError
 from ..extensions import is_scored
@@ -22,7 +22,6 @@ from ..lang.spelling import plain
 from ..layout import find_layout
 from ..models.lexicon import Lexicon
 from ..models.notes.words import english_lexicon
-from ..models.vector_cosine import look_up_vectors
 from ..splitting.prose import read_prose
 from .explanations import Link, find_links
 from .scored import ScoredDoc

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from enum import IntEnum
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -17,20 +16,15 @@ from ..lang.en.spelling import POSSESSIVE_PLURAL
 from ..lang.pasted import HYPHENS, SOFT_HYPHENS, mend
 from ..lang.spelling import mend_apostrophes
 from .ragged import Ints
-from .words import Words, WordTable
+from .words import Words, per_word
 
 # The attributes that follow from a token's spelling alone.
 _LEXICAL = ("LOWER", "SHAPE", "LIKE_NUM", "IS_")
 _LINE_END_HYPHEN = re.compile(rf"(?<=\w)[{HYPHENS}{SOFT_HYPHENS}]\s+$")
+_HYPHENS = tuple(HYPHENS + SOFT_HYPHENS)
 _MAX_BATCHES = 32
 
 Result = TypeVar("Result")
-
-
-class _Flaw(IntEnum):
-    MISSPELT = 1
-    OPEN_HYPHEN = 2
-    BACKTICK = 4
 
 
 def _respell(text: str) -> str:
@@ -40,16 +34,11 @@ def _respell(text: str) -> str:
     return mend_apostrophes(mend(_LINE_END_HYPHEN.sub("", text))) or " "
 
 
+@per_word(3, dtype="uint64")
 def _describe(text: str) -> list[int]:
-    flaws = 0
-    if not (text.isascii() and text.isalnum()):
-        flaws += _Flaw.MISSPELT * (_respell(text) != text)
-        flaws += _Flaw.OPEN_HYPHEN * text.endswith(tuple(HYPHENS + SOFT_HYPHENS))
-        flaws += _Flaw.BACKTICK * (text == "`")
-    return [flaws, text.isspace(), len(text)]
-
-
-_DESCRIPTIONS = WordTable(_describe, 3)
+    """Return whether a token may need mending, whether it is space, and its length."""
+    is_misspelt = not (text.isascii() and text.isalnum()) and _respell(text) != text
+    return [is_misspelt or text.endswith((*_HYPHENS, "`")), text.isspace(), len(text)]
 
 
 class _Reading:
@@ -63,11 +52,11 @@ class _Reading:
         """The rows that read otherwise than they are written."""
         self.used_starts = False
         self.words = self.written = Words.from_keys(docs, table[0])
-        flaws, is_space, sizes = _DESCRIPTIONS.rows(self.words).T.copy()
+        is_suspect, is_space, sizes = _describe(self.words).T.copy()
         self.columns = {"ORTH": table[0], "IDX": table[1]}
         self.columns |= {"IS_SPACE": is_space, "LENGTH": sizes}
-        if numpy.count_nonzero(flaws):
-            self._mend(flaws, docs[0].lang_)
+        if numpy.count_nonzero(is_suspect):
+            self._mend(is_suspect.nonzero()[0], docs[0].lang_)
         if self.spellings:
             rows, texts = list(self.spellings), list(self.spellings.values())
             keys = self.columns["ORTH"] = table[0].copy()
@@ -82,7 +71,7 @@ class _Reading:
         is_same = self.table[used].tobytes() == table[used].tobytes()
         return is_same and self.shape == _shape_of(docs)
 
-    def _mend(self, flaws: Ints, lang: str) -> None:
+    def _mend(self, suspects: Ints, lang: str) -> None:
         _, offsets, is_space, sizes = self.columns.values()
         text = self.written.text
 
@@ -90,15 +79,15 @@ class _Reading:
             is_glued = row and offsets[row] == offsets[row - 1] + sizes[row - 1]
             return text(row - 1) if is_glued and not is_space[row - 1] else ""
 
-        (rows,) = flaws.nonzero()
         hyphens = []
-        for row, flaw in zip(rows.tolist(), flaws[rows].tolist(), strict=True):
-            if flaw & _Flaw.MISSPELT:
-                self.spellings[row] = _respell(text(row))
+        for row in suspects.tolist():
+            token = text(row)
+            if (spelling := _respell(token)) != token:
+                self.spellings[row] = spelling
             # "the dogs` bowls"
-            if flaw & _Flaw.BACKTICK and touched_by(row).endswith(POSSESSIVE_PLURAL):
+            if token == "`" and touched_by(row).endswith(POSSESSIVE_PLURAL):
                 self.spellings[row] = "'"
-            if flaw & _Flaw.OPEN_HYPHEN and row + 2 < len(flaws) and is_space[row + 1]:
+            if token.endswith(_HYPHENS) and row + 2 < len(sizes) and is_space[row + 1]:
                 hyphens.append((row, touched_by(row)))
         for row, before in hyphens:
             self._close_up(row, before, description_of(lang).cuts_compounds)
@@ -194,12 +183,12 @@ class Columns:
 
     def _apply_spellings(self, attrs: list[str]) -> None:
         spellings = self._reading.spellings
-        rows, ends = list(spellings), tuple(HYPHENS + SOFT_HYPHENS)
+        rows = list(spellings)
         clean = Doc(self.docs[0].vocab, words=list(spellings.values()))
         for attr in attrs:
             if attr.startswith(_LEXICAL):
                 self._read[attr][rows] = clean.to_array(attr)
             elif attr == "LEMMA":
                 # The lemma of half a word, such as "har-", is worse than none.
-                halves = [r for r in rows if self.written.text(r).endswith(ends)]
+                halves = [r for r in rows if self.written.text(r).endswith(_HYPHENS)]
                 self._read[attr][halves] = 0

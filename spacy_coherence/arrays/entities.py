@@ -6,7 +6,7 @@ import numpy
 
 from ..lang.dependencies import OBJECTS, SHARE_A_ROLE, SUBJECTS
 from .bags import Bags
-from .ragged import Ints
+from .ragged import Ints, follow
 from .sentences import Sentences
 from .terms import find_terms
 
@@ -46,12 +46,8 @@ class Entities:
 
 def find_roles(sentences: Sentences) -> Ints:
     """Return each token's grammatical role: OTHER, OBJECT or SUBJECT."""
-    labels = sentences.strings("DEP")
-    heads = sentences.heads
-    sources = numpy.where(
-        labels.matches(SHARE_A_ROLE.__contains__), heads, numpy.arange(len(heads))
-    )
-    # Each pass doubles how far up a chain such as "a, b and c" a token has looked.
-    for _ in range(int(sentences.lengths.max(initial=0)).bit_length()):
-        sources = sources[sources]
-    return labels.map(lambda label: _ROLES.get(label, OTHER))[sources]
+    labels, heads = sentences.strings("DEP"), sentences.heads
+    shares_a_role = labels.matches(SHARE_A_ROLE.__contains__)
+    sources = numpy.where(shares_a_role, heads, numpy.arange(len(heads)))
+    roles = labels.map(lambda label: _ROLES.get(label, OTHER))
+    return roles[follow(sources, sentences.lengths.max(initial=0))]

@@ -6,7 +6,7 @@ import numpy
 
 from .ragged import Ints
 from .sentences import Tokens
-from .words import WordTable
+from .words import per_word
 
 # Mail programs double the carriage return of "\r\n", and a few write "\n\r".
 _NEWLINE = re.compile(r"\r{0,4}\n(?:\r(?![\r\n]))?|\r")
@@ -17,7 +17,7 @@ _PARAGRAPH_SEPARATOR = "\u2029"
 def line_breaks_before(tokens: Tokens) -> Ints:
     """Count the line breaks between each token and the one before."""
     (spaces,) = (tokens.columns.read("IS_SPACE")[0] != 0).nonzero()
-    n_breaks, has_page_break = _BREAKS.rows(tokens.columns.written.take(spaces)).T
+    n_breaks, has_page_break = _count_breaks(tokens.columns.written.take(spaces)).T
     following = tokens.rows.searchsorted(spaces)
 
     def totals(values: Ints) -> Ints:
@@ -31,11 +31,9 @@ def line_breaks_before(tokens: Tokens) -> Ints:
     return breaks
 
 
-def _count_breaks(whitespace: str) -> int:
-    if _PARAGRAPH_SEPARATOR in whitespace:
-        return 2
+@per_word(2, dtype="int64")
+def _count_breaks(whitespace: str) -> list[int]:
+    """Return the number of line breaks, and whether there is a page break."""
     # Beside a real line break, a control character adds no blank line.
-    return max(len(kind.findall(whitespace)) for kind in (_NEWLINE, _RARE_NEWLINE))
-
-
-_BREAKS = WordTable(lambda text: [_count_breaks(text), "\f" in text], 2, "int64")
+    n_breaks = max(len(kind.findall(whitespace)) for kind in (_NEWLINE, _RARE_NEWLINE))
+    return [2 if _PARAGRAPH_SEPARATOR in whitespace else n_breaks, "\f" in whitespace]

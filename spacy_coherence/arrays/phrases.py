@@ -1,7 +1,6 @@
 """Count the two-word phrases that sentences share."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy
 from numpy.typing import NDArray
@@ -9,20 +8,11 @@ from numpy.typing import NDArray
 from .bags import Bags
 from .ragged import Ints, run_counts, run_ids, run_starts
 from .sentences import Sentences
-from .words import Feature
+from .words import ODD_MULTIPLIER, Feature
 
 # Among the sentences that have a phrase, each is compared with this many on either
 # side, which keeps the work linear when thousands have it.
 _N_COMPARED = 4
-_ODD_MULTIPLIER = numpy.uint64(0x9E3779B97F4A7C15)
-
-
-class Overlaps(NamedTuple):
-    """Pairs of places whose sentences have phrases in common."""
-
-    first: Ints
-    second: Ints
-    n_shared: Ints
 
 
 @dataclass(frozen=True)
@@ -43,14 +33,14 @@ class Phrases:
         firsts = run_starts(n_words)
         previous = numpy.roll(stems, 1)
         previous[firsts] = 0
-        hashes = numpy.delete(previous * _ODD_MULTIPLIER + stems, firsts[n_words > 1])
+        hashes = numpy.delete(previous * ODD_MULTIPLIER + stems, firsts[n_words > 1])
         lengths = (n_words - 1).clip(min=1)
         bags, _ = Bags.from_keys(run_ids(lengths), hashes, len(sentences))
         fingerprints = numpy.add.reduceat(hashes * hashes, run_starts(lengths))
         return cls(bags, n_words, lengths - bags.sizes, fingerprints)
 
-    def overlaps(self, sentences: Ints, lengths: Ints) -> Overlaps:
-        """Compare the sentences within each run of the given lengths."""
+    def overlaps(self, sentences: Ints, lengths: Ints) -> tuple[Ints, Ints, Ints]:
+        """Find the pairs of places in a run that share phrases, and how many."""
         runs = run_ids(lengths)
         # Sorted by content, so that which sentences are compared doesn't depend on
         # their order in the text.
@@ -62,4 +52,4 @@ class Phrases:
             same = numpy.flatnonzero(keys[step:] == keys[:-step])
             votes.append(places[same] * len(sentences) + places[same + step])
         pairs, n_shared = numpy.unique(numpy.concatenate(votes), return_counts=True)
-        return Overlaps(*numpy.divmod(pairs, len(sentences)), n_shared)
+        return *numpy.divmod(pairs, len(sentences)), n_shared

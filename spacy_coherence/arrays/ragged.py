@@ -78,6 +78,13 @@ def is_among(values: Ints, options: Ints) -> Bools:
     return numpy.logical_or.reduce(values == options[:, None])
 
 
+def follow(pointers: Ints, max_steps: int) -> Ints:
+    """Follow each pointer to the item that points to itself, doubling the stride."""
+    for _ in range(int(max_steps).bit_length()):
+        pointers = pointers[pointers]
+    return pointers
+
+
 def find(sorted_keys: Ints, queries: Ints) -> Ints:
     """Return the index of each query among the keys, or -1."""
     if not len(sorted_keys):

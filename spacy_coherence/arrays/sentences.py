@@ -197,16 +197,8 @@ class Sentences(Tokens):
 
     def having_words(self) -> "Sentences":
         keep = run_counts(self.is_word, self.lengths) > 0
-        if numpy.count_nonzero(keep) == len(keep):
-            return self
-        return replace(
-            self,
-            rows=self.rows[keep.repeat(self.lengths)],
-            lengths=self.lengths[keep],
-            counts=run_counts(keep, self.counts),
-            numbers=self.numbers[keep],
-            chars=self.chars[keep],
-        )
+        is_whole = numpy.count_nonzero(keep) == len(keep)
+        return self if is_whole else self.take(keep.nonzero()[0])
 
     def __len__(self) -> int:
         return len(self.lengths)

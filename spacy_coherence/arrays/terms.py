@@ -1,16 +1,23 @@
 """Select the tokens that a counting method uses as terms, and hash them."""
 
+from collections.abc import Callable
+from functools import cache, partial
+
 import numpy
 from numpy.typing import NDArray
 from spacy.parts_of_speech import NOUN, PROPN, VERB
+from spacy.strings import hash_string
 from spacy.tokens import Doc
 
 from ..errors import InputError
 from ..lang import description_of
-from .lemmas import lemma_keys
+from ..lang.lexicon import DICTIONARY_CODES
+from ..lang.spelling import plain
 from .ragged import Bools, run_counts
 from .sentences import Sentences
-from .words import Feature, Words
+from .words import Feature, Words, per_word
+
+_LONGEST_WORD = 60
 
 
 def find_terms(
@@ -37,11 +44,35 @@ def find_terms(
     return is_term, words.feature(Feature.FORM)
 
 
-def is_acronym(sentences: Sentences) -> Bools:
-    """Mark words in capitals in a sentence that is not.
+def lemma_keys(sentences: Sentences) -> NDArray[numpy.uint64]:
+    """Return the hash of each token's lemma: the pipeline's, or else simplemma's."""
+    lemmas = sentences.strings("LEMMA")
+    if (has_lemma := sentences.attrs("LEMMA")[0] != 0).all():
+        return lemmas.feature(Feature.FORM)
+    looked_up = _dictionary(sentences.docs[0].lang_)(sentences.words)
+    return numpy.where(has_lemma, lemmas.feature(Feature.FORM), looked_up)
 
-    They only look like pronouns.
-    """
+
+@cache
+def _dictionary(lang: str) -> Callable[[Words], NDArray[numpy.uint64]]:
+    return per_word(dtype="uint64")(partial(_look_up, DICTIONARY_CODES.get(lang, lang)))
+
+
+def _look_up(lang: str, text: str) -> int:
+    """Hash a word's lemma, or its form if the language has no dictionary."""
+    from simplemma import lemmatize
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    word = plain(text).lower()
+    if lang in SUPPORTED_LANGUAGES and 0 < len(word) <= _LONGEST_WORD:
+        # Twice, or "meetings" would stop at "meeting" while "meeting" goes to "meet".
+        for _ in range(2):
+            word = lemmatize(word, lang, low_memory=True)
+    return hash_string(word.lower())
+
+
+def is_acronym(sentences: Sentences) -> Bools:
+    """Mark the words in capitals, such as "US", where their sentence is not."""
     words = sentences.words
     n_small = run_counts(words.matches(str.islower), sentences.lengths)
     is_upper = words.matches(lambda word: len(word) > 1 and word.isupper())
@@ -49,7 +80,7 @@ def is_acronym(sentences: Sentences) -> Bools:
 
 
 def has_fine_tags(doc: Doc) -> bool:
-    """Whether the Doc has fine-grained tags from a tag set that the package knows."""
+    """Check for fine-grained tags from a tag set that the package knows."""
     return bool(description_of(doc.lang_).tags.every) and doc.has_annotation("TAG")
 
 

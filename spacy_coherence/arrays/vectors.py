@@ -1,8 +1,21 @@
-"""Cosines between vectors. One of zeros has a cosine of 0 with any other."""
+"""Look up, compare and shorten word vectors. One of zeros has only cosines of 0."""
 
 import numpy
+from spacy.vectors import Vectors
+from thinc.api import to_numpy
 
 from .ragged import Floats
+from .words import Words
+
+
+def look_up_vectors(vectors: Vectors, words: Words) -> Floats:
+    """Look up each distinct word's vector. A word without one gets zeros."""
+    if vectors.mode == "floret":
+        return to_numpy(vectors.get_batch(words.texts))
+    rows = vectors.find(keys=words.keys)
+    table = vectors.data[rows]
+    table[rows < 0] = 0
+    return to_numpy(table)
 
 
 def to_unit_length(vectors: Floats) -> Floats:
@@ -12,3 +25,14 @@ def to_unit_length(vectors: Floats) -> Floats:
 def cosines(rows: Floats, others: Floats) -> Floats:
     """Compute each row's cosine with the same row of `others`, or with one vector."""
     return (to_unit_length(rows) * to_unit_length(others)).sum(axis=-1)
+
+
+def principal_components(vectors: Floats, width: int) -> Floats:
+    """Project each row onto the `width` directions in which the rows vary most.
+
+    Vectors that are narrower than that are padded with zeros.
+    """
+    centred = vectors - vectors.mean(axis=0)
+    _, axes = numpy.linalg.eigh(centred.T @ centred)
+    reduced = centred @ axes[:, ::-1][:, :width]
+    return numpy.pad(reduced, [(0, 0), (0, width - reduced.shape[1])])

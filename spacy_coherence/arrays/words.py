@@ -5,12 +5,12 @@ from collections import ChainMap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from string import ascii_lowercase, ascii_uppercase, digits
 from typing import Any
 
 import numpy
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from spacy.lang.lex_attrs import word_shape
 from spacy.strings import hash_string
 from spacy.tokens import Doc
@@ -25,6 +25,8 @@ _OUTLINE = str.maketrans(
 )
 _CACHE_SIZE, _MAX_CHARS, _N_GUESSES = 2**15, 2**21, 2**18
 _LOCK = threading.Lock()
+# Joins two hashes into one. Saved weights depend on it.
+ODD_MULTIPLIER = numpy.uint64(0x9E3779B97F4A7C15)
 
 
 class Feature(IntEnum):
@@ -40,7 +42,7 @@ class Feature(IntEnum):
 
 
 class Spellings:
-    """Gives each string that is read a slot, which is its row in every table.
+    """A store that gives each string a slot, which is its row in every table.
 
     It holds no lexeme, so it outlives a memory zone. Once full, it is replaced.
     """
@@ -52,9 +54,6 @@ class Spellings:
         self._n_chars = 0
         # For a key's last bits, the slot of the last key that had them.
         self._guesses = numpy.zeros(_N_GUESSES, int)
-
-    def __getitem__(self, key: int) -> str:
-        return self.texts[self._slots[key]]
 
     def find(self, keys: Ints, strings: Any) -> Ints | None:
         """Return each hash's slot, or None if there is no room for the new strings."""
@@ -92,19 +91,13 @@ class Words:
     slots: Ints
     """Each token's slot in `strings`."""
     strings: Spellings
-    """Gives the string of a hash, as a StringStore does."""
 
     @classmethod
     def from_keys(cls, docs: Sequence[Doc], keys: Ints) -> "Words":
         """Build from string hashes, such as the ORTH or LEMMA column of `docs`."""
+        global _spellings
         stores: list[Any] = list({id(d.vocab): d.vocab.strings for d in docs}.values())
         strings = stores[0] if len(stores) == 1 else ChainMap(*stores)
-        return cls.from_store(strings, keys)
-
-    @classmethod
-    def from_store(cls, strings: Any, keys: ArrayLike) -> "Words":
-        """Build from hashes, and a StringStore or a dict that has their strings."""
-        global _spellings
         hashes, spellings = numpy.asarray(keys, "uint64"), _spellings
         while (slots := spellings.find(hashes, strings)) is None:
             size = max(_CACHE_SIZE, 2 * len(numpy.unique(hashes)))
@@ -155,44 +148,40 @@ class Words:
     @cached_property
     def features(self) -> NDArray[numpy.uint64]:
         """A row of `Feature` values for each distinct string."""
-        return _FEATURES(self)
+        return _describe(self.distinct)
 
     def feature(self, column: Feature) -> NDArray[numpy.uint64]:
         """Return one feature of each token."""
-        return _FEATURES.column(self, column)
+        return _describe(self)[:, column]
 
     def map(self, function: Callable[[str], int]) -> Ints:
         """Map the function over the tokens, with one call per distinct string."""
         return numpy.array(list(map(function, self.texts)), dtype="int64")[self.ids]
 
     def matches(self, test: Callable[[str], bool]) -> Bools:
-        """Whether each token passes the test."""
+        """Return whether each token passes the test."""
         return self.map(test) != 0
 
 
 class VectorTable:
-    """A cache of a row of numbers for each string. A copy of it starts empty."""
+    """A cache of a number or a row for each string. A copy of it starts empty."""
 
-    def __init__(self, width: int, dtype: str = "float32") -> None:
-        self._width, self._dtype = width, dtype
+    def __init__(self, *shape: int, dtype: str = "float32") -> None:
+        self._shape, self._dtype = shape, dtype
         self._state: tuple[Spellings | None, Any, Any] = (None, None, None)
 
-    def __reduce__(self) -> tuple[type, tuple[int, str]]:
-        return VectorTable, (self._width, self._dtype)
+    def __reduce__(self) -> tuple[Callable, tuple[int, ...]]:
+        return partial(VectorTable, dtype=self._dtype), self._shape
 
     def __call__(self, words: Words, compute: Callable[[Words], Any]) -> NDArray[Any]:
         """Return a row for each token.
 
         compute: Returns a row for each distinct string of the words that are new.
         """
-        return self.by_slot(words, compute).take(words.slots, axis=0)
-
-    def by_slot(self, words: Words, compute: Callable[[Words], Any]) -> NDArray[Any]:
-        """Return the whole table, with the rows of these words filled in."""
         spellings, rows, is_known = self._state
         if spellings is not words.strings:
             size = len(words.strings.keys)
-            rows = numpy.zeros((size, self._width), self._dtype)
+            rows = numpy.zeros((size, *self._shape), self._dtype)
             is_known = numpy.zeros(size, bool)
             self._state = words.strings, rows, is_known
         known = is_known.take(words.slots)
@@ -200,39 +189,25 @@ class VectorTable:
             new = words.take(~known).distinct
             rows[new.slots] = compute(new)
             is_known[new.slots] = True
-        return rows
+        return rows.take(words.slots, axis=0)
 
 
-class WordTable:
-    """A cached function from a string to a row of integers."""
+def per_word(*shape: int, dtype: str) -> Callable[[Callable], Callable[[Words], Any]]:
+    """Turn a function of a string into a cached one of Words, with a result per token.
 
-    def __init__(
-        self,
-        function: Callable[[str], Sequence[int]],
-        width: int,
-        dtype: str = "uint64",
-    ) -> None:
-        self._function, self._table = function, VectorTable(width, dtype)
+    shape: The length of the list that the function returns, if it returns one.
+    """
 
-    def __call__(self, words: Words) -> NDArray[Any]:
-        """Return a row for each distinct string."""
-        return self.rows(words.distinct)
+    def decorate(function: Callable[[str], object]) -> Callable[[Words], Any]:
+        def compute(new: Words) -> list[object]:
+            return list(map(function, new.token_texts()))
 
-    def rows(self, words: Words) -> NDArray[Any]:
-        """Return a row for each token."""
-        return self._table(words, self._compute)
+        return partial(VectorTable(*shape, dtype=dtype), compute=compute)
 
-    def column(self, words: Words, index: int = 0) -> NDArray[Any]:
-        """Return one column's value for each token."""
-        return self._table.by_slot(words, self._compute)[:, index][words.slots]
-
-    def _compute(self, words: Words) -> list[Sequence[int]]:
-        return list(map(self._function, words.token_texts()))
+    return decorate
 
 
-def word_test(test: Callable[[str], object]) -> Callable[[Words], Bools]:
-    """Make a function that tests each token, and caches the answer for each string."""
-    return WordTable(lambda text: [bool(test(text))], 1, "bool").column
+word_test = per_word(dtype="bool")
 
 
 def shape_hash(text: str) -> int:
@@ -245,12 +220,10 @@ def _outline_hash(outline: str) -> int:
     return hash_string(word_shape(outline))
 
 
+@per_word(len(Feature), dtype="uint64")
 def _describe(text: str) -> list[int]:
     cased = plain(text)
     form = cased.lower()
     parts = (form, stem(form), cased[:1], form[-2:], form[-3:])
     is_word = form.isalnum() or any(map(str.isalnum, form))
     return [*map(hash_string, parts), shape_hash(cased), is_word]
-
-
-_FEATURES = WordTable(_describe, len(Feature))

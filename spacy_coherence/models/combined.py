@@ -1,6 +1,6 @@
 """Combine several methods' scores, weighted so that texts beat their shuffles."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -15,9 +15,8 @@ from thinc.api import Model, to_numpy
 from ..arrays.ragged import Floats, Ints, run_ids
 from ..arrays.sentences import Sentences
 from ..errors import InputError
+from .baseline import require_initialized, usable_batches, weighted_layer
 from .interface import (
-    NOT_INITIALIZED,
-    NOTHING_TO_LEARN,
     CoherenceModel,
     Orders,
     Reading,
@@ -30,7 +29,7 @@ from .interface import (
     settings_of,
     traits_of,
 )
-from .layers import logistic_curve, no_backprop
+from .layers import logistic_curve
 
 _N_SHUFFLES = 5
 _N_FOLDS = 3
@@ -57,32 +56,24 @@ def build_combined_v1(methods: Mapping[str, Any]) -> CoherenceModel:
             "`methods` must hold two or more coherence models, each in a block such "
             "as [components.coherence.model.methods.syntax]."
         )
+    each = list(map(traits_of, members))
+    limits = [traits.max_orders for traits in each if traits.max_orders]
+    learns = [not (settings_of(m).is_trained or traits_of(m).adapt) for m in members]
     return build_method(
         "combined",
-        Model("encode_each", _encode, layers=members),
-        Model("weigh_methods", _score, params={"log_weights": None}),
-        trainer=Weigher(list(map(_must_learn, members))),
-        traits=_join_traits(members),
-    )
-
-
-def _join_traits(members: Sequence[CoherenceModel]) -> Traits:
-    each = list(map(traits_of, members))
-    return Traits(
-        variant="+".join(member.name for member in members),
-        needs=reduce(or_, (traits.needs for traits in each)),
-        training_vars="--vars.config combined --vars.pipeline en_core_web_sm",
-        extra=",".join(sorted({traits.extra for traits in each if traits.extra})),
-        max_orders=min(
-            filter(None, (traits.max_orders for traits in each)), default=None
+        weighted_layer("encode_each", _encode, layers=members),
+        weighted_layer("weigh_methods", _score, params={"log_weights": None}),
+        trainer=Weigher(learns),
+        traits=Traits(
+            variant="+".join(member.name for member in members),
+            needs=reduce(or_, (traits.needs for traits in each)),
+            training_vars="--vars.config combined --vars.pipeline en_core_web_sm",
+            extra=",".join(sorted({traits.extra for traits in each if traits.extra})),
+            max_orders=min(limits, default=None),
+            check=_check,
+            adapt=_adapt,
         ),
-        check=_check,
-        adapt=_adapt,
     )
-
-
-def _must_learn(member: CoherenceModel) -> bool:
-    return not (settings_of(member).is_trained or traits_of(member).adapt)
 
 
 def _adapt(model: CoherenceModel, lang: str) -> None:
@@ -102,10 +93,8 @@ def _check(model: CoherenceModel) -> None:
         require_usable(member)
 
 
-def _encode(
-    model: Model, sentences: Sentences, is_train: bool
-) -> tuple[list[Reading], Callable]:
-    return [encode(member, sentences) for member in model.layers], no_backprop
+def _encode(encoder: Model, sentences: Sentences) -> list[Reading]:
+    return [encode(member, sentences) for member in encoder.layers]
 
 
 def _weights(scorer: Model) -> Floats:
@@ -118,11 +107,8 @@ def _log_odds(scores: Sequence[Floats]) -> Floats:
     return numpy.log(clipped / (1 - clipped))
 
 
-def _score(
-    model: Model, inputs: tuple[list[Reading], Orders], is_train: bool
-) -> tuple[Scores, Callable]:
-    readings, orders = inputs
-    found, weights = [reading(orders) for reading in readings], _weights(model)
+def _score(scorer: Model, readings: list[Reading], orders: Orders) -> Scores:
+    found, weights = [reading(orders) for reading in readings], _weights(scorer)
 
     def mean(scores: list[Floats]) -> Floats:
         """Average the log-odds of the methods that give a score."""
@@ -131,7 +117,7 @@ def _score(
         return numpy.nan_to_num(odds) @ weights / numpy.where(totals, totals, numpy.nan)
 
     means = Scores(mean([s.orders for s in found]), mean([s.places for s in found]))
-    return means.map(logistic_curve), no_backprop
+    return means.map(logistic_curve)
 
 
 @dataclass
@@ -148,28 +134,22 @@ class Weigher:
     """A copy per fold of each counting method, by its index. They are not saved."""
 
     def initialize(self, model: CoherenceModel, corpus: Iterable[Sentences]) -> None:
-        batches = [batch for batch in corpus if batch.counts.max() > 1]
-        if not batches:
-            raise InputError(NOTHING_TO_LEARN)
+        batches = list(usable_batches(corpus))
         for place, member in enumerate(_members(model)):
             if not settings_of(member).is_trained:
                 # thinc's own `copy` drops a model's refs.
                 blank = deepcopy(member)
                 member.attrs["trainer"].initialize(member, batches)
-                # With too few texts to hold any out, it stands in for itself.
-                with suppress(InputError):
-                    if settings_of(member).is_trained:
-                        self.stand_ins[place] = [
-                            _count_without(fold, deepcopy(blank), batches)
-                            for fold in range(_N_FOLDS)
-                        ]
+                if settings_of(member).is_trained:
+                    # With too few texts to hold any out, it stands in for itself.
+                    with suppress(InputError):
+                        self.stand_ins[place] = list(_count_by_fold(blank, batches))
         scorer = model.get_ref("scorer")
         scorer.set_param("log_weights", scorer.ops.alloc1f(len(self.learns)))
 
     def backprop(self, model: CoherenceModel, sentences: Sentences) -> float:
         scorer = model.get_ref("scorer")
-        if not scorer.has_param("log_weights"):
-            raise InputError(NOT_INITIALIZED)
+        require_initialized(bool(scorer.has_param("log_weights")))
         loss, scores = 0.0, []
         orders = Orders.as_written(sentences).with_shuffles(_N_SHUFFLES)
         for place, member in enumerate(_members(model)):
@@ -196,9 +176,10 @@ def _folds(sentences: Sentences, n_folds: int) -> Ints:
     return sums.astype(int)[texts] % n_folds
 
 
-def _count_without(
-    fold: int, blank: CoherenceModel, batches: Sequence[Sentences]
-) -> CoherenceModel:
-    rest = (b.take(numpy.flatnonzero(_folds(b, _N_FOLDS) != fold)) for b in batches)
-    blank.attrs["trainer"].initialize(blank, rest)
-    return blank
+def _count_by_fold(blank: Model, batches: Sequence[Sentences]) -> Iterator[Model]:
+    """Yield a copy of an untrained method for each fold, trained on the other folds."""
+    for fold in range(_N_FOLDS):
+        rest = (b.take(numpy.flatnonzero(_folds(b, _N_FOLDS) != fold)) for b in batches)
+        copy = deepcopy(blank)
+        copy.attrs["trainer"].initialize(copy, rest)
+        yield copy

@@ -7,11 +7,10 @@ import numpy
 from spacy.parts_of_speech import PROPN
 
 from ..arrays.entities import SUBJECT, Entities, find_roles
-from ..arrays.ragged import Bools, Ints, ranges, run_counts, run_ids, run_starts
+from ..arrays.ragged import Bools, Ints, follow, ranges, run_counts, run_ids, run_starts
 from ..arrays.sentences import Sentences
 from ..arrays.terms import find_terms
 from ..lang.dependencies import NAME_PARTS
-from .grid import Grid
 from .interface import Orders
 
 _CLUSTER_NAME = re.compile(r"coref_(?:head_)?clusters_([0-9]{1,9})")
@@ -53,8 +52,8 @@ class Mentions(NamedTuple):
         sizes = run_counts(kept, sentences.lengths)
         return cls(keys[kept], roles[kept], agrees[kept], sizes)
 
-    def resolve(self, orders: Orders) -> Grid:
-        """Make the orders' grids, resolving each pronoun by what precedes it there.
+    def resolve(self, orders: Orders) -> Entities:
+        """Collect each place's entities, resolving a pronoun by what precedes it.
 
         It takes the agreeing mention with the highest role, and of those the latest:
         earlier in its own sentence if there is one, or else in the sentence before.
@@ -62,25 +61,18 @@ class Mentions(NamedTuple):
         sizes = self.sizes[orders.sentences]
         rows = ranges(run_starts(self.sizes)[orders.sentences], sizes)
         keys, roles, places = self.keys[rows], self.roles[rows], run_ids(sizes)
-        earliest = numpy.maximum(
-            places - 1, orders.firsts.repeat(orders.lengths)[places]
-        )
+        earliest = (places - 1).clip(min=orders.firsts.repeat(orders.lengths)[places])
         sources = numpy.arange(len(rows))
         ranks = (places * (SUBJECT + 1) + roles) * len(rows) + sources
         for kind, agrees in zip(_KINDS, self.agrees[rows].T, strict=True):
             pronouns = 1 + numpy.flatnonzero(keys[1:] == kind)
-            best = numpy.maximum.accumulate(numpy.where(agrees, ranks, -1))[
-                pronouns - 1
-            ]
+            best_so_far = numpy.maximum.accumulate(numpy.where(agrees, ranks, -1))
+            best = best_so_far[pronouns - 1]
             antecedents = best % len(rows)
             is_near = (best >= 0) & (places[antecedents] >= earliest[pronouns])
             sources[pronouns[is_near]] = antecedents[is_near]
-        # Each pass doubles how far back a chain of pronouns has been followed.
-        for _ in range(len(rows).bit_length()):
-            sources = sources[sources]
-        entities = Entities.from_mentions(places, keys[sources], roles, len(sizes))
-        by_place = Orders(numpy.arange(len(sizes)), orders.lengths)
-        return Grid.from_entities(entities, by_place)
+        keys = keys[follow(sources, len(rows))]
+        return Entities.from_mentions(places, keys, roles, len(sizes))
 
 
 def _apply_given_clusters(sentences: Sentences, keys: Ints) -> None:

@@ -1,6 +1,5 @@
 """The discourse role matrix of Lin, Ng & Kan (2011): a grid of terms' relations."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial, reduce
 from typing import Any, NamedTuple
@@ -18,9 +17,9 @@ from ..arrays.words import Feature
 from ..errors import InputError
 from ..pretrained import RELATION_WEIGHTS
 from ..settings import check_bool
-from .grid import Grid, GridMaker, Ranker, build_grid_ranker
+from .baseline import weighted_layer
+from .entity_grid import Grid, GridMaker, Ranker
 from .interface import CoherenceModel, Orders, Traits, settings_of
-from .layers import no_backprop
 from .needs import Needs
 
 RELATIONS = ("Temporal", "Contingency", "Comparison", "Expansion", "EntRel", "NoRel")
@@ -61,9 +60,9 @@ def build_discourse_roles_v1(
         traits = replace(traits, variant="entity_grid", needs=Needs.TAGS | Needs.PARSE)
         tables = [table + SUBJECT for table in tables]
     encode = partial(_encode, tables, entity_grid)
-    encoder: Model = Model("find_relations", encode, init=_init, params={"W": None})
+    encoder = weighted_layer("find_relations", encode, init=_init, params={"W": None})
     ranker = Ranker(length, salience, int(tables[-1].max()), centring=0.01)
-    model = build_grid_ranker("discourse_roles", encoder, ranker, traits)
+    model = ranker.build("discourse_roles", encoder, traits)
     settings_of(model).release = RELATION_WEIGHTS.stem
     return model
 
@@ -126,8 +125,8 @@ def _init(model: Model, X: Any = None, Y: Any = None) -> None:
 
 
 def _encode(
-    tables: list[Ints], joined: bool, model: Model, sentences: Sentences, is_train: bool
-) -> tuple[GridMaker, Callable]:
+    tables: list[Ints], joined: bool, model: Model, sentences: Sentences
+) -> GridMaker:
     if other := {doc.lang_ for doc in sentences.docs} - {"en"}:
         raise InputError(
             f"The model 'discourse_roles' reads only English, not {min(other)!r}. For "
@@ -135,7 +134,7 @@ def _encode(
         )
     arguments = Arguments.read(sentences, to_numpy(model.get_param("W")))
     entities = Entities.collect(sentences, with_roles=True) if joined else None
-    return partial(_make_grid, tables, arguments, entities), no_backprop
+    return partial(_make_grid, tables, arguments, entities)
 
 
 def _make_grid(

@@ -4,22 +4,23 @@ torch and transformers are imported on first use.
 """
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
-from typing import Any, NamedTuple, TypeAlias
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy
+from spacy.training.batchers import minibatch_by_padded_size
 from spacy.util import registry
-from thinc.api import Model
 
 from ..arrays.ragged import Floats, Ints, run_starts, run_sums
 from ..arrays.sentences import Sentences
 from ..arrays.texts import sentence_texts
 from ..errors import InputError, require_extra
 from ..settings import check_int
+from .baseline import plain_layer
 from .interface import CoherenceModel, Orders, Scores, Traits, build_method
-from .layers import logistic_curve, no_backprop
+from .layers import logistic_curve
 
 DEFAULT_NAME = "HuggingFaceTB/SmolLM2-135M"
 # Each token's logits are as long as the vocabulary, so they set the memory.
@@ -47,15 +48,16 @@ def build_language_model_v1(
     causal = CausalModel(name, check_int("context", context, minimum=4))
     return build_method(
         "language_model",
-        Model("read_alone", partial(_encode, causal)),
-        Model("read_in_order", partial(_score, causal)),
+        plain_layer("read_alone", causal.encode),
+        plain_layer("read_in_order", causal.score),
         traits=Traits(name, extra="lm", max_orders=_MAX_ORDERS),
     )
 
 
-class Likelihoods(NamedTuple):
-    """The log-likelihood and token count of each sentence of some texts."""
+class ReadAlone(NamedTuple):
+    """Each sentence's text, its log-likelihood without context, and its token count."""
 
+    texts: list[str]
     logs: Floats
     n_tokens: Ints
 
@@ -65,8 +67,24 @@ class CausalModel:
     name: str
     context: int
 
-    def read(self, texts: Sequence[Sequence[str]]) -> Likelihoods:
-        """Compute each sentence's likelihood, given those before it in its text."""
+    def encode(self, sentences: Sentences) -> ReadAlone:
+        texts = sentence_texts(sentences)
+        return ReadAlone(texts, *self._read([[text] for text in texts]))
+
+    def score(self, alone: ReadAlone, orders: Orders) -> Scores:
+        split = numpy.split(orders.sentences, orders.firsts[1:])
+        logs, _ = self._read([[alone.texts[i] for i in order] for order in split])
+        gains = logs - alone.logs[orders.sentences]
+        gains[orders.firsts] = 0
+        n_tokens = alone.n_tokens[orders.sentences].clip(min=1)
+        # The same divisor for every order, so they rank as their likelihoods do.
+        n_linked = run_sums(n_tokens, orders.lengths) * (1 - 1 / orders.lengths)
+        by_order = run_sums(gains, orders.lengths) / n_linked
+        gains[orders.firsts] = numpy.nan
+        return Scores(by_order, gains / n_tokens).map(logistic_curve)
+
+    def _read(self, texts: Sequence[Sequence[str]]) -> tuple[Floats, Ints]:
+        """Return each sentence's log-likelihood in its text, and its token count."""
         tokenizer, _ = _load(self.name)
         encoded = tokenizer(
             [" ".join(text) for text in texts],
@@ -82,8 +100,7 @@ class CausalModel:
             owners = ends.searchsorted([end for _, end in offsets], side="right")
             counts.append(numpy.bincount(owners, minlength=len(text)))
         n_tokens = numpy.concatenate(counts)
-        logs = self._log_likelihoods(encoded["input_ids"])
-        return Likelihoods(run_sums(logs, n_tokens), n_tokens)
+        return run_sums(self._log_likelihoods(encoded["input_ids"]), n_tokens), n_tokens
 
     def _log_likelihoods(self, texts: list[list[int]]) -> Floats:
         """Compute the log-likelihood of every token, concatenated over the texts."""
@@ -92,29 +109,22 @@ class CausalModel:
         size = min(self.context, limit or self.context)
         lengths = numpy.array([len(text) for text in texts])
         tokens = numpy.concatenate(texts).astype(int)
-        # A window is its start, its first token that is not only context, and its stop.
-        windows = []
+        # Each window's places, and how many of its first tokens are only context.
+        windows: dict[range, int] = {}
         for first, end in zip(run_starts(lengths), lengths.cumsum(), strict=True):
             new = first
             while new < end:
                 start = max(first, new - size // 2)
-                windows.append((start, new, min(start + size, end)))
+                windows[range(start, min(start + size, end))] = new - start
                 new = start + size
-        # The longest first, so that those of a batch need little padding.
-        windows.sort(key=lambda window: window[0] - window[2])
         logs = numpy.zeros(len(tokens))
-        while windows:
-            width = windows[0][2] - windows[0][0]
-            batch = windows[: max(1, _TOKENS_AT_ONCE // width)]
-            del windows[: len(batch)]
-            rows = numpy.zeros((len(batch), width), dtype=int)
-            for row, (start, _, stop) in zip(rows, batch, strict=True):
-                row[: stop - start] = tokens[start:stop]
-            for row, (start, new, stop) in zip(self._run(rows), batch, strict=True):
-                logs[new:stop] = row[new - start : stop - start]
+        for batch in minibatch_by_padded_size(windows, _TOKENS_AT_ONCE, len(windows)):
+            rows = self._run([tokens[window] for window in batch])
+            for window, row in zip(batch, rows, strict=True):
+                logs[window[windows[window] :]] = row[windows[window] : len(window)]
         return logs
 
-    def _run(self, rows: Ints) -> Floats:
+    def _run(self, windows: list[Ints]) -> Floats:
         """Compute token log-likelihoods. Padding on the right does not affect them."""
         import torch
 
@@ -122,7 +132,8 @@ class CausalModel:
         opener = tokenizer.bos_token_id
         opener = tokenizer.eos_token_id if opener is None else opener
         with torch.inference_mode():
-            targets = torch.from_numpy(rows).to(network.device)
+            rows = [torch.from_numpy(window).to(network.device) for window in windows]
+            targets = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True)
             inputs = torch.nn.functional.pad(targets[:, :-1], (1, 0), value=opener)
             mask = torch.ones_like(inputs)
             logits = network(inputs, attention_mask=mask, use_cache=False).logits
@@ -154,30 +165,3 @@ def _load(name: str) -> tuple[Any, Any]:
     if not torch.allclose(probe[0], probe[1], atol=1e-3):
         raise InputError(f"{name!r} reads ahead, so it gives no likelihood. {fix}")
     return tokenizer, network.to("cuda" if torch.cuda.is_available() else "cpu")
-
-
-ReadAlone: TypeAlias = tuple[list[str], Likelihoods]
-"""Each sentence's text, and its likelihood without context."""
-
-
-def _encode(
-    causal: CausalModel, model: Model, sentences: Sentences, is_train: bool
-) -> tuple[ReadAlone, Callable]:
-    texts = sentence_texts(sentences)
-    return (texts, causal.read([[text] for text in texts])), no_backprop
-
-
-def _score(
-    causal: CausalModel, model: Model, inputs: tuple[ReadAlone, Orders], is_train: bool
-) -> tuple[Scores, Callable]:
-    (texts, alone), orders = inputs
-    split = numpy.split(orders.sentences, orders.firsts[1:])
-    in_order = causal.read([[texts[i] for i in order] for order in split])
-    gains = in_order.logs - alone.logs[orders.sentences]
-    gains[orders.firsts] = 0
-    n_tokens = alone.n_tokens[orders.sentences].clip(min=1)
-    # The same divisor for every order, so they rank as their likelihoods do.
-    n_linked = run_sums(n_tokens, orders.lengths) * (1 - 1 / orders.lengths)
-    by_order = run_sums(gains, orders.lengths) / n_linked
-    gains[orders.firsts] = numpy.nan
-    return Scores(by_order, gains / n_tokens).map(logistic_curve), no_backprop

@@ -12,11 +12,11 @@ from thinc.api import to_numpy
 
 from ..arrays.ragged import Floats, Ints, find
 from ..arrays.sentences import Sentences
+from ..arrays.vectors import principal_components
 from ..arrays.words import Words
 from ..errors import InputError
 from ..lang.spelling import plain
 from .interface import NOTHING_TO_LEARN
-from .pca import principal_components
 
 # Vectors are stored as int8, with components of this root mean square.
 _INT8_RMS = 32

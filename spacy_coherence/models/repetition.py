@@ -10,15 +10,7 @@ from typing import NamedTuple
 import numpy
 
 from ..arrays.phrases import Phrases
-from ..arrays.ragged import (
-    Floats,
-    Ints,
-    ranges,
-    run_counts,
-    run_ids,
-    run_starts,
-    run_sums,
-)
+from ..arrays.ragged import Floats, Ints, run_counts, run_ids, run_sums
 from .interface import Orders
 from .saved import Saved
 
@@ -49,47 +41,37 @@ def repeated_shares(phrases: Phrases, orders: Orders) -> Floats:
 
     Both copies count, so it is the same in every order.
     """
-    # More places than sentences means many orders of one text, as in `best_order`.
-    is_permuted = len(orders.sentences) > len(phrases.n_words)
-    n_repeated = (_most_shared_by_set if is_permuted else _most_shared)(phrases, orders)
+    first, second, n_shared = phrases.overlaps(orders.sentences, orders.lengths)
+    n_repeated = numpy.zeros_like(orders.sentences)
+    for side in (first, second):
+        numpy.maximum.at(n_repeated, side, n_shared)
     n_words = phrases.n_words[orders.sentences]
     # A phrase said twice in one sentence counts for both of its mentions.
     n_repeated += 2 * phrases.n_repeated[orders.sentences]
     return n_repeated.clip(max=n_words) / (n_words + _SMOOTHING_WORDS)
 
 
-def _most_shared(phrases: Phrases, orders: Orders) -> Ints:
+def closest_earlier(phrases: Phrases, orders: Orders) -> tuple[Ints, Ints]:
+    """Find the earlier place that shares most phrases. Ties go to the nearer one."""
     first, second, n_shared = phrases.overlaps(orders.sentences, orders.lengths)
-    most_shared = numpy.zeros_like(orders.sentences)
-    for side in (first, second):
-        numpy.maximum.at(most_shared, side, n_shared)
-    return most_shared
-
-
-def _most_shared_by_set(phrases: Phrases, orders: Orders) -> Ints:
-    """Compute `_most_shared` just once for all orders of the same sentences."""
-    sorted_places = numpy.lexsort((orders.sentences, run_ids(orders.lengths)))
-    sets, set_ids = _distinct_sets(
-        Orders(orders.sentences[sorted_places], orders.lengths)
-    )
-    found = numpy.empty_like(orders.sentences)
-    found[sorted_places] = _most_shared(phrases, sets)[
-        ranges(run_starts(sets.lengths)[set_ids], orders.lengths)
-    ]
-    return found
+    size = len(orders.sentences)
+    best = numpy.zeros(size, dtype=int)
+    keys = n_shared * size + numpy.minimum(first, second)
+    numpy.maximum.at(best, numpy.maximum(first, second), keys)
+    most, closest = numpy.divmod(best, size)
+    # A sentence of one word has it as its phrase.
+    most = most.clip(max=phrases.n_words[orders.sentences] - 1)
+    return numpy.where(best > 0, closest, -1), most
 
 
 def said_before(phrases: Phrases, orders: Orders, shares: Floats) -> Floats:
     """Recompute `shares`, the `repeated_shares`, counting only the later copy."""
-    found = numpy.zeros(len(shares))
-    is_suspect = shares >= _WORTH_BLAME
+    found, is_suspect = numpy.zeros(len(shares)), shares >= _WORTH_BLAME
     if is_suspect.any():
         # What a short sentence repeats may be a small share of a long one.
-        has_suspect = run_counts(is_suspect, orders.lengths) > 0
-        places = numpy.flatnonzero(has_suspect.repeat(orders.lengths) & (shares > 0))
-        lengths = numpy.bincount(run_ids(orders.lengths)[places])
-        first, second, n_shared = phrases.overlaps(orders.sentences[places], lengths)
-        numpy.maximum.at(found, places[numpy.maximum(first, second)], n_shared)
+        kept = shares > 0
+        sharing = Orders(orders.sentences[kept], run_counts(kept, orders.lengths))
+        _, found[kept] = closest_earlier(phrases, sharing)
     return is_suspect * found / (phrases.n_words[orders.sentences] + _SMOOTHING_WORDS)
 
 
@@ -106,17 +88,10 @@ def measure_repetition(
     phrases: Phrases, orders: Orders, shares: Floats, mix: SamenessMix
 ) -> Repetition:
     """Measure each order's sameness and looping from its `repeated_shares`."""
-    rising = shares[numpy.lexsort((shares, run_ids(orders.lengths)))]
-    medians = rising[orders.firsts + (orders.lengths - 1) // 2]
-    looping = numpy.maximum(medians - _WORTH_BLAME, 0)
-    return Repetition(_sameness(phrases, orders, rising, mix), looping)
-
-
-def _sameness(
-    phrases: Phrases, orders: Orders, rising_shares: Floats, mix: SamenessMix
-) -> Floats:
     lengths = orders.lengths
-    squares = rising_shares**2
+    rising = shares[numpy.lexsort((shares, run_ids(lengths)))]
+    medians = rising[orders.firsts + (lengths - 1) // 2]
+    squares = rising**2
     closest = lengths.cumsum() - [[1], [2]]
     base, step = mix.closest_factor
     squares[closest] = numpy.minimum(squares[closest], mix.closest_share**2)
@@ -125,15 +100,5 @@ def _sameness(
     # as the logarithm, so divide by it.
     mean = run_sums(squares, lengths) / lengths / numpy.log2(lengths)
     n_words = run_sums(phrases.n_words[orders.sentences], lengths)
-    return numpy.log1p(mix.repetition_gain * mean * n_words / (n_words + _FEW_WORDS))
-
-
-def _distinct_sets(orders: Orders) -> tuple[Orders, Ints]:
-    """Deduplicate sorted orders. Return the distinct ones and each order's index."""
-    random = numpy.random.default_rng(0)
-    tokens = random.integers(2**64, size=orders.sentences.max() + 1, dtype="uint64")
-    starts = run_starts(orders.lengths)
-    hashes = numpy.add.reduceat(tokens[orders.sentences], starts)
-    _, firsts, set_ids = numpy.unique(hashes, return_index=True, return_inverse=True)
-    lengths = orders.lengths[firsts]
-    return Orders(orders.sentences[ranges(starts[firsts], lengths)], lengths), set_ids
+    gain = mix.repetition_gain * mean * n_words / (n_words + _FEW_WORDS)
+    return Repetition(numpy.log1p(gain), numpy.maximum(medians - _WORTH_BLAME, 0))

@@ -6,11 +6,8 @@ the same in every order. Each test needs a margin, so a short text passes in dou
 
 import re
 import unicodedata
-from dataclasses import dataclass
-from enum import IntEnum
-from functools import cache, cached_property
-from pathlib import Path
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy
 import srsly
@@ -18,7 +15,7 @@ from thinc.api import NumpyOps
 
 from ..arrays.ragged import Floats, Ints, run_counts, run_starts
 from ..arrays.sentences import Sentences
-from ..arrays.words import WordTable
+from ..arrays.words import per_word
 from ..faults import LANGUAGE, NOT_PROSE
 from ..lang.en.word_list import TABLE
 from ..lang.spelling import plain
@@ -49,54 +46,50 @@ _VOWELS = re.compile("[aeiouyıøæ]")
 _OPS: Any = NumpyOps()
 
 
-class Count(IntEnum):
-    """The columns of the evidence."""
+class Counts(NamedTuple):
+    """The evidence on a text. A field is a number, or a column of them for several."""
 
-    WORDS = 0
-    STOP_WORDS = 1
-    FOREIGN = 2
+    words: Any
+    stop_words: Any
+    foreign: Any
     """Other languages' stop words, and words in other scripts."""
-    UNKNOWN = 3
-    LETTERS = 4
+    unknown: Any
+    letters: Any
     """The letters of the unknown words."""
-    VOWELS = 5
-    SEPARATORS = 6
-    IN_FOREIGN_SENTENCES = 7
+    vowels: Any
+    separators: Any
+    in_foreign_sentences: Any
     """The words of the sentences that are foreign by themselves."""
-    ORDER = 8
+    order: Any
     """How much likelier the words are in their order than in any, in nats."""
 
+    def is_foreign(self) -> Any:
+        outnumbers = self.foreign + self.unknown / 4 > self.stop_words + _FOREIGN_MARGIN
+        return outnumbers & (self.foreign > _MIN_FOREIGN_SHARE * self.words)
 
-@dataclass(frozen=True)
-class Screen:
+
+class _EnglishTable:
     """The word statistics that scripts/screening_table.py collected."""
 
-    classes: dict[str, int]
-    """A common word is a class by itself, and others go by their usual tag."""
-    stop_words: frozenset[str]
-    foreign_words: frozenset[str]
-    affinities: Floats
-    """The pointwise mutual information of a class and the one that follows it."""
-
-    @classmethod
-    def from_disk(cls, path: Path) -> "Screen":
-        table = dict(srsly.read_msgpack(path))
-        return cls(
-            {w: i for i, words in enumerate(table["classes"]) for w in words.split()},
-            frozenset(table["stop_words"]),
-            frozenset(table["foreign_words"]),
-            table["affinities"].astype("float32"),
-        )
+    def __init__(self) -> None:
+        table = dict(srsly.read_msgpack(TABLE))
+        # A common word is a class by itself, and others go by their usual tag.
+        groups = enumerate(table["classes"])
+        self.classes = {word: i for i, group in groups for word in group.split()}
+        self.stop_words = frozenset(table["stop_words"])
+        self.foreign_words = frozenset(table["foreign_words"])
+        # The pointwise mutual information of a class and the one that follows it.
+        self.affinities = table["affinities"].astype("float32")
+        self._rows = per_word(len(Counts._fields), dtype="float32")(self._describe)
 
     def count(self, sentences: Sentences) -> Floats:
-        """Return a row of `Count` values for each sentence."""
-        rows = self._table.rows(sentences.words)
-        classes, starts = rows[:, Count.ORDER].astype(int), sentences.starts
-        # Names come from any language, so in a sentence that is plainly English they
-        # are no evidence. A sentence counts as that if it has a lower-case English stop
-        # word.
-        has_capital = rows[:, Count.IN_FOREIGN_SENTENCES] > 0
-        is_small_stop = rows[:, Count.STOP_WORDS] > has_capital
+        """Return a row of `Counts` for each sentence."""
+        rows, starts = self._rows(sentences.words), sentences.starts
+        has_capital, classes = rows[:, -2] > 0, rows[:, -1].astype(int)
+        by_token = Counts(*rows.T)
+        # Names come from any language, so they are no evidence in a sentence that is
+        # plainly English, by having a lower-case English stop word.
+        is_small_stop = by_token.stop_words > has_capital
         is_english = numpy.logical_or.reduceat(is_small_stop, starts)
         is_name = has_capital & is_english.repeat(sentences.lengths)
         is_name[starts] = False
@@ -106,50 +99,38 @@ class Screen:
         is_word, is_known = sentences.is_word, classes != UNKNOWN_CLASS
         counts = (is_word[:-1] | is_word[1:]) & is_known[:-1] & is_known[1:]
         pairs = classes[:-1] * len(self.affinities) + classes[1:]
-        rows[1:, Count.ORDER] = self.affinities.take(pairs) * counts
-        rows[starts, Count.ORDER] = 0
+        by_token.order[1:] = self.affinities.take(pairs) * counts
+        by_token.order[starts] = 0
         totals = _OPS.reduce_sum(rows, sentences.lengths.astype("int32"))
-        totals[:, Count.IN_FOREIGN_SENTENCES] = totals[:, Count.WORDS] * _is_foreign(
-            *totals[:, : Count.LETTERS].T
-        )
+        sums = Counts(*totals.T)
+        sums.in_foreign_sentences[:] = sums.words * sums.is_foreign()
         return totals
 
-    @cached_property
-    def _table(self) -> WordTable:
-        return WordTable(self._describe, len(Count), "float32")
-
     def _describe(self, text: str) -> list[int]:
-        """Return a word's counts.
-
-        The last two columns hold its capital and its class.
-        """
+        """Return a word's `Counts`, with its capital and its class as the last two."""
         form = plain(text).lower()
-        # In the order of `Count`. Indexing by name would make new words twice as slow.
-        is_word = form.isalnum() or any(map(str.isalnum, form))
-        row = [is_word, form in self.stop_words, form in self.foreign_words, 0, 0, 0]
-        row += [form in _SEPARATORS, text[0].isupper(), word_class(form, self.classes)]
-        if form in self.classes:
-            return row
-        letters = "".join(filter(str.isalpha, unicodedata.normalize("NFD", form)))
-        # One such letter alone is a symbol, as in "α".
-        if (n_other := len(_NOT_LATIN.findall(letters))) > 1:
-            row[Count.FOREIGN] = row[Count.WORDS] = max(1, n_other // _LETTERS_A_WORD)
-        elif form.isalpha():
-            row[Count.UNKNOWN] = 1
-            row[Count.LETTERS] = len(letters)
-            row[Count.VOWELS] = len(_VOWELS.findall(letters))
-        return row
+        words: int = form.isalnum() or any(map(str.isalnum, form))
+        foreign: int = form in self.foreign_words
+        unknown = ""
+        if form not in self.classes:
+            letters = "".join(filter(str.isalpha, unicodedata.normalize("NFD", form)))
+            # One such letter alone is a symbol, as in "α".
+            if (n_other := len(_NOT_LATIN.findall(letters))) > 1:
+                words = foreign = max(1, n_other // _LETTERS_A_WORD)
+            elif form.isalpha():
+                unknown = letters
+        row = [words, form in self.stop_words, foreign, bool(unknown), len(unknown)]
+        row += [len(_VOWELS.findall(unknown)), form in _SEPARATORS]
+        return [*row, text[0].isupper(), word_class(form, self.classes)]
+
+
+_load_english = cache(_EnglishTable)
 
 
 def word_class(form: str, classes: dict[str, int]) -> int:
     if form in classes:
         return classes[form]
     return NUMBER_CLASS if any(map(str.isdigit, form)) else UNKNOWN_CLASS
-
-
-@cache
-def _english() -> Screen:
-    return Screen.from_disk(TABLE)
 
 
 def screen(
@@ -162,65 +143,44 @@ def screen(
     """
     if not lang or not len(members):
         return [None] * len(lengths)
-    if lang != "en":
-        return _screen_by_shape(sentences, members, lengths)
-    evidence = _english().count(sentences)[members]
-    totals = numpy.add.reduceat(evidence, run_starts(lengths), dtype=float)
-    return [
-        _judge(n, *row)
-        for n, row in zip(lengths.tolist(), totals.tolist(), strict=True)
-    ]
+    is_english = lang == "en"
+    rows = _load_english().count(sentences) if is_english else _count_shapes(sentences)
+    totals = numpy.add.reduceat(rows[members], run_starts(lengths), dtype=float)
+    judge = _judge_english if is_english else _judge_shapes
+    return list(map(judge, lengths.tolist(), totals.tolist()))
 
 
-def _screen_by_shape(
-    sentences: Sentences, members: Ints, lengths: Ints
-) -> list[str | None]:
+def _count_shapes(sentences: Sentences) -> Ints:
+    has_letter = sentences.words.matches(lambda word: any(map(str.isalpha, word)))
+    is_separator = sentences.words.matches(_SEPARATORS.__contains__)
+    kinds = sentences.is_word, has_letter, is_separator
+    return numpy.column_stack([run_counts(kind, sentences.lengths) for kind in kinds])
+
+
+def _judge_shapes(n_sentences: int, totals: list[float]) -> str | None:
     """Screen for menus, lists of keywords and tables of figures, in any language."""
-    words = sentences.words
-    kinds = (
-        sentences.is_word,
-        words.matches(lambda word: any(map(str.isalpha, word))),
-        words.matches(_SEPARATORS.__contains__),
-    )
-    counts = numpy.column_stack([run_counts(kind, sentences.lengths) for kind in kinds])
-    n_words, n_lettered, n_separators = numpy.add.reduceat(
-        counts[members], run_starts(lengths)
-    ).T
-    is_menu = (lengths >= _MENU_ITEMS) & (n_words < _MENU_WORDS * lengths)
-    is_list = (n_separators > _LIST_SHARE * n_words) | (2 * n_lettered < n_words)
-    is_junk = is_menu | (is_list & (n_words >= _ENOUGH_WORDS))
-    return [NOT_PROSE if junk else None for junk in is_junk.tolist()]
+    words, with_letters, separators = totals
+    is_list = separators > _LIST_SHARE * words or 2 * with_letters < words
+    is_junk = _is_menu(n_sentences, words) or (is_list and words >= _ENOUGH_WORDS)
+    return NOT_PROSE if is_junk else None
 
 
-def _is_foreign(words: Any, stop_words: Any, foreign: Any, unknown: Any) -> Any:
-    """Decide from word counts whether text is foreign. Takes numbers or arrays."""
-    outnumbers = foreign + unknown / 4 > stop_words + _FOREIGN_MARGIN
-    return outnumbers & (foreign > _MIN_FOREIGN_SHARE * words)
+def _is_menu(n_sentences: int, n_words: float) -> bool:
+    return n_sentences >= _MENU_ITEMS and n_words < _MENU_WORDS * n_sentences
 
 
-def _judge(
-    n_sentences: int,
-    words: float,
-    stop_words: float,
-    foreign: float,
-    unknown: float,
-    letters: float,
-    vowels: float,
-    separators: float,
-    in_foreign_sentences: float,
-    order: float,
-) -> str | None:
-    is_unknown = unknown > _MAX_UNKNOWN_SHARE * words + _UNKNOWN_MARGIN
-    if is_unknown and vowels < _MIN_VOWEL_SHARE * letters:
+def _judge_english(n_sentences: int, totals: list[float]) -> str | None:
+    text, words = Counts(*totals), totals[0]
+    is_unknown = text.unknown > _MAX_UNKNOWN_SHARE * words + _UNKNOWN_MARGIN
+    if is_unknown and text.vowels < _MIN_VOWEL_SHARE * text.letters:
         return NOT_PROSE
-    is_mixed = in_foreign_sentences > _MAX_FOREIGN_SHARE * words + _MIXED_MARGIN
-    if is_unknown or is_mixed or _is_foreign(words, stop_words, foreign, unknown):
+    is_mixed = text.in_foreign_sentences > _MAX_FOREIGN_SHARE * words + _MIXED_MARGIN
+    if is_unknown or is_mixed or text.is_foreign():
         return LANGUAGE
-    glue = stop_words - _SEPARATOR_WEIGHT * separators
+    glue = text.stop_words - _SEPARATOR_WEIGHT * text.separators
     is_list = glue < _MIN_STOP_SHARE * words - _STOP_MARGIN
-    is_menu = n_sentences >= _MENU_ITEMS and words < _MENU_WORDS * n_sentences
     # A text with few stop words, such as words drawn from a dictionary, needs no margin
     # to be called a word salad.
     is_bare = glue < _MIN_STOP_SHARE * words and words >= _ENOUGH_WORDS
-    is_salad = order < _MIN_ORDER * words - (0 if is_bare else _ORDER_MARGIN)
-    return NOT_PROSE if is_list or is_menu or is_salad else None
+    is_salad = text.order < _MIN_ORDER * words - (0 if is_bare else _ORDER_MARGIN)
+    return NOT_PROSE if is_list or is_salad or _is_menu(n_sentences, words) else None

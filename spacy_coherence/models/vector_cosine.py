@@ -1,22 +1,19 @@
 """The cosine of sentences' mean word vectors, as TextDescriptives measures it."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
 import numpy
-from numpy.typing import NDArray
 from spacy.attrs import NAMES
 from spacy.util import registry
-from spacy.vectors import Vectors
-from thinc.api import Model, NumpyOps, to_numpy
+from thinc.api import NumpyOps
 
-from ..arrays.ragged import Floats, pieces, run_positions, run_starts
+from ..arrays.ragged import Floats, Ints, pieces, run_positions
 from ..arrays.sentences import BATCH_TOKENS, Sentences
+from ..arrays.vectors import look_up_vectors
 from ..arrays.words import Words
 from ..settings import check_int
+from .baseline import plain_layer
 from .interface import CoherenceModel, Orders, Scores, Traits, build_method
-from .layers import no_backprop
 from .needs import Needs
 
 
@@ -24,27 +21,23 @@ from .needs import Needs
 def build_vector_cosine_v1(distance: int = 1) -> CoherenceModel:
     """Build a model that scores (1 + cosine) / 2 for sentences `distance` apart.
 
-    distance: 1 gives TextDescriptives' first-order coherence, and 2 its second-order.
+    Args:
+        distance: 1 gives TextDescriptives' first-order coherence, and 2 its second.
+
+    Returns:
+        A model that needs no training.
     """
     check_int("distance", distance, minimum=1)
     return build_method(
         "vector_cosine",
-        Model("mean_vectors", _encode),
-        Model("cosines", partial(_score, distance)),
+        plain_layer("mean_vectors", _encode),
+        plain_layer("cosines", partial(_score, distance)),
         traits=Traits(str(distance), needs=Needs.VECTORS),
     )
 
 
-class Directions(NamedTuple):
-    units: Floats
-    """Each sentence's vector, of length 1; or 0 if none of its words has one."""
-    fingerprints: NDArray[numpy.uint64]
-    """A hash of each sentence's tokens."""
-
-
-def _encode(
-    model: Model, sentences: Sentences, is_train: bool
-) -> tuple[Directions, Callable]:
+def _encode(sentences: Sentences) -> tuple[Floats, Ints]:
+    """Return each sentence's vector, of length 1 or 0, and a hash of its tokens."""
     vectors = sentences.docs[0].vocab.vectors
     (keys,) = sentences.attrs(NAMES[vectors.attr])
     sums = []
@@ -55,27 +48,13 @@ def _encode(
     units = numpy.concatenate(sums)
     units /= numpy.linalg.norm(units, axis=1, keepdims=True).clip(min=1e-30)
     placed = keys * (keys + run_positions(sentences.lengths).astype("uint64"))
-    fingerprints = numpy.add.reduceat(placed, run_starts(sentences.lengths))
-    return Directions(units, fingerprints), no_backprop
+    return units, numpy.add.reduceat(placed, sentences.starts)
 
 
-def look_up_vectors(vectors: Vectors, words: Words) -> Floats:
-    """Look up each distinct word's vector. A word without one gets zeros."""
-    if vectors.mode == "floret":
-        return to_numpy(vectors.get_batch(words.texts))
-    rows = vectors.find(keys=words.keys)
-    table = vectors.data[rows]
-    table[rows < 0] = 0
-    return to_numpy(table)
-
-
-def _score(
-    distance: int, model: Model, inputs: tuple[Directions, Orders], is_train: bool
-) -> tuple[Scores, Callable]:
-    (units, fingerprints), orders = inputs
+def _score(distance: int, encoded: tuple[Floats, Ints], orders: Orders) -> Scores:
+    units, hashes = encoded
     _, earlier, later = orders.pairs(distance)
     cosines = numpy.einsum("ij,ij->i", units[earlier], units[later]).astype(float)
     # As in `Span.similarity`, a sentence is like itself even without vectors.
-    cosines[fingerprints[earlier] == fingerprints[later]] = 1
-    links = (1 + cosines.clip(-1, 1)) / 2
-    return Scores.from_links(orders, links, distance), no_backprop
+    cosines[hashes[earlier] == hashes[later]] = 1
+    return Scores.from_links(orders, (1 + cosines.clip(-1, 1)) / 2, distance)

@@ -1,16 +1,13 @@
 """The topic-comment weighted cosine of Ermakova, Mothe & Firsov (2017)."""
 
-from collections.abc import Callable
 from functools import partial
 
 from spacy.util import registry
-from thinc.api import Model
 
-from ..arrays.sentences import Sentences
 from ..arrays.topics import TermCounts, count_terms
 from ..settings import check_choice, check_fraction
+from .baseline import plain_layer
 from .interface import CoherenceModel, Orders, Scores, Traits, build_method
-from .layers import no_backprop
 from .needs import Needs
 
 
@@ -22,15 +19,23 @@ def build_weighted_cosine_v1(
     w_cc: float = 1.0,
     terms: str = "content",
 ) -> CoherenceModel:
-    """Build the paper's Eq. 1 and 2, over all content words or over nouns alone."""
+    """Build the paper's Eq. 1 and 2, which weigh the terms that neighbours share.
+
+    Args:
+        w_tt, w_ct, w_tc, w_cc: The weights of links from a topic (t) or a comment (c)
+            to one of the next sentence.
+        terms: "content" for all but stop words, or "nouns".
+
+    Returns:
+        A model that needs no training.
+    """
     given = {"w_tt": w_tt, "w_ct": w_ct, "w_tc": w_tc, "w_cc": w_cc}
     weights = [check_fraction(name, weight) for name, weight in given.items()]
     check_choice("terms", terms, ("content", "nouns"))
     return build_method(
         "weighted_cosine",
-        # Not attrs: those are saved, and would undo a config override on loading.
-        Model("count_terms", partial(_encode, terms)),
-        Model("weigh_links", partial(_score, weights)),
+        plain_layer("count_terms", partial(count_terms, terms=terms)),
+        plain_layer("weigh_links", partial(_score, weights)),
         traits=Traits(
             f"{terms}/{','.join(f'{weight:g}' for weight in weights)}",
             needs=Needs.TAGS | Needs.TOPICS,
@@ -38,19 +43,7 @@ def build_weighted_cosine_v1(
     )
 
 
-def _encode(
-    terms: str, model: Model, sentences: Sentences, is_train: bool
-) -> tuple[TermCounts, Callable]:
-    return count_terms(sentences, terms), no_backprop
-
-
-def _score(
-    weights: list[float],
-    model: Model,
-    inputs: tuple[TermCounts, Orders],
-    is_train: bool,
-) -> tuple[Scores, Callable]:
-    counts, orders = inputs
+def _score(weights: list[float], counts: TermCounts, orders: Orders) -> Scores:
     _, earlier, later = orders.pairs()
     links = (counts.cosines(earlier, later) * weights).sum(axis=1)
-    return Scores.from_links(orders, links.clip(max=1)), no_backprop
+    return Scores.from_links(orders, links.clip(max=1))

@@ -1,7 +1,6 @@
 """The model of Lapata (2003): how likely words are, given the previous sentence's."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -10,30 +9,14 @@ from spacy.util import registry
 from thinc.api import Model
 
 from ..arrays.bags import Bags
-from ..arrays.ragged import (
-    Floats,
-    Ints,
-    find,
-    pieces,
-    run_ids,
-    run_positions,
-    run_starts,
-)
+from ..arrays.ragged import Floats, Ints, find, pieces, run_ids, run_positions
 from ..arrays.sentences import Sentences
 from ..arrays.terms import find_terms
 from ..errors import InputError
 from ..settings import check_choice, check_int
-from .interface import (
-    NOT_INITIALIZED,
-    NOTHING_TO_LEARN,
-    CoherenceModel,
-    Orders,
-    Scores,
-    Traits,
-    build_method,
-    settings_of,
-)
-from .layers import logistic_curve, no_backprop
+from . import baseline
+from .interface import CoherenceModel, Orders, Scores, build_method
+from .layers import logistic_curve
 from .needs import Needs
 
 # Every term of a sentence is paired with every term of the next, so they are limited.
@@ -56,20 +39,15 @@ def build_word_transitions_v1(
         An untrained coherence model.
     """
     check_choice("terms", terms, ("content", "nouns", "nouns_and_verbs"))
-    trainer = TransitionCounter(
-        terms,
-        check_int("n_words", n_words, minimum=1),
-        check_int("min_count", min_count, minimum=1),
-    )
+    check_int("n_words", n_words, minimum=1)
+    check_int("min_count", min_count, minimum=1)
+    needs = Needs.NOTHING if terms == "content" else Needs.TAGS
     return build_method(
         "word_transitions",
-        Model("bag_terms", partial(_encode, terms)),
-        Model("look_up_pairs", _score, attrs={"table": ()}),
-        trainer=trainer,
-        traits=Traits(
-            needs=Needs.NOTHING if terms == "content" else Needs.TAGS,
-            training_vars="--vars.config word_transitions",
-        ),
+        baseline.plain_layer("bag_terms", partial(SentenceTerms.collect, kind=terms)),
+        baseline.weighted_layer("look_up_pairs", _score, attrs={"table": ()}),
+        trainer=baseline.CountingTrainer(partial(_count, terms, n_words, min_count)),
+        traits=baseline.trained_by("word_transitions", needs),
     )
 
 
@@ -80,7 +58,7 @@ class SentenceTerms(NamedTuple):
     sizes: Ints
 
     @classmethod
-    def of(cls, sentences: Sentences, kind: str) -> "SentenceTerms":
+    def collect(cls, sentences: Sentences, kind: str) -> "SentenceTerms":
         is_term, keys = find_terms(sentences, kind)
         owners = sentences.sentence_ids[is_term]
         kept = run_positions(numpy.bincount(owners)) < MAX_TERMS
@@ -92,11 +70,11 @@ class SentenceTerms(NamedTuple):
 
         A chunk holds the links, and the earlier and later terms' indices in `words`.
         """
-        ids, starts, first = find(words, self.keys), run_starts(self.sizes), 0
-        all_pairs = self.sizes[earlier] * self.sizes[later]
-        for n_pairs, _ in pieces(all_pairs, _PAIRS_AT_ONCE):
+        ids, sizes, first = find(words, self.keys), self.sizes, 0
+        starts = sizes.cumsum() - sizes
+        for n_pairs, _ in pieces(sizes[earlier] * sizes[later], _PAIRS_AT_ONCE):
             links = first + run_ids(n_pairs)
-            left, right = numpy.divmod(run_positions(n_pairs), self.sizes[later[links]])
+            left, right = numpy.divmod(run_positions(n_pairs), sizes[later[links]])
             a, b = ids[starts[earlier[links]] + left], ids[starts[later[links]] + right]
             yield [column[(a >= 0) & (b >= 0)] for column in (links, a, b)]
             first += len(n_pairs)
@@ -135,64 +113,40 @@ class TransitionTable(NamedTuple):
         return values
 
 
-def _encode(
-    kind: str, model: Model, sentences: Sentences, is_train: bool
-) -> tuple[SentenceTerms, Callable]:
-    return SentenceTerms.of(sentences, kind), no_backprop
+def _score(scorer: Model, terms: SentenceTerms, orders: Orders) -> Scores:
+    table = TransitionTable(*scorer.attrs["table"])
+
+    def mean_log_ratios(earlier: Ints, later: Ints) -> Floats:
+        totals = numpy.zeros(len(later))
+        for links, a, b in terms.pairs(table.words, earlier, later):
+            totals += numpy.bincount(links, table.look_up(a, b), len(later))
+        return totals / (terms.sizes[earlier] * terms.sizes[later]).clip(min=1)
+
+    means = baseline.once_per_pair(mean_log_ratios, *orders.pairs()[1:])
+    return Scores.from_links(orders, means).map(logistic_curve)
 
 
-def _score(
-    model: Model, inputs: tuple[SentenceTerms, Orders], is_train: bool
-) -> tuple[Scores, Callable]:
-    terms, orders = inputs
-    table = TransitionTable(*model.attrs["table"])
-    _, earlier, later = orders.pairs()
-    # The orders of one text have most of their links in common.
-    keys, ids = numpy.unique(earlier * len(terms.sizes) + later, return_inverse=True)
-    earlier, later = numpy.divmod(keys, len(terms.sizes))
-    totals = numpy.zeros(len(keys))
-    for links, a, b in terms.pairs(table.words, earlier, later):
-        totals += numpy.bincount(links, table.look_up(a, b), len(keys))
-    means = totals / (terms.sizes[earlier] * terms.sizes[later]).clip(min=1)
-    return Scores.from_links(orders, means[ids]).map(logistic_curve), no_backprop
-
-
-@dataclass(frozen=True)
-class TransitionCounter:
-    """A trainer that only counts, and does all its work in `initialize`."""
-
-    terms: str
-    n_words: int
-    min_count: int
-
-    def initialize(self, model: CoherenceModel, corpus: Iterable[Sentences]) -> None:
-        batches = [
-            (SentenceTerms.of(batch, self.terms), *Orders.as_written(batch).pairs()[1:])
-            for batch in corpus
-            if batch.counts.max() > 1
-        ]
-        if not batches:
-            raise InputError(NOTHING_TO_LEARN)
-        keys = numpy.concatenate([terms.keys for terms, _, _ in batches])
-        distinct, frequencies = numpy.unique(keys, return_counts=True)
-        commonest = numpy.argsort(-frequencies, kind="stable")[: self.n_words]
-        words = numpy.sort(distinct[commonest])
-        seen = [
-            a * len(words) + b
-            for terms, earlier, later in batches
-            for _, a, b in terms.pairs(words, earlier, later)
-        ]
-        pairs, counts = numpy.unique(numpy.concatenate(seen), return_counts=True)
-        if not len(pairs):
-            raise InputError(
-                "There is nothing to learn from: no two neighbouring sentences both "
-                f"have a term of the kind {self.terms!r}. Give it more text."
-            )
-        table = TransitionTable.estimate(words, pairs, counts, self.min_count)
-        model.get_ref("scorer").attrs["table"] = tuple(table)
-        settings_of(model).is_trained = True
-
-    def backprop(self, model: CoherenceModel, sentences: Sentences) -> float:
-        if not settings_of(model).is_trained:
-            raise InputError(NOT_INITIALIZED)
-        return 0.0
+def _count(
+    kind: str, n_words: int, min_count: int, model: Model, corpus: Iterable[Sentences]
+) -> None:
+    batches = [
+        (SentenceTerms.collect(batch, kind), Orders.as_written(batch))
+        for batch in corpus
+    ]
+    keys = numpy.concatenate([terms.keys for terms, _ in batches])
+    distinct, frequencies = numpy.unique(keys, return_counts=True)
+    commonest = numpy.argsort(-frequencies, kind="stable")[:n_words]
+    words = numpy.sort(distinct[commonest])
+    seen = [
+        a * len(words) + b
+        for terms, texts in batches
+        for _, a, b in terms.pairs(words, *texts.pairs()[1:])
+    ]
+    pairs, counts = numpy.unique(numpy.concatenate(seen), return_counts=True)
+    if not len(pairs):
+        raise InputError(
+            "There is nothing to learn from: no two neighbouring sentences both "
+            f"have a term of the kind {kind!r}. Give it more text."
+        )
+    table = TransitionTable.estimate(words, pairs, counts, min_count)
+    model.get_ref("scorer").attrs["table"] = tuple(table)

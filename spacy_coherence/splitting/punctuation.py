@@ -8,7 +8,7 @@ from spacy.lang.en.stop_words import STOP_WORDS
 
 from ..arrays.ragged import Bools, Floats, Ints, shifted
 from ..arrays.sentences import Tokens
-from ..arrays.words import WordTable
+from ..arrays.words import per_word
 from ..lang.en.abbreviations import (
     AFTER_A_TIME,
     BEFORE_NUMBERS,
@@ -76,18 +76,18 @@ def _bits(text: str) -> int:
     return sum(_BIT[kind] for kind, passed in _test(plain(text)).items() if passed)
 
 
-def _classify(text: str) -> list[int]:
+@per_word(dtype="uint32")
+def _classify(text: str) -> int:
     # Of an unlisted word, only the case matters.
     is_word = text.isascii() and text.isalpha() and not text.isupper()
     if is_word and text.lower() not in _LISTED:
         text = "Word" if text[0].isupper() else "word"
-    return [_bits(text)]
+    return _bits(text)
 
 
 _BIT = {kind: 1 << place for place, kind in enumerate(_test(""))}
 _BITS = numpy.array(list(_BIT.values()), dtype="uint32")[:, None]
 _BEFORE_CITATION = _BIT["stop"] | _BIT["closer"] | _BIT["bracket"]
-_KINDS = WordTable(_classify, 1, "uint32")
 
 
 class _Marks:
@@ -112,7 +112,7 @@ def find_citation_candidates(tokens: Tokens, *, anywhere: bool = False) -> Ints:
 
     anywhere: Also find each "[" before a number.
     """
-    kinds = _KINDS.column(tokens.words)
+    kinds = _classify(tokens.words)
     (suspects,) = (kinds[1:] & _BIT["citation"] != 0).nonzero()
     if not numpy.count_nonzero(kinds[suspects] & _BEFORE_CITATION):
         return suspects[:0]
@@ -129,7 +129,7 @@ def read_punctuation(tokens: Tokens, *, strict: bool) -> Punctuation:
     strict: Also rule out the gaps that `SentenceStarts.v1` never learned to judge:
         after an initial or a title, and most of those where a space is missing.
     """
-    marks, glued = _Marks(_KINDS.column(tokens.words)), tokens.is_glued
+    marks, glued = _Marks(_classify(tokens.words)), tokens.is_glued
     has, after, closed = marks.has, marks.after, marks.closed
     ruled_out = (
         has["never_first"]

@@ -6,9 +6,10 @@ from spacy.util import registry
 from ...arrays.ragged import run_counts
 from ...arrays.sentences import Sentences
 from ...arrays.words import Feature
-from ..interface import CoherenceModel, Traits
-from .bigrams import Symbols
-from .model import build_hmm
+from ..baseline import trained_by
+from ..interface import CoherenceModel
+from .emissions import Symbols
+from .model import Estimator, build_hmm
 
 _ANY_NUMBER = numpy.uint64(0)
 
@@ -24,8 +25,8 @@ def build_content_hmm_v1(n_states: int = 20, smoothing: float = 0.01) -> Coheren
     Returns:
         A model that needs training.
     """
-    traits = Traits(training_vars="--vars.config content_hmm")
-    return build_hmm("content_hmm", read_words, n_states, smoothing, traits)
+    estimator = Estimator(read_words, n_states, smoothing)
+    return build_hmm("content_hmm", estimator, trained_by("content_hmm"))
 
 
 def read_words(sentences: Sentences) -> Symbols:

@@ -5,17 +5,16 @@ from functools import partial
 import numpy
 from spacy.util import registry
 
-from ...arrays.ragged import run_counts
+from ...arrays.ragged import follow, run_counts
 from ...arrays.sentences import Sentences
+from ...arrays.words import ODD_MULTIPLIER
 from ...errors import InputError
 from ...settings import check_int
-from ..interface import CoherenceModel, Traits
+from ..baseline import trained_by
+from ..interface import CoherenceModel
 from ..needs import Needs
-from .bigrams import Symbols
-from .model import build_hmm
-
-# Joins two hashes into one. Saved weights depend on it.
-_ODD_MULTIPLIER = numpy.uint64(0x9E3779B97F4A7C15)
+from .emissions import Symbols
+from .model import Estimator, build_hmm
 
 
 @registry.architectures("spacy_coherence.SyntaxHMM.v1")
@@ -33,11 +32,8 @@ def build_syntax_hmm_v1(
         A model that needs training.
     """
     read = partial(read_d_sequences, depth=check_int("depth", depth, minimum=1))
-    traits = Traits(
-        needs=Needs.TAGS | Needs.PARSE,
-        training_vars="--vars.config syntax_hmm --vars.pipeline en_core_web_sm",
-    )
-    return build_hmm("syntax_hmm", read, n_states, smoothing, traits)
+    traits = trained_by("syntax_hmm", Needs.TAGS | Needs.PARSE)
+    return build_hmm("syntax_hmm", Estimator(read, n_states, smoothing), traits)
 
 
 def read_d_sequences(sentences: Sentences, depth: int) -> Symbols:
@@ -60,10 +56,7 @@ def read_d_sequences(sentences: Sentences, depth: int) -> Symbols:
     labels = labels * ~is_kept
     for _ in range(min(depth, longest)):
         is_kept = is_kept[heads]
-    phrases = numpy.where(is_kept, tokens, heads)
-    # Each pass doubles how far up a token has looked for one that is kept.
-    for _ in range(longest.bit_length()):
-        phrases = phrases[phrases]
+    phrases = follow(numpy.where(is_kept, tokens, heads), longest)
     firsts = numpy.unique(phrases, return_index=True)[1]
-    keys = labels[is_kept] * _ODD_MULTIPLIER + tags[firsts]
+    keys = labels[is_kept] * ODD_MULTIPLIER + tags[firsts]
     return Symbols(keys, run_counts(is_kept, sentences.lengths))

@@ -5,20 +5,33 @@ does so up a parse tree, and the recurrent one along a chain, where the halves o
 are the paper's V and W.
 """
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import islice
 from typing import Any, TypeAlias
 
 import numpy
+from spacy.strings import hash_string
 from spacy.util import registry
-from thinc.api import Model, Ragged, reduce_max, uniform_init
+from spacy.vocab import Vocab
+from thinc.api import Model, Ragged, reduce_max, to_numpy, uniform_init
 
+from ...arrays.ragged import Ints, find, run_starts
 from ...arrays.sentences import Sentences
+from ...arrays.vectors import principal_components
+from ...arrays.words import Feature
 from ...settings import check_choice, check_int
 from ..layers import Array, sum_rows
 from ..needs import Needs
-from .embed import embed_words
-from .trees import Trees, binarize, chains
+from .trees import Trees, binarize
+
+# Rarer words share row 0, so that it is trained for the words that are never seen.
+_MIN_COUNT = 2
+# How many of a vectors table's words are kept, beside those of the corpus.
+_N_TABLE_WORDS = 30_000
+# The standard deviation that a table is scaled to.
+_VECTOR_SCALE = 0.5
 
 Encoder: TypeAlias = Model[Sentences, Array]
 
@@ -57,7 +70,7 @@ def build_recursive_v1(width: int = 50, pooling: str = "root") -> Encoder:
 
 def _build_encoder(name: str, width: int, pooling: str, **shapes: Any) -> Encoder:
     width = check_int("width", width, minimum=1)
-    embed = embed_words(width)
+    embed = _embed_words(width)
     shapes["W"] = (2 * width, width)
     return Model(
         name,
@@ -78,13 +91,15 @@ def _init(shapes: dict[str, Any], model: Model, X: Any = None, Y: Any = None) ->
 
 
 def _forward(model: Model, batch: Sentences, is_train: bool) -> tuple[Array, Callable]:
-    is_chain, lengths = model.has_param("h0"), batch.lengths
-    trees = chains(lengths) if is_chain else binarize(batch.heads, lengths)
     leaves, backprop_words = model.get_ref("embed")(batch, is_train)
-    n_words = len(leaves)
-    if is_chain:
-        h0: Array = model.get_param("h0")
-        leaves = model.ops.xp.concatenate([leaves, h0.repeat(len(batch), axis=0)])
+    if is_chain := model.has_param("h0"):
+        # A chain is the tree in which a starting state heads all the sentence's words.
+        words = numpy.insert(numpy.arange(len(leaves)), batch.starts, -1)
+        leaves, backprop_leaves = take_rows(model, leaves, "h0", words)
+        lengths = batch.lengths + 1
+        trees = binarize(run_starts(lengths).repeat(lengths), lengths)
+    else:
+        trees = binarize(batch.heads, batch.lengths)
     nodes, backprop_compose = _compose(model, leaves, trees)
     # Pooling the roots is taking the maximum of one node per sentence.
     is_pooled = model.attrs["pooling"] == "max"
@@ -95,11 +110,21 @@ def _forward(model: Model, batch: Sentences, is_train: bool) -> tuple[Array, Cal
     def backprop(d_pooled: Array) -> None:
         d_nodes = sum_rows(model, backprop_pool(d_pooled).data, rows, len(nodes))
         d_leaves = backprop_compose(d_nodes)
-        if is_chain:
-            model.inc_grad("h0", d_leaves[n_words:].sum(axis=0, keepdims=True))
-        backprop_words(d_leaves[:n_words])
+        backprop_words(backprop_leaves(d_leaves) if is_chain else d_leaves)
 
     return pooled, backprop
+
+
+def take_rows(model: Model, X: Array, param: str, rows: Ints) -> tuple[Array, Callable]:
+    """Take some rows of X. Negative ones are those of one of the model's params."""
+    table = model.ops.xp.concatenate([X, model.get_param(param)])
+
+    def backprop(d_rows: Array) -> Array:
+        d_table = sum_rows(model, d_rows, rows % len(table), len(table))
+        model.inc_grad(param, d_table[len(X) :])
+        return d_table[: len(X)]
+
+    return table[rows], backprop
 
 
 def _compose(model: Model, leaves: Array, trees: Trees) -> tuple[Array, Callable]:
@@ -123,3 +148,56 @@ def _compose(model: Model, leaves: Array, trees: Trees) -> tuple[Array, Callable
         return d_leaves
 
     return nodes, backprop
+
+
+def _embed_words(width: int) -> Model[Sentences, Array]:
+    """Build a layer that adds a fixed vector and a learned one for each word."""
+    attrs: dict[str, Any] = {"fixed": numpy.zeros((1, width), dtype="float32")}
+    attrs.update(fixed_words=_hashes([]), learned_words=_hashes([]), dropout_rate=0.0)
+    return Model("embed_words", _embed, params={"learned": None}, attrs=attrs)
+
+
+def fit_words(model: Model, counts: Counter[str], vocab: Vocab) -> None:
+    """Make the embedding tables for these lower-cased words, from any vectors."""
+    width = model.attrs["fixed"].shape[1]
+    frequent = [word for word, count in counts.items() if count >= _MIN_COUNT]
+    shape = (len(frequent) + 1, width)
+    model.attrs["learned_words"] = numpy.sort(_hashes(frequent))
+    model.set_param("learned", uniform_init(model.ops, shape, lo=-0.1, hi=0.1))
+
+    known = _words_with_vectors(counts, vocab)
+    fixed = numpy.zeros((len(known) + 1, width), dtype="float32")
+    if known:
+        vectors = to_numpy(vocab.vectors.get_batch(known))
+        reduced = principal_components(vectors, width)
+        spread = reduced[:, : vectors.shape[1]].std() or 1
+        fixed[1:] = reduced * _VECTOR_SCALE / spread
+    model.attrs.update(fixed=fixed, fixed_words=_hashes(known))
+
+
+def _hashes(words: Iterable[str]) -> Ints:
+    return numpy.fromiter(map(hash_string, words), "uint64")
+
+
+def _words_with_vectors(corpus_words: Iterable[str], vocab: Vocab) -> list[str]:
+    """List the table's first words and the corpus's, in the order of their hashes."""
+    table_words = (vocab.strings[key] for key in vocab.vectors)
+    first = islice((word for word in table_words if word.islower()), _N_TABLE_WORDS)
+    words = {*first, *filter(vocab.has_vector, corpus_words)}
+    return sorted(words, key=hash_string)
+
+
+def _embed(model: Model, batch: Sentences, is_train: bool) -> tuple[Array, Callable]:
+    forms = batch.words.feature(Feature.FORM)
+    learned: Array = model.get_param("learned")
+    rows = find(model.attrs["learned_words"], forms) + 1
+    fixed_rows = find(model.attrs["fixed_words"], forms) + 1
+    if is_train:
+        hidden = numpy.random.random(len(forms)) < model.attrs["dropout_rate"]
+        rows[hidden] = fixed_rows[hidden] = 0
+
+    def backprop(d_vectors: Array) -> None:
+        model.inc_grad("learned", sum_rows(model, d_vectors, rows, len(learned)))
+
+    fixed = model.ops.asarray2f(model.attrs["fixed"][fixed_rows])
+    return learned[rows] + fixed, backprop

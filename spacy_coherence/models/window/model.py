@@ -1,6 +1,8 @@
-"""`Window.v1`: an encoder, a classifier of windows, and the score of Eq. 8."""
+"""`Window.v1`: a classifier of windows, with the cost of Eq. 6 and score of Eq. 8."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -9,14 +11,16 @@ from spacy.util import registry
 from thinc.api import Model, to_numpy
 
 from ...arrays.ragged import Ints, run_sums
+from ...arrays.sentences import Sentences
 from ...errors import InputError
+from ...lang.spelling import plain
 from ...settings import check_choice, check_int, check_number
-from ..interface import CoherenceModel, Orders, Scores, Traits, build_method
-from ..layers import Array, dense, initialize_layers, no_backprop, sum_rows
+from ..baseline import require_initialized, trained_by, usable_batches, weighted_layer
+from ..interface import CoherenceModel, Orders, Scores, build_method
+from ..layers import Array, dense, initialize_layers
 from ..needs import Needs
-from .encoders import Encoder, small_uniform
-from .trainer import WindowTrainer
-from .windows import NEGATIVES, windows_of
+from .encoders import Encoder, fit_words, small_uniform, take_rows
+from .windows import LABEL, NEGATIVES, Examples, windows_of
 
 
 @registry.architectures("spacy_coherence.Window.v1")
@@ -47,45 +51,36 @@ def build_window_v1(
             f"centre sentence: 3, 5 or 7, say, not {window_size!r}."
         )
     check_int("hidden_width", hidden_width, minimum=1)
-    scorer: Model = Model(
+    width = encoder.get_dim("nO")
+    # dense() starts from Glorot's uniform range, which is the paper's epsilon.
+    classifier: Model = Model(
+        "window_classifier",
+        _classify,
+        init=partial(_init, width),
+        layers=[dense(hidden_width, window_size * width), dense(1, hidden_width)],
+        params={"edges": None},
+    )
+    scorer = weighted_layer(
         "score_windows",
         _score,
         init=initialize_layers,
-        layers=[_build_classifier(window_size, encoder.get_dim("nO"), hidden_width)],
+        layers=[classifier],
         attrs={"window_size": window_size},
     )
     trainer = WindowTrainer(
         negatives=check_choice("negatives", negatives, tuple(NEGATIVES)),
         l2=check_number("l2", l2, minimum=0),
     )
-    traits = Traits(
-        needs=encoder.attrs.get("needs", Needs.NOTHING),
-        training_vars=f"--vars.config {encoder.name}",
-    )
+    traits = trained_by(encoder.name, encoder.attrs.get("needs", Needs.NOTHING))
     return build_method("window", encoder, scorer, trainer=trainer, traits=traits)
 
 
-def _score(
-    model: Model, inputs: tuple[Array, Orders], is_train: bool
-) -> tuple[Scores, Callable]:
-    vectors, orders = inputs
-    windows = windows_of(orders, model.attrs["window_size"])
-    logits = to_numpy(model.layers[0].predict((vectors, windows))).astype("float64")
+def _score(scorer: Model, vectors: Array, orders: Orders) -> Scores:
+    windows = windows_of(orders, scorer.attrs["window_size"])
+    logits = to_numpy(scorer.layers[0].predict((vectors, windows))).astype("float64")
     log_p = -numpy.logaddexp(0, -logits)
     mean_log_p = run_sums(log_p, orders.lengths) / orders.lengths
-    return Scores(numpy.exp(mean_log_p), numpy.exp(log_p)), no_backprop
-
-
-def _build_classifier(size: int, width: int, hidden_width: int) -> Model:
-    """Build Eq. 4 and 5, which map sentence vectors and windows of them to logits."""
-    # dense() starts from Glorot's uniform range, which is the paper's epsilon.
-    return Model(
-        "window_classifier",
-        _classify,
-        init=partial(_init, width),
-        layers=[dense(hidden_width, size * width), dense(1, hidden_width)],
-        params={"edges": None},
-    )
+    return Scores(numpy.exp(mean_log_p), numpy.exp(log_p))
 
 
 def _init(width: int, model: Model, X: Any = None, Y: Any = None) -> None:
@@ -96,22 +91,69 @@ def _init(width: int, model: Model, X: Any = None, Y: Any = None) -> None:
 def _classify(
     model: Model, inputs: tuple[Array, Ints], is_train: bool
 ) -> tuple[Array, Callable]:
-    xp = model.ops.xp
+    """Map sentence vectors and windows of them to logits, by Eq. 4 and 5."""
     vectors, windows = inputs
     hidden_layer, output_layer = model.layers
-    # START and END are negative, so they index the last two rows.
-    table = xp.concatenate([vectors, model.get_param("edges")])
-    rows = windows.ravel() % len(table)
-    joined = table[rows].reshape(len(windows), -1)
-    sums, backprop_hidden = hidden_layer(joined, is_train)
-    hidden = xp.tanh(sums)
+    rows, backprop_rows = take_rows(model, vectors, "edges", windows.ravel())
+    sums, backprop_hidden = hidden_layer(rows.reshape(len(windows), -1), is_train)
+    hidden = model.ops.xp.tanh(sums)
     logits, backprop_output = output_layer(hidden, is_train)
 
     def backprop(d_logits: Array) -> Array:
-        d_hidden = backprop_output(d_logits[:, None])
-        d_rows = backprop_hidden(d_hidden * (1 - hidden**2)).reshape(len(rows), -1)
-        d_table = sum_rows(model, d_rows, rows, len(table))
-        model.inc_grad("edges", d_table[len(vectors) :])
-        return d_table[: len(vectors)]
+        d_sums = backprop_output(d_logits[:, None]) * model.ops.dtanh(hidden)
+        return backprop_rows(backprop_hidden(d_sums).reshape(rows.shape))
 
     return logits[:, 0], backprop
+
+
+@dataclass(frozen=True)
+class WindowTrainer:
+    negatives: str
+    l2: float
+
+    def initialize(self, model: CoherenceModel, corpus: Iterable[Sentences]) -> None:
+        counts: Counter[str] = Counter()
+        targets: Counter[float] = Counter()
+        for sentences in usable_batches(corpus):
+            counts.update(plain(text).lower() for text in sentences.words.token_texts())
+            targets.update(self._examples(model, sentences).targets.tolist())
+        if len(targets) < 2:
+            raise InputError(
+                "The window model has nothing to learn from: every training document "
+                f'has the same doc.cats["{LABEL}"]. Give it texts of both kinds.'
+            )
+        model.initialize()
+        encoder = model.get_ref("encoder")
+        fit_words(encoder.get_ref("embed"), counts, sentences.docs[0].vocab)
+        # A missing parse should stop the run now, before anything is saved.
+        encoder.predict(sentences)
+        model.attrs["n_examples"] = targets.total()
+
+    def backprop(self, model: CoherenceModel, sentences: Sentences) -> float:
+        require_initialized("n_examples" in model.attrs)
+        encoder = model.get_ref("encoder")
+        classifier = model.get_ref("scorer").layers[0]
+        windows, targets = self._examples(model, sentences)
+        vectors, backprop_encoder = encoder.begin_update(sentences)
+        logits, backprop_classifier = classifier.begin_update((vectors, windows))
+        xp, targets = model.ops.xp, model.ops.xp.asarray(targets)
+        log_p = -xp.logaddexp(0, -logits.astype("float64"))
+        d_logits = (xp.exp(log_p) - targets) / len(targets)
+        backprop_encoder(backprop_classifier(d_logits.astype(logits.dtype)))
+        cross_entropy = float(((1 - targets) * logits - log_p).mean())
+        return cross_entropy + self._backprop_penalty(model)
+
+    def _examples(self, model: CoherenceModel, sentences: Sentences) -> Examples:
+        size = model.get_ref("scorer").attrs["window_size"]
+        return NEGATIVES[self.negatives](sentences, size)
+
+    def _backprop_penalty(self, model: CoherenceModel) -> float:
+        """Apply the L2 penalty: Q / 2M times the squared weights, for M examples."""
+        rate = self.l2 / model.attrs["n_examples"]
+        squares = 0.0
+        for layer in model.walk():
+            if layer.has_param("W"):
+                W: Array = layer.get_param("W")
+                layer.inc_grad("W", rate * W)
+                squares += float((W * W).sum())
+        return rate / 2 * squares

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy
 
-from ...arrays.ragged import Ints, run_ids, run_starts
+from ...arrays.ragged import Ints, run_ids
 
 
 @dataclass(frozen=True)
@@ -26,22 +26,6 @@ class Trees:
             nodes = self.children[parents - self.n_leaves].ravel()
             levels.append((parents, nodes))
         return levels
-
-
-def chains(lengths: Ints) -> Trees:
-    """Build trees that take in a word at a time, as a recurrent network does.
-
-    The leaves are the tokens, followed by a starting state for each sentence.
-    """
-    tokens = numpy.arange(lengths.sum())
-    n_leaves = len(tokens) + len(lengths)
-    previous = n_leaves + tokens - 1
-    previous[run_starts(lengths)] = numpy.arange(len(tokens), n_leaves)
-    children = numpy.column_stack([previous, tokens])
-    roots = n_leaves + lengths.cumsum() - 1
-    ids = run_ids(lengths)
-    node_ids = numpy.concatenate([ids, numpy.arange(len(lengths)), ids])
-    return Trees(n_leaves, children, roots, node_ids)
 
 
 def binarize(heads: Ints, lengths: Ints) -> Trees:

@@ -1,6 +1,7 @@
 """The windows of an order, and the examples that the model learns from."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy
@@ -33,30 +34,22 @@ def windows_of(orders: Orders, size: int) -> Ints:
     return windows
 
 
-def replaced_centres(sentences: Sentences, size: int) -> Examples:
-    """Pair each true window with a copy centred on another sentence of its text."""
+def other_centres(sentences: Sentences, size: int, *, swap: bool) -> Examples:
+    """Pair each true window with a copy centred on another sentence of its text.
+
+    swap: If the window has that sentence already, put the old centre in its place. Or
+        else the model would learn that similar neighbours are a sign of damage.
+    """
     orders = Orders.as_written(sentences)
     true = windows_of(orders, size)
     lengths = orders.lengths.repeat(orders.lengths)
     positions = run_positions(orders.lengths)
     others = (positions + numpy.random.randint(1, lengths)) % lengths
-    false = true.copy()
+    false, centre = true.copy(), [size // 2]
     false[:, size // 2] += others - positions
+    if swap:
+        numpy.copyto(false, true[:, centre], where=true == false[:, centre])
     return Examples(numpy.vstack([true, false]), numpy.repeat([1.0, 0.0], len(true)))
-
-
-def swapped_centres(sentences: Sentences, size: int) -> Examples:
-    """Make examples like `replaced_centres`, but swap a sentence already in the window.
-
-    If it stood in the window twice, the model would learn that similar neighbours are a
-    sign of damage.
-    """
-    examples = replaced_centres(sentences, size)
-    # These are views, so the change lands in `examples`.
-    true, false = numpy.split(examples.windows, 2)
-    centre = [size // 2]
-    numpy.copyto(false, true[:, centre], where=true == false[:, centre])
-    return examples
 
 
 def labelled_texts(sentences: Sentences, size: int) -> Examples:
@@ -77,7 +70,7 @@ def read_label(doc: Doc) -> bool:
 
 
 NEGATIVES: dict[str, Callable[[Sentences, int], Examples]] = {
-    "swapped": swapped_centres,
-    "replaced": replaced_centres,
+    "swapped": partial(other_centres, swap=True),
+    "replaced": partial(other_centres, swap=False),
     "labelled": labelled_texts,
 }

@@ -1,4 +1,4 @@
-"""Cluster sentences by their bigrams, and fit a language model to each cluster."""
+"""The language models by which an HMM's states emit sentences."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ from ...arrays.ragged import Floats, Ints, find, run_ids, run_positions, run_sum
 from ..saved import Saved
 
 _CLUSTERING_ROUNDS = 8
-empty: Callable[[], Any] = partial(numpy.zeros, 0)
+_empty: Callable[[], Any] = partial(numpy.zeros, 0)
 
 
 class Symbols(NamedTuple):
@@ -56,13 +56,13 @@ def cluster(symbols: Symbols, n_clusters: int) -> Ints:
 class BigramModels(Saved):
     """A bigram language model for each state, with Lidstone smoothing."""
 
-    known: NDArray[numpy.uint64] = field(default_factory=empty)
+    known: NDArray[numpy.uint64] = field(default_factory=_empty)
     """The symbols' hashes, sorted."""
-    seen: Ints = field(default_factory=empty)
+    seen: Ints = field(default_factory=_empty)
     """Each bigram that a state has emitted, as bigram × states + state, sorted."""
-    boosts: Floats = field(default_factory=empty)
+    boosts: Floats = field(default_factory=_empty)
     """The log of how much likelier each of those is than one that it has not."""
-    floors: Floats = field(default_factory=empty)
+    floors: Floats = field(default_factory=_empty)
     """log P(b | a) of any that it has not: a row per state, a column per a."""
 
     @classmethod
@@ -90,3 +90,43 @@ class BigramModels(Saved):
             logs = floors[bigrams // width] + self.boosts[rows] * (rows >= 0)
             columns.append(numpy.bincount(owners, logs[ids], len(symbols.lengths)))
         return numpy.column_stack(columns)
+
+
+@dataclass(slots=True)
+class UnigramModels(Saved):
+    """A unigram language model for each state, with Dirichlet smoothing."""
+
+    known: NDArray[numpy.uint64] = field(default_factory=_empty)
+    """The symbols' hashes, sorted."""
+    log_ratios: Floats = field(default_factory=_empty)
+    """log P(symbol | state) / P(symbol), with a row per state."""
+
+    @classmethod
+    def fit(
+        cls, symbols: Symbols, states: Ints, n_states: int, smoothing: float
+    ) -> tuple["UnigramModels", Floats]:
+        """Count the models, and give each sentence's emissions without its own counts.
+
+        With them, as in a Gibbs sampler's step, it would hardly ever leave its state.
+        """
+        known, ids = numpy.unique(symbols.keys, return_inverse=True)
+        sentences = run_ids(symbols.lengths)
+        owners, shares = states[sentences], numpy.bincount(ids) / len(ids)
+        counts = numpy.tile(smoothing * shares, (n_states, 1))
+        numpy.add.at(counts, (owners, ids), 1)
+        totals = numpy.bincount(owners, minlength=n_states) + smoothing
+        ratios = counts / totals[:, None] / shares
+        models = cls(known, numpy.log(ratios).astype("float32"))
+        entries = Bags.collect(sentences, ids, len(states))[1]
+        rest = counts[owners, ids] - numpy.bincount(entries)[entries]
+        rest /= (totals[owners] - symbols.lengths[sentences]) * shares[ids]
+        emissions = models.emissions(symbols)
+        held_out = run_sums(numpy.log(rest), symbols.lengths)
+        emissions[range(len(states)), states] = held_out
+        return models, emissions
+
+    def emissions(self, symbols: Symbols) -> Floats:
+        """Sum the log ratios of each sentence's known symbols, under each state."""
+        ids = find(self.known, symbols.keys)
+        logs = (numpy.append(ratios, 0)[ids] for ratios in self.log_ratios)
+        return numpy.column_stack([run_sums(row, symbols.lengths) for row in logs])

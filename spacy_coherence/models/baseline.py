@@ -1,0 +1,85 @@
+"""The layers and the steps of training that the papers' models share."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy
+from thinc.api import Model
+
+from ..arrays.ragged import Floats, Ints
+from ..arrays.sentences import Sentences
+from ..errors import InputError
+from .interface import NOT_INITIALIZED, NOTHING_TO_LEARN, Traits, settings_of
+from .layers import no_backprop
+from .needs import Needs
+
+
+def weighted_layer(name: str, function: Callable, **parts: Any) -> Model:
+    """Build a layer without backprop that returns `function(layer, *inputs)`.
+
+    parts: Its params, attrs and so on, as thinc's Model takes them.
+    """
+    return Model(name, partial(_forward, function, True), **parts)
+
+
+def plain_layer(name: str, function: Callable) -> Model:
+    """Build a layer that returns `function(*inputs)`.
+
+    Bind settings to the function: saved attrs would undo an override of the config.
+    """
+    return Model(name, partial(_forward, function, False))
+
+
+def _forward(
+    function: Callable, has_weights: bool, layer: Model, X: Any, is_train: bool
+) -> tuple[Any, Callable]:
+    inputs = X if isinstance(X, tuple) else (X,)
+    return function(layer, *inputs) if has_weights else function(*inputs), no_backprop
+
+
+def once_per_pair(
+    function: Callable[[Ints, Ints], Floats], earlier: Ints, later: Ints
+) -> Floats:
+    """Compute a value for each distinct pair, as a text's orders share most links."""
+    base = later.max(initial=0) + 1
+    pairs, ids = numpy.unique(earlier * base + later, return_inverse=True)
+    return function(*numpy.divmod(pairs, base))[ids]
+
+
+def trained_by(config: str, needs: Needs = Needs.NOTHING, variant: str = "") -> Traits:
+    """Return the traits of a method that the named file in configs/ trains."""
+    pipeline = " --vars.pipeline en_core_web_sm" if Needs.PARSE in needs else ""
+    return Traits(variant, needs, training_vars=f"--vars.config {config}{pipeline}")
+
+
+def usable_batches(corpus: Iterable[Sentences]) -> Iterator[Sentences]:
+    """Yield the batches that have a text of two sentences. Raise if there are none."""
+    is_empty = True
+    for batch in corpus:
+        if batch.counts.max() > 1:
+            is_empty = False
+            yield batch
+    if is_empty:
+        raise InputError(NOTHING_TO_LEARN)
+
+
+def require_initialized(is_initialized: bool) -> None:
+    if not is_initialized:
+        raise InputError(NOT_INITIALIZED)
+
+
+@dataclass(frozen=True)
+class CountingTrainer:
+    """A trainer that does all its work in `initialize`, by counting the corpus."""
+
+    count: Callable[[Model, Iterable[Sentences]], None]
+
+    def initialize(self, model: Model, corpus: Iterable[Sentences]) -> None:
+        self.count(model, usable_batches(corpus))
+        settings_of(model).is_trained = True
+
+    def backprop(self, model: Model, sentences: Sentences) -> float:
+        require_initialized(settings_of(model).is_trained)
+        return 0.0

@@ -1,0 +1,154 @@
+"""Search for the best order of a text's sentences, with any method's scores.
+
+A text is searched a section at a time, which keeps the time linear in its length.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from itertools import permutations
+from typing import TypeAlias
+
+import numpy
+
+from ..arrays.ragged import Floats, Ints, run_starts
+from .interface import Hints, Orders, Scores, score_pairs
+
+_ROUNDING = 1e-6
+# Every order of this many sentences is tried. A long text has many paragraphs, and
+# each would pay for that.
+_MAX_EXACT, _MAX_EXACT_PARAGRAPH = 8, 6
+_MAX_BLOCK = 3
+_MAX_SWEEPS = 4
+# In a longer stretch, only the moves whose new neighbours look best are scored in full.
+_MAX_THOROUGH = 16
+_N_SHORTLISTED = 8
+# Hints depend a little on the order that they are read in, so each reading after
+# the first is of the best guess so far, and their sum counts.
+_N_READINGS = 3
+
+Score: TypeAlias = Callable[[Orders], Scores]
+Choose: TypeAlias = Callable[[Ints], Ints]
+"""Returns the best of some rows, each of which is an order of one section."""
+
+
+def best_order(score: Score, run_lengths: Ints) -> Ints:
+    """Reorder sentences 0 to n - 1 within runs, never scoring below the given order."""
+    max_exact = _MAX_EXACT if run_lengths.sum() <= _MAX_EXACT else _MAX_EXACT_PARAGRAPH
+
+    def improve(choose: Choose, section: Ints) -> Ints:
+        if len(section) <= max_exact:
+            return choose(section[_every_order(len(section))])
+        return _climb(score, choose, section)
+
+    return _search(score, improve, run_lengths, section_size=64, n_neighbours=4)
+
+
+def guided_order(
+    score: Score, hint: Callable[[Ints], Hints], run_lengths: Ints, max_orders: int
+) -> Ints:
+    """Search like `best_order`, but score only the orders that the hints rank best."""
+
+    def improve(choose: Choose, section: Ints) -> Ints:
+        rows = _every_order(len(section))
+        if len(rows) <= max_orders:
+            return choose(section[rows])
+        merits = numpy.zeros(len(rows))
+        read: list[int] = []
+        while (best := int(merits.argmax())) not in read and len(read) < _N_READINGS:
+            read.append(best)
+            merits += _merits(hint(section[rows[best]]), rows[best].argsort()[rows])
+        likeliest = numpy.argsort(-merits[1:], kind="stable")[: max_orders - 1] + 1
+        return choose(section[rows[[0, *likeliest]]])
+
+    return _search(score, improve, run_lengths, section_size=8, n_neighbours=1)
+
+
+def _search(
+    score: Score,
+    improve: Callable[[Choose, Ints], Ints],
+    run_lengths: Ints,
+    section_size: int,
+    n_neighbours: int,
+) -> Ints:
+    """Improve each section in turn, scoring it between its fixed neighbours."""
+    given = numpy.arange(run_lengths.sum())
+    order = given.copy()
+    for start, stop in _sections(run_lengths, section_size):
+        before = order[max(0, start - n_neighbours) : start]
+        choose = partial(_choose, score, before, order[stop : stop + n_neighbours])
+        order[start:stop] = improve(choose, order[start:stop])
+    if (order == given).all():
+        return given
+    # Sections were judged apart, and the whole may disagree.
+    found, original = score(Orders.from_lists([order, given])).orders
+    return order if found > original else given
+
+
+def _sections(run_lengths: Ints, size: int) -> Iterator[tuple[int, int]]:
+    """Yield section bounds. They overlap by half, so a sentence can cross a seam."""
+    for first, length in zip(run_starts(run_lengths), run_lengths, strict=True):
+        if length > 1:
+            for offset in range(0, max(1, length - size // 2), size // 2):
+                yield first + offset, first + min(length, offset + size)
+
+
+def _choose(score: Score, before: Ints, after: Ints, rows: Ints) -> Ints:
+    """Return the best row. The first wins unless beaten by over a rounding error."""
+    left, right = (numpy.tile(edge, (len(rows), 1)) for edge in (before, after))
+    whole = numpy.hstack([left, rows, right])
+    scores = score(Orders(whole.ravel(), numpy.full(len(rows), whole.shape[1]))).orders
+    return rows[scores.argmax() if scores.max() > scores[0] * (1 + _ROUNDING) else 0]
+
+
+@cache
+def _every_order(n_sentences: int) -> Ints:
+    """List all permutations, one per row. The first is the given order."""
+    return numpy.array(list(permutations(range(n_sentences))))
+
+
+def _climb(score: Score, choose: Choose, order: Ints) -> Ints:
+    """Move each sentence, alone or with the next few, to where it does most good."""
+    members = numpy.sort(order)
+    links = score_pairs(score, members) if len(order) > _MAX_THOROUGH else None
+    for _ in range(_MAX_SWEEPS):
+        start = order
+        for sentence in start:
+            place = int(numpy.flatnonzero(order == sentence)[0])
+            sizes = range(1, min(_MAX_BLOCK, len(order) - place) + 1)
+            rows = numpy.vstack([order, *(_moves(order, place, n) for n in sizes)])
+            # A method that needs more than two sentences gives NaN for a pair.
+            if links is not None and not numpy.isnan(links).any():
+                rows = rows[_shortlist(links, members.searchsorted(rows))]
+            if len(rows) > 1:
+                order = choose(rows)
+        if (order == start).all():
+            break
+    return order
+
+
+def _shortlist(links: Floats, rows: Ints) -> list[int]:
+    """Pick the first row, and a few whose adjacent pairs score better than its own."""
+    totals = links[rows[:, :-1], rows[:, 1:]].sum(axis=1)
+    best = numpy.argsort(-totals, kind="stable")[:_N_SHORTLISTED]
+    return [0, *best[totals[best] > totals[0] + _ROUNDING]]
+
+
+def _moves(order: Ints, place: int, size: int) -> Ints:
+    """List the orders made by moving a block of sentences to each possible place."""
+    block = order[place : place + size]
+    rest = numpy.delete(order, slice(place, place + size))
+    columns, targets = numpy.arange(len(order)), numpy.arange(len(rest) + 1)[:, None]
+    sources = numpy.where(columns < targets, columns, columns - size)
+    in_block = (targets <= columns) & (columns < targets + size)
+    sources = numpy.where(in_block, len(rest) + columns - targets, sources)
+    return numpy.append(rest, block)[sources]
+
+
+def _merits(hints: Hints, rows: Ints) -> Floats:
+    """Score how well each order agrees with the hints."""
+    earlier, later = numpy.triu_indices(rows.shape[1], 1)
+    return (
+        hints.opens[rows[:, 0]]
+        + hints.next[rows[:, :-1], rows[:, 1:]].sum(axis=1)
+        + hints.before[rows[:, earlier], rows[:, later]].sum(axis=1)
+    )
