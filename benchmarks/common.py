@@ -14,8 +14,11 @@ from spacy.tokens import Doc
 import spacy_coherence
 from spacy_coherence.runner.methods import METHODS
 from spacy_coherence.runner.pipelines import coherence_pipe
-from spacy_coherence.tasks.evaluate.metrics import ScoreOrders, Tally
-from spacy_coherence.tasks.evaluate.permutations import draw_permutations
+from spacy_coherence.tasks.evaluate.contests import (
+    ScoreOrders,
+    Tally,
+    draw_permutations,
+)
 
 Item = TypeVar("Item")
 

@@ -10,13 +10,12 @@ from spacy.tokens import Doc
 from spacy_coherence import from_sentences
 from spacy_coherence.arrays.topics import LINKS
 from spacy_coherence.report.figures import plot_grid
+from spacy_coherence.tasks.evaluate.contests import KINDS, Contest
 from spacy_coherence.tasks.evaluate.grid import (
     GRID,
     count_links,
     grid_outcomes,
 )
-from spacy_coherence.tasks.evaluate.metrics import Contest
-from spacy_coherence.tasks.evaluate.permutations import KINDS
 
 from .common import (
     draw,

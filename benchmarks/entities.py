@@ -8,7 +8,7 @@ import spacy
 import typer
 from spacy.tokens import Doc
 
-from spacy_coherence.tasks.evaluate.metrics import Tally
+from spacy_coherence.tasks.evaluate.contests import Tally
 
 from . import runs
 from .common import method_scorer, print_table, read_ordering, tally, with_interval

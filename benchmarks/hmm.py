@@ -9,7 +9,7 @@ import spacy
 import typer
 from spacy.tokens import Doc
 
-from spacy_coherence.tasks.evaluate.metrics import Tally
+from spacy_coherence.tasks.evaluate.contests import Tally
 
 from . import runs
 from .common import print_table, read_ordering

@@ -7,8 +7,13 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Doc
 
-from spacy_coherence.tasks.evaluate.contests import INTRUDER, draw_contest
-from spacy_coherence.tasks.evaluate.metrics import Contest, ScoreOrders, Tally
+from spacy_coherence.tasks.evaluate.contests import (
+    INTRUDER,
+    Contest,
+    ScoreOrders,
+    Tally,
+    draw_contest,
+)
 from spacy_coherence.tasks.evaluate.ratings import (
     Rated,
     count_words,

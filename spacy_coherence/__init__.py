@@ -30,14 +30,14 @@ if TYPE_CHECKING:
     from .runner.scorer import Scorer as Scorer
     from .tasks.check.checking import check_documents as check_documents
     from .tasks.compare.comparing import compare as compare
+    from .tasks.describing import explain_documents as explain_documents
+    from .tasks.describing import index_documents as index_documents
+    from .tasks.describing import score_documents as score_documents
+    from .tasks.evaluate.evaluate import Plan as Plan
     from .tasks.evaluate.evaluate import evaluate as evaluate
-    from .tasks.evaluate.plan import Plan as Plan
-    from .tasks.explain import explain_documents as explain_documents
     from .tasks.filter import filter_rows as filter_rows
     from .tasks.fit.fitting import fit as fit
-    from .tasks.indices import index_documents as index_documents
     from .tasks.reorder import reorder_documents as reorder_documents
-    from .tasks.score import score_documents as score_documents
     from .training.calibrate import calibrate as calibrate
     from .training.labels import add_labels as add_labels
     from .web.server import serve as serve
@@ -69,13 +69,13 @@ _LAZY = {
     "check_documents": "tasks.check.checking",
     "compare": "tasks.compare.comparing",
     "evaluate": "tasks.evaluate.evaluate",
-    "Plan": "tasks.evaluate.plan",
-    "explain_documents": "tasks.explain",
+    "Plan": "tasks.evaluate.evaluate",
+    "explain_documents": "tasks.describing",
     "filter_rows": "tasks.filter",
     "fit": "tasks.fit.fitting",
-    "index_documents": "tasks.indices",
+    "index_documents": "tasks.describing",
     "reorder_documents": "tasks.reorder",
-    "score_documents": "tasks.score",
+    "score_documents": "tasks.describing",
     "calibrate": "training.calibrate",
     "add_labels": "training.labels",
     "serve": "web.server",

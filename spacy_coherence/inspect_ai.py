@@ -1,6 +1,6 @@
 """A scorer for Inspect AI, which finds it by its entry point."""
 
-from statistics import fmean
+from collections import Counter
 from typing import Any
 
 from spacy.language import Language
@@ -11,9 +11,9 @@ from .analysis.notes import note_flags, notes
 from .documents.document import with_context
 from .documents.formats.markdown import parse_markdown
 from .extensions import warning_name
-from .faults import NOTES
 from .runner.pipelines import scoring_pipe
 from .runner.scorer import Scorer
+from .tasks.compare.comparing import share_notes
 from .wording import no_score
 
 try:
@@ -44,8 +44,7 @@ def note_shares() -> Any:
     def shares(scores: list[SampleScore]) -> dict[str, float]:
         described = (sample.score.metadata or {} for sample in scores)
         flags = [m["notes"] for m in described if "notes" in m and not m["warning"]]
-        kinds = (kind for kind in NOTES if any(kind in noted for noted in flags))
-        return {k: fmean(noted[k] for noted in flags if k in noted) for k in kinds}
+        return share_notes(Counter(flag for noted in flags for flag in noted.items()))
 
     return shares
 

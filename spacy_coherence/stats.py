@@ -19,36 +19,44 @@ def t_quantile(freedom: Any, error_rate: Any = 0.05) -> Any:
     return stdtrit(freedom, 1 - error_rate / 2)
 
 
-def centred_ranks(values: Values, labels: Values | None = None) -> Values:
-    """Rank each column among the rows of the same label, and subtract the mean rank."""
-    from scipy.stats import rankdata
-
-    labels = numpy.zeros(len(values), dtype=int) if labels is None else labels
-    levels = numpy.unique(values, return_inverse=True)[1].reshape(values.shape)
-    ranks = rankdata(levels + values.size * labels[:, None], axis=0)
-    sizes = numpy.bincount(labels)
-    return ranks - (sizes.cumsum() - (sizes - 1) / 2)[labels, None]
-
-
 def spearman(
-    first: Values, second: Values, held_fixed: Values | None = None
+    first: Values,
+    second: Values,
+    held_fixed: Values | None = None,
+    within: Values | None = None,
 ) -> float | None:
-    """Compute Spearman's ρ over the rows where `first` is not NaN.
+    """Compute Spearman's ρ where `first` is not NaN, or None if a side is constant.
 
-    Returns None if either side is constant. The ranks of the `held_fixed` columns are
-    regressed out of both sides first.
+    held_fixed: Columns whose ranks are regressed out of both sides first.
+    within: Each row's group, or -1 for none. The result is the mean of the groups' ρ.
     """
-    rows = ~numpy.isnan(first)
+    labels = numpy.zeros(len(first), dtype=int) if within is None else within
+    rows = ~numpy.isnan(first) & (labels >= 0)
     if rows.sum() < 2:
         return None
-    ranks = centred_ranks(numpy.column_stack([first, second])[rows])
+    labels = labels[rows]
+    ranks = _centred_ranks([first[rows], second[rows]], labels)
     if held_fixed is not None:
-        others = centred_ranks(held_fixed[rows])
+        others = _centred_ranks(held_fixed[rows].T, labels)
         ranks -= others @ numpy.linalg.lstsq(others, ranks, rcond=None)[0]
-    norms = numpy.linalg.norm(ranks, axis=0)
-    if norms.min() < 1e-6:
-        return None
-    return float(numpy.clip(ranks[:, 0] @ ranks[:, 1] / norms.prod(), -1, 1))
+    x, y = ranks.T
+    xx, yy, xy = (numpy.bincount(labels, terms) for terms in (x * x, y * y, x * y))
+    varies = numpy.minimum(xx, yy) > 1e-12
+    rhos = xy[varies] / (xx[varies] * yy[varies]) ** 0.5
+    return float(rhos.clip(-1, 1).mean()) if len(rhos) else None
+
+
+def _centred_ranks(columns: Iterable[Values], labels: Values) -> Values:
+    """Rank each column among the rows of the same label, and subtract the mean rank."""
+    # An offset for each label keeps its rows together in one overall ranking.
+    ranks = [_ranks(_ranks(column) + len(labels) * labels) for column in columns]
+    return numpy.column_stack(ranks) - _ranks(labels)[:, None]
+
+
+def _ranks(values: Values) -> Values:
+    """Do the work of scipy's `rankdata`, whose overhead would slow a bootstrap."""
+    _, levels, sizes = numpy.unique(values, return_inverse=True, return_counts=True)
+    return (sizes.cumsum() - (sizes - 1) / 2)[levels]
 
 
 def resample(statistic: Callable[[Values], Any], n_units: int, seed: int) -> Values:

@@ -43,5 +43,6 @@ def _outline(doc):
     if "dogs" in "".join(doc.user_data.get(CONTEXT, ())):
         notes.append(Verdict("off_prompt", 0, len(texts), 0.7, True))
     keys = [i for i, text in enumerate(texts) if text.startswith("She sells")]
-    kinds = ["off_prompt", "stray_paragraph", "unparagraphed"]
+    # As in the real models, a long text is not judged as a whole.
+    kinds = ["off_prompt"] * (len(texts) <= 200) + ["stray_paragraph", "unparagraphed"]
     return Outline(notes, keys, main_point=0, kinds=kinds)

@@ -8,9 +8,8 @@ import numpy
 import pytest
 
 from spacy_coherence import Scorer, render_comparison
-from spacy_coherence.tasks.compare.comparing import _rank
-from spacy_coherence.tasks.compare.differences import _Figures, estimate
-from spacy_coherence.tasks.compare.results import conclusion
+from spacy_coherence.tasks.compare.comparing import _rank, conclusion
+from spacy_coherence.tasks.compare.differences import Estimate, _Figures
 
 from .cli_helpers import records, rows, run, write_lines
 from .helpers import OTHER_TEXT, SALAD, STORY, TEXT, WITH_STRAY
@@ -91,7 +90,7 @@ def test_hand_worked_figures():
 def ranked(**systems):
     """Each system is given as its score for each prompt."""
     texts = [(name, *cell) for name, own in systems.items() for cell in own.items()]
-    return _rank(texts, {name: Counter() for name in systems}, [], 0)
+    return list(_rank(texts, {name: Counter() for name in systems}, [], 0))
 
 
 def on(prompts, score):
@@ -153,7 +152,7 @@ def test_like_systems_are_seldom_told_apart(n_systems, n, is_paired, few_resampl
     for seed in range(n_runs):
         # Scores crowd at both ends of the scale.
         scores = random.beta(0.6, 0.4, counts.shape)
-        lows = estimate(scores * counts, counts, seed).lows
+        lows = Estimate(scores * counts, counts, seed).lows
         n_sure += (lows[~numpy.eye(n_systems, dtype=bool)] > 0).any()
     assert n_sure <= 0.05 * n_runs
 
@@ -162,9 +161,9 @@ def test_a_real_lead_is_sure_and_easy_prompts_win_no_rank():
     random = numpy.random.default_rng(0)
     shared = random.uniform(0.2, 0.5, (20, 1)) + random.normal([0, 0.1], 0.05, (20, 2))
     sums = numpy.vstack([shared, [[0.95, 0]] * 20])
-    values, lows, _, order, _ = estimate(sums, (sums > 0) * 1.0, 0)
-    assert values[0, 0] < values[1, 1]
-    assert (order, lows[1, 0] > 0) == ([1, 0], True)
+    found = Estimate(sums, (sums > 0) * 1.0, 0)
+    assert found.values[0, 0] < found.values[1, 1]
+    assert (found.order, found.lows[1, 0] > 0) == ([1, 0], True)
 
 
 def test_names_and_groups_match_in_any_case():

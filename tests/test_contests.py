@@ -6,8 +6,11 @@ import math
 import pytest
 
 from spacy_coherence import from_sentences
-from spacy_coherence.tasks.evaluate.contests import draw_contest, score_by_length
-from spacy_coherence.tasks.evaluate.metrics import Contest
+from spacy_coherence.tasks.evaluate.contests import (
+    Contest,
+    draw_contest,
+    score_by_length,
+)
 
 from .helpers import COSINE, OTHER_TEXT, STORY, TEXT, load_with
 

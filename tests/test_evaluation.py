@@ -3,14 +3,18 @@ import pytest
 from spacy.training import Example
 
 from spacy_coherence import from_sentences
+from spacy_coherence.tasks.evaluate.contests import (
+    KINDS,
+    Contest,
+    Tally,
+    draw_permutations,
+)
 from spacy_coherence.tasks.evaluate.grid import (
     GRID,
     WEIGHT_NAMES,
     count_links,
     grid_outcomes,
 )
-from spacy_coherence.tasks.evaluate.metrics import Contest, Tally
-from spacy_coherence.tasks.evaluate.permutations import KINDS, draw_permutations
 
 from .helpers import COSINE, STORY, TEXT, cosine_pipeline, load_with, tagged_doc
 

@@ -177,7 +177,8 @@ def test_a_refit_keeps_what_the_user_added_or_changed(fitted, folder, tmp_path):
 
 def test_labels_that_differ_in_case_or_spacing_are_one():
     labels = [["Year 4", "year  4 ", "5"][n % 3] for n in range(len(TEXTS))]
-    sheet = Sheet.read(Scorer().documents(TEXTS), NUMBERS, None, labels, {"a": labels})
+    documents = list(Scorer().documents(TEXTS))
+    sheet = Sheet(documents, NUMBERS, None, labels, {"a": labels})
     assert set(sheet.groups) == set(sheet.subgroups["a"]) == {"Year 4", "5"}
 
 

@@ -10,7 +10,7 @@ import typer.main
 
 import spacy_coherence
 from spacy_coherence.cli import app
-from spacy_coherence.cli.flags import FLAGS, with_flags
+from spacy_coherence.cli.terminal import FLAGS, with_flags
 
 PACKAGE = Path(__file__).parents[1] / "spacy_coherence"
 MODULES = {

@@ -90,6 +90,17 @@ def test_one_context_serves_every_file_and_row():
         run("score in.jsonl --context dogs? --context-column prompt")
 
 
+@pytest.mark.parametrize(
+    "command", ["check", "filter --min-score 0 -o kept.jsonl", "reorder", "indices"]
+)
+@pytest.mark.parametrize("is_read", [True, False])
+def test_a_context_that_is_not_read_is_warned_of(command, is_read, monkeypatch):
+    monkeypatch.setattr(sc.Scorer, "uses_context", is_read)
+    write_lines({"text": SAFE})
+    told = run(f"{command} in.jsonl --context dogs?").stderr
+    assert told.count("does not read --context") == (not is_read)
+
+
 def test_check_reports_sure_notes_at_their_lines():
     result = run("check a.md")
     assert (result.exit_code, result.stdout.count("\n")) == (1, 1)
@@ -132,6 +143,20 @@ def test_compare_gives_each_system_its_share_of_texts_with_each_note():
     assert rows("compare in.jsonl")[1]["note_stray_paragraph"] == "0.5"
     assert "stray_paragraph 50.0%" in run("compare in.jsonl --html a.html").stdout
     assert "Stray paragraph 50.0%" in Path("a.html").read_text("utf-8")
+
+
+def test_compare_leaves_a_long_text_out_of_the_share_of_a_note_on_the_whole():
+    long = " ".join(f"We saw {n} birds." for n in range(201))
+    write_lines(
+        {"system": "a", "text": BREAD, "prompt": "dogs?"},
+        {"system": "a", "text": long, "prompt": "birds?"},
+        {"system": "b", "text": long, "prompt": "birds?"},
+    )
+    found = records("compare in.jsonl --context-column prompt")
+    assert {record["system"]: record["notes"] for record in found} == {
+        "a": {"off_prompt": 1, "stray_paragraph": 0.5, "unparagraphed": 0},
+        "b": {"stray_paragraph": 0, "unparagraphed": 0},
+    }
 
 
 def test_inspect_gives_the_share_of_answers_with_each_note():

@@ -219,7 +219,7 @@ class TestNothingIsLost:
 
 @pytest.mark.parametrize(("gap", "parts"), [("\n\n", "paragraphs"), (" ", "sentences")])
 def test_explain_refuses_more_than_it_can_hold(monkeypatch, gap, parts):
-    monkeypatch.setattr("spacy_coherence.tasks.explain.MAX_PARTS", len(STORY))
+    monkeypatch.setattr("spacy_coherence.tasks.describing.MAX_PARTS", len(STORY))
     texts = [gap.join(STORY), gap.join(STORY * 2)]
     fitting, huge = spacy_coherence.explain_documents(texts)
     assert len(fitting.sentences) == len(STORY)

@@ -19,7 +19,7 @@ from spacy_coherence.models.linked import encoder
 from spacy_coherence.models.migrations import FORMAT
 from spacy_coherence.pretrained import ENGLISH
 from spacy_coherence.runner.cascade import JUNK_BELOW
-from spacy_coherence.tasks.evaluate.permutations import draw_permutations
+from spacy_coherence.tasks.evaluate.contests import draw_permutations
 from spacy_coherence.training.calibrate import calibrate
 
 from .helpers import (

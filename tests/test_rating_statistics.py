@@ -24,7 +24,7 @@ PAIRS = strategies.lists(
 def sample_of(ratings, units=None, **blocks):
     rows = [{k: rows[i] for k, rows in blocks.items()} for i in range(len(ratings))]
     units = numpy.arange(len(ratings)) if units is None else units
-    return Sample.collect(rows, ratings, units, WIDE, 0)
+    return Sample(rows, ratings, units, WIDE, 0)
 
 
 def test_agreement_by_hand():

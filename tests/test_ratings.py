@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import rankdata, spearmanr
 
 from spacy_coherence import Plan
-from spacy_coherence.tasks.evaluate import measuring
+from spacy_coherence.tasks.evaluate.evaluate import measure
 from spacy_coherence.tasks.evaluate.ratings import Rated, measure_agreement
 
 from .helpers import TEXT
@@ -42,12 +42,12 @@ def test_it_agrees_with_scipy(n_groups, few_resamples):
             [spearmanr(values[labels == n], ratings[labels == n])[0] for n in names]
         )
 
-    for measure, labels, names in [
+    for subset, labels, names in [
         ("overall", 0 * groups, [0]),
         ("within a group", groups, range(1, n_groups)),
         ("within a system", systems, range(4)),
     ]:
-        row = found[measure]
+        row = found[subset]
         expected = [mean_rho(values, labels, names) for values in (scores, lengths)]
         assert [row.rho, row.baseline] == pytest.approx(expected)
         assert row.low < row.rho < row.high
@@ -82,7 +82,7 @@ def test_labels_that_differ_in_case_or_spacing_are_one(read, nlp):
     labels = ["GPT 4", "gpt  4", "b"]
     rows = [{"text": TEXT, "mark": 1, "group": x, "system": x} for x in labels]
     first, second, third = (
-        measuring.measure(Plan(ratings="mark"), nlp, nlp(TEXT), document).rated
+        measure(Plan(ratings="mark"), nlp, nlp(TEXT), document).rated
         for document in read("a.jsonl", "\n".join(map(json.dumps, rows)))
     )
     assert first == second != third

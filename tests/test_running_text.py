@@ -15,7 +15,7 @@ from spacy_coherence import from_document, from_sentences, paragraphs
 from spacy_coherence.arrays.texts import sentence_texts
 from spacy_coherence.layout import find_layout, read_blocks
 from spacy_coherence.splitting.prose import read_prose
-from spacy_coherence.tasks.reorder import describe_best_order
+from spacy_coherence.tasks.reorder import reorder_documents
 
 from .helpers import STORY, TEXT
 
@@ -261,8 +261,7 @@ def test_reordering_leaves_the_title_the_numbers_and_the_references(nlp):
         return f"The Storm\n{items}\nReferences\n{MLA}"
 
     mixed = [STORY[i] for i in (3, 0, 4, 2, 1)]
-    pipe, doc = nlp.get_pipe("coherence"), nlp(essay(mixed))
-    found = describe_best_order(pipe, doc, across_paragraphs=True)
+    (found,) = reorder_documents([essay(mixed)], across_paragraphs=True)
     assert found.moved
     assert found.reordered_text == essay(mixed[i - 1] for i in found.order[1:6])
 

@@ -12,8 +12,7 @@ from spacy.tokens import Doc
 
 from spacy_coherence import Scorer, from_sentences
 from spacy_coherence.runner.methods import METHODS
-from spacy_coherence.tasks.evaluate.contests import score_by_length
-from spacy_coherence.tasks.evaluate.metrics import ScoreOrders
+from spacy_coherence.tasks.evaluate.contests import ScoreOrders, score_by_length
 
 from ..common import score_orders_of, textdescriptives_pipeline, vectors_pipeline
 from ..wikipedia import parser, trained

@@ -1,7 +1,4 @@
-"""The `spacy-coherence` command. Each subcommand has a module of its own.
-
-A subcommand imports its task when it runs, so that `--help` starts quickly.
-"""
+"""The `spacy-coherence` command."""
 
 import gc
 import signal
@@ -12,18 +9,10 @@ import typer
 
 from ..errors import InputError
 from .check import check
-from .compare import compare
-from .evaluate import evaluate
-from .explain import explain
-from .filter import filter
-from .fit import fit
-from .indices import indices
-from .parsing import Command, with_option_groups
-from .prepare import prepare
-from .reorder import reorder
-from .score import score
-from .serve import serve
+from .corpora import compare, evaluate, filter, fit, prepare
+from .parsing import Command, with_options
 from .terminal import EXIT_ERROR, tell
+from .texts import explain, indices, reorder, score, serve
 
 app = typer.Typer(
     help="Tell how well a text's sentences hang together, and where they don't.",
@@ -32,20 +21,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (
-    score,
-    explain,
-    check,
-    serve,
-    reorder,
-    indices,
-    fit,
-    compare,
-    filter,
-    evaluate,
-    prepare,
-):
-    app.command(cls=Command)(with_option_groups(command))
+_FOR_TEXTS = (score, explain, check, serve, reorder, indices)
+_FOR_CORPORA = (fit, compare, filter, evaluate, prepare)
+for command in (*_FOR_TEXTS, *_FOR_CORPORA):
+    app.command(cls=Command)(with_options(command))
 
 
 def main() -> None:

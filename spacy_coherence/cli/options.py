@@ -1,13 +1,13 @@
-"""The options that commands share: the input, the model and the output."""
+"""The options that commands share, and the Job that they describe."""
 
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Option
+from typer import Argument
 
 from ..documents.document import Document
 from ..documents.reading import READERS, STDIN, read
@@ -18,123 +18,76 @@ from ..output.results import choose_format, write_draft
 from ..records import Record
 from ..runner.methods import METHODS
 from ..runner.scorer import Scorer
-from .terminal import Progress, tell
+from .parsing import flag, option
+from .terminal import Progress, stop_printing, tell
 
-
-def option(
-    metavar: str | None, help: str, example: str, *flags: str, **more: Any
-) -> Any:
-    """Make a typer Option. Its flag is the first word of `example`."""
-    help = f"{help} Example: {example}"
-    return Option(example.split()[0], *flags, metavar=metavar, help=help, **more)
-
-
-_PATHS = Argument(
-    help="Files and folders. Without any, or with -, standard input. "
-    "Example: essays/ draft.docx",
-    show_default=False,
-    readable=False,
-)
-_TEXT_COLUMN = option(
-    "NAME",
-    "The column that holds the text, if it isn't 'text' or the only one with prose. "
-    "A path with dots leads into JSON.",
-    "--text-column Essay",
-)
-_ID_COLUMN = option(
-    "NAME", "The column that names each text, if it isn't 'id'.", "--id-column Student"
-)
-_CONTEXT_COLUMN = option(
-    "NAME",
-    "A column that is read before the text, and not scored. By default, a chat's last "
-    "prompt.",
-    "--context-column prompt",
-)
-_CONTEXT = option(
+CONTEXT = option(
     "TEXT",
     "The assignment or prompt of every text. The contextual model reads it.",
-    "--context 'Should school start later?'",
+    "'Should school start later?'",
 )
-_INPUT_FORMAT = option(
-    "KIND", f"Read it as one of {', '.join(READERS)}.", "--input-format jsonl"
+PIPELINE = option(
+    "NAME_OR_PATH",
+    "A spaCy pipeline to use in place of the embedded English one.",
+    "de_core_news_sm",
 )
-_ENCODING = option(
-    "NAME", "The encoding, if not Unicode or Windows-1252.", "--encoding cp1250"
-)
-_MARKUP = option(
-    "KIND",
-    "What a cell, a field or a .txt file holds: plain, markdown or html.",
-    "--markup markdown",
-)
-_METHOD = option(
+METHOD = option(
     "NAME",
     f"The model: {', '.join(METHODS)}, or contextual:ENCODER or lm:NAME_OR_FOLDER. "
     "By default the pipeline's own, or else pretrained.",
-    "--method contextual",
+    "contextual",
 )
-_N_PROCESS = option("N", "How many processes to use.", "--n-process 4", min=1)
-_FORMAT = option(
-    "KIND",
-    "table, csv, tsv, jsonl or xlsx. By default the suffix of --output, or else table.",
-    "--format csv",
+LANG = option(
+    "CODE",
+    "The texts' language, or auto to tell it from each. Others than en take the "
+    "contextual model, whose encoder for them was tuned on XNLI (non-commercial).",
+    "es",
 )
+LINE_PER_SENTENCE = flag("Take each line as one sentence.")
 OUTPUT = option(
-    "FILE",
-    "Write here, not to standard output. It may end in .gz or .zst.",
-    "--output a.csv",
-    "-o",
+    "FILE", "Write here, not to standard output. It may end in .gz or .zst.", "a.csv"
 )
-Pipeline = Annotated[
-    str | None,
-    option(
-        "NAME_OR_PATH",
-        "A spaCy pipeline to use in place of the embedded English one.",
-        "--pipeline de_core_news_sm",
-    ),
-]
-LinePerSentence = Annotated[
-    bool, option(None, "Take each line as one sentence.", "--line-per-sentence")
-]
-MinScore = Annotated[
-    float | None,
-    option(
-        "SCORE",
-        "Exit with status 1 if a text scores lower, is foreign or is not prose.",
-        "--min-score 0.4",
-    ),
-]
-Lang = Annotated[
-    str | None,
-    option(
-        "CODE",
-        "The texts' language, or auto to tell it from each. Others than en take the "
-        "contextual model, whose encoder for them was tuned on XNLI (non-commercial).",
-        "--lang es",
-    ),
-]
-Overwrite = Annotated[
-    bool,
-    option(
-        None,
-        "Replace a file that spacy-coherence did not write, or that was changed since.",
-        "--overwrite",
-    ),
-]
-Context = Annotated[str | None, _CONTEXT]
-Method = Annotated[str | None, _METHOD]
-Seed = Annotated[int, option("N", "Seeds what is drawn at random.", "--seed 1", min=0)]
+OVERWRITE = flag(
+    "Replace a file that spacy-coherence did not write, or that was changed since."
+)
 
 
 @dataclass
 class Input:
-    paths: Annotated[list[Path] | None, _PATHS] = None
-    text_column: Annotated[str | None, _TEXT_COLUMN] = None
-    id_column: Annotated[str | None, _ID_COLUMN] = None
-    input_format: Annotated[str | None, _INPUT_FORMAT] = None
-    encoding: Annotated[str | None, _ENCODING] = None
-    markup: Annotated[str | None, _MARKUP] = None
-    context_column: Annotated[str | None, _CONTEXT_COLUMN] = None
-    context: Context = None
+    paths: list[Path] | None = Argument(
+        None,
+        help="Files and folders. Without any, or with -, standard input. "
+        "Example: essays/ draft.docx",
+        show_default=False,
+        readable=False,
+    )
+    text_column: str | None = option(
+        "NAME",
+        "The column that holds the text, if it isn't 'text' or the only one with "
+        "prose. A path with dots leads into JSON.",
+        "Essay",
+    )
+    id_column: str | None = option(
+        "NAME", "The column that names each text, if it isn't 'id'.", "Student"
+    )
+    input_format: str | None = option(
+        "KIND", f"Read it as one of {', '.join(READERS)}.", "jsonl"
+    )
+    encoding: str | None = option(
+        "NAME", "The encoding, if not Unicode or Windows-1252.", "cp1250"
+    )
+    markup: str | None = option(
+        "KIND",
+        "What a cell, a field or a .txt file holds: plain, markdown or html.",
+        "markdown",
+    )
+    context_column: str | None = option(
+        "NAME",
+        "A column that is read before the text, and not scored. By default, a chat's "
+        "last prompt.",
+        "prompt",
+    )
+    context: str | None = CONTEXT
 
     @property
     def files(self) -> list[Path]:
@@ -155,53 +108,72 @@ class Input:
 
 @dataclass
 class Model:
-    pipeline: Pipeline = None
-    method: Method = None
-    lang: Lang = None
-    line_per_sentence: LinePerSentence = False
-    n_process: Annotated[int, _N_PROCESS] = 1
+    pipeline: str | None = PIPELINE
+    method: str | None = METHOD
+    lang: str | None = LANG
+    line_per_sentence: bool = LINE_PER_SENTENCE
+    n_process: int = option("N", "How many processes to use.", "4", default=1, min=1)
 
-    @property
-    def scorer(self) -> Scorer:
-        return self.build(Scorer)
-
-    def build(self, kind: type[Scorer]) -> Scorer:
-        return kind(
-            self.pipeline,
-            method=self.method,
-            lang=self.lang,
-            line_per_sentence=self.line_per_sentence,
-        )
+    def arguments(self, input: Input, kind: type[Scorer] = Scorer) -> dict[str, Any]:
+        """Make a task's `scorer` and `n_process`, and warn of an unread context."""
+        settings = vars(self).copy()
+        n_process = settings.pop("n_process")
+        scorer = kind(**settings)
+        if input.context and not scorer.uses_context:
+            tell(
+                "Warning: this model does not read `context`. "
+                "Add `method='contextual'`."
+            )
+        return {"scorer": scorer, "n_process": n_process}
 
 
 @dataclass
 class Output:
-    format: Annotated[str | None, _FORMAT] = None
-    output: Annotated[Path | None, OUTPUT] = None
-    overwrite: Overwrite = False
+    format: str | None = option(
+        "KIND",
+        "table, csv, tsv, jsonl or xlsx. By default the suffix of --output, or else "
+        "table.",
+        "csv",
+    )
+    output: Path | None = OUTPUT
+    overwrite: bool = OVERWRITE
 
-    def __post_init__(self) -> None:
-        self._format = choose_format(self.format, self.output)
+
+class Job(Progress):
+    """A run that takes the input through the model, and writes records as output."""
+
+    def __init__(self, input: Input, output: Output, model: Model) -> None:
+        super().__init__()
+        self._input, self._output, self._model = input, output, model
+        self._format = choose_format(output.format, output.output)
+
+    def read(self, *other_outputs: Path | None, **more: Any) -> Iterator[Document]:
+        return self._input.read(self._output.output, *other_outputs, **more)
+
+    def arguments(self) -> dict[str, Any]:
+        return self._model.arguments(self._input)
 
     @contextmanager
-    def drafting(self, progress: Progress) -> Iterator[Drafts]:
+    def drafting(self) -> Iterator[Drafts]:
         """Open the drafts of the output files, which are kept if the block succeeds."""
-        with Drafts(overwrite=self.overwrite, intake=progress.intake) as drafts:
-            self._draft = self.output and drafts.file(self.output)
+        with Drafts(overwrite=self._output.overwrite, intake=self.intake) as drafts:
+            self._draft = self._output.output and drafts.file(self._output.output)
             yield drafts
 
-    def write_draft(self, records: Iterable[Record], progress: Progress) -> None:
-        write_draft(records, self._draft, self._format)
-        if not progress.n_done:
+    def write(self, records: Iterable[Record], beside: Path | None = None) -> None:
+        """Write the draft. A closed pipe is no reason to lose a file `beside` it."""
+        try:
+            write_draft(records, self._draft, self._format)
+        except BrokenPipeError:
+            if beside is None:
+                raise
+            stop_printing()
+        if not self.n_done:
             # Stop before earlier results are replaced.
-            progress.exit()
+            self.exit()
 
-    def write(self, records: Iterable[Record], progress: Progress) -> None:
-        """Write the records, for a command that has no other output."""
-        with self.drafting(progress):
-            self.write_draft(records, progress)
-
-
-def warn_of_unread_context(input: Input, model: Model) -> None:
-    if input.context and not model.scorer.uses_context:
-        tell("Warning: this model does not read `context`. Add `method='contextual'`.")
+    def finish(self, records: Iterable[Record]) -> None:
+        """Write the records and exit, for a command that has no other output."""
+        with self.drafting():
+            self.write(records)
+        self.exit()

@@ -1,51 +1,77 @@
-"""Extend typer with shared groups of options, and a check for repeated ones."""
+"""Extend typer with examples, groups of options, and a check for repeated ones."""
 
-import inspect
 import sys
 import warnings
-from collections.abc import Callable
-from dataclasses import fields, is_dataclass
+from collections.abc import Callable, Iterator
 from functools import wraps
+from inspect import Parameter, Signature, signature
+from itertools import pairwise
 from typing import Any
 
+from typer import Option
 from typer.core import TyperCommand
 
 from ..errors import InputError
-from .flags import with_flags
-from .terminal import EXIT_CLOSED_PIPE, stop_printing, tell, telling_the_log
+from .terminal import EXIT_CLOSED_PIPE, stop_printing, tell, tell_the_log, with_flags
 
 
-def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Expand each dataclass parameter of a command into an option for each field."""
-    groups: dict[str, Any] = {}
-    options: list[inspect.Parameter] = []
-    for name, parameter in inspect.signature(command).parameters.items():
-        if is_dataclass(parameter.annotation):
-            groups[name] = parameter.annotation
-            options += inspect.signature(groups[name]).parameters.values()
-        else:
-            options.append(parameter)
-    options = [option.replace(kind=option.KEYWORD_ONLY) for option in options]
+def option(
+    metavar: str | None, help: str, example: str, default: Any = None, **more: Any
+) -> Any:
+    """Declare an option. `with_options` gives it the name of its parameter."""
+
+    def named(name: str) -> Any:
+        long = "--" + name.strip("_").replace("_", "-")
+        flags = [long, "-o"] if name == "output" else [long]
+        text = f"{help} Example: {long} {example}".strip()
+        return Option(default, *flags, metavar=metavar, help=text, **more)
+
+    return named
+
+
+def flag(help: str, example: str = "") -> Any:
+    return option(None, help, example, default=False)
+
+
+def with_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Show typer a command's options, along with those of its groups.
+
+    A parameter without a default is a group: a class whose arguments are options.
+    """
 
     @wraps(command)
     def call(**values: Any) -> None:
-        built = {
-            name: group(**{f.name: values.pop(f.name) for f in fields(group)})
-            for name, group in groups.items()
-        }
-        command(**values, **built)
+        _call(command, values)
 
-    call.__signature__ = inspect.Signature(options)  # type: ignore[attr-defined]
+    options = [p.replace(kind=p.KEYWORD_ONLY) for p in _options(command)]
+    call.__signature__ = Signature(options)  # type: ignore[attr-defined]
     call.__annotations__ = {option.name: option.annotation for option in options}
     return call
+
+
+def _options(function: Callable[..., Any]) -> Iterator[Parameter]:
+    for name, parameter in signature(function).parameters.items():
+        if parameter.default is parameter.empty:
+            yield from _options(parameter.annotation)
+        elif callable(parameter.default):
+            yield parameter.replace(default=parameter.default(name))
+        else:
+            yield parameter
+
+
+def _call(function: Callable[..., Any], values: dict[str, Any]) -> Any:
+    arguments = {
+        name: _call(p.annotation, values) if p.default is p.empty else values[name]
+        for name, p in signature(function).parameters.items()
+    }
+    return function(**arguments)
 
 
 class Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         words = [w for a in args for w in (a.split("=", 1) if a[:2] == "--" else [a])]
         for option in self.params:
-            pairs = zip(words, words[1:], strict=False)
-            values = [value for flag, value in pairs if flag in option.opts]
+            values = [value for name, value in pairwise(words) if name in option.opts]
             takes_one = not (option.multiple or getattr(option, "is_flag", True))
             if takes_one and len(set(values)) > 1:
                 problem = f"{option.opts[0]} is given twice"
@@ -55,7 +81,8 @@ class Command(TyperCommand):
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: Any) -> Any:
-        with warnings.catch_warnings(), telling_the_log():
+        tell_the_log()
+        with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
             try:
                 return super().invoke(ctx)

@@ -2,15 +2,14 @@
 
 import logging
 import os
+import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import TypeVar
+from typing import NoReturn, TypeVar
 
-import typer
 from tqdm import tqdm
+from typer import Exit
 
 from ..faults import LANGUAGE, NO_TEXT, UNFIT
 from ..output.drafts import Intake
@@ -18,16 +17,36 @@ from ..records import DocumentRecord
 from ..safe_text import one_line
 from ..settings import check_fraction
 from ..wording import count, no_score
-from .flags import with_flags
 
 EXIT_FOUND = 1
 EXIT_ERROR = 2
 # The status of a process that SIGPIPE has killed.
 EXIT_CLOSED_PIPE = 141
 
+# The arguments that the library's messages name, and that are options here.
+FLAGS = frozenset(
+    """by coverage dev_share encoding format group html id_column ignore input_format
+    keep_best lang line_per_sentence markup method min_score n_process order output
+    overwrite baseline update_baseline context context_column
+    pipeline plot port host ratings rounds seed system tests text_column""".split()
+)
+_ARGUMENT = re.compile(r"`(\w+)(?:=([^`]+))?`")
+_PYTHON_SIGNS = str.maketrans("", "", "[]'\" ")
 _FOREIGN = "is not in the model's language. Add --method contextual --lang auto."
 
 R = TypeVar("R", bound=DocumentRecord)
+
+
+def with_flags(message: str) -> str:
+    """Replace argument names with flags: `order=['a', 'b']` becomes --order a,b."""
+
+    def as_flag(found: re.Match[str]) -> str:
+        name, value = found.groups("")
+        value = "" if value == "True" else value
+        flag = f"--{name.replace('_', '-')} {value.translate(_PYTHON_SIGNS)}"
+        return flag.rstrip() if name in FLAGS else found[0]
+
+    return _ARGUMENT.sub(as_flag, message)
 
 
 def tell(message: str) -> None:
@@ -35,23 +54,21 @@ def tell(message: str) -> None:
     tqdm.write(one_line(with_flags(message)), file=sys.stderr)
 
 
+def fail(message: str) -> NoReturn:
+    tell(message)
+    raise Exit(EXIT_ERROR)
+
+
 class _Teller(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         tell(record.getMessage())
 
 
-@contextmanager
-def telling_the_log() -> Iterator[None]:
+def tell_the_log() -> None:
     """Show what the readers log, such as the column that they chose."""
-    logger, handler = logging.getLogger("spacy_coherence.documents"), _Teller()
-    level = logger.level
+    logger = logging.getLogger("spacy_coherence.documents")
     logger.setLevel(logging.INFO)
-    logger.addHandler(handler)
-    try:
-        yield
-    finally:
-        logger.removeHandler(handler)
-        logger.setLevel(level)
+    logger.handlers = [_Teller()]
 
 
 def stop_printing() -> None:
@@ -59,41 +76,28 @@ def stop_printing() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-@contextmanager
-def outliving_the_pipe(file: Path | None) -> Iterator[None]:
-    """Ignore a closed standard output if there is still a `file` to write."""
-    try:
-        yield
-    except BrokenPipeError:
-        if file is None:
-            raise
-        stop_printing()
-
-
 class Progress:
     """Reports each document that fails or scores low, and sets the exit status."""
 
-    def __init__(self, min_score: float | None = None) -> None:
-        self.min_score = min_score and check_fraction("min_score", min_score)
+    def __init__(self) -> None:
         self.n_done = self.n_failed = self.n_found = 0
-        self.met_foreign = False
         self.unscored: Counter[str] = Counter()
         self.intake = Intake()
 
-    def watch(self, records: Iterable[R]) -> Iterator[R]:
-        records = self.intake.watch(records)
+    def watch(self, done: Iterable[R], min_score: float | None = None) -> Iterator[R]:
+        check_fraction("min_score", min_score or 0)
+        records, met_foreign = self.intake.watch(done), False
         for record in tqdm(records, unit=" documents", delay=2, disable=None):
             if record.error is not None:
                 self.n_failed += 1
                 tell(f"{record.source}: {record.error}")
             else:
                 self.n_done += 1
-                is_foreign = getattr(record, "warning", None) == LANGUAGE
-                if is_foreign and not self.met_foreign:
-                    self.met_foreign = True
+                if getattr(record, "warning", None) == LANGUAGE and not met_foreign:
+                    met_foreign = True
                     tell(f"{record.source} {_FOREIGN}")
-                if self.min_score is not None:
-                    self._check(record, self.min_score)
+                if min_score is not None:
+                    self._check(record, min_score)
             yield record
 
     def _check(self, record: DocumentRecord, min_score: float) -> None:
@@ -114,11 +118,9 @@ class Progress:
             total = count(self.n_done, "document")
             tell(f"No score for {self.unscored.total():,} of {total}: {reasons}.")
         if self.n_failed:
-            tell(f"{self.n_failed} of {self.n_failed + self.n_done} documents failed.")
-            raise typer.Exit(EXIT_ERROR)
+            fail(f"{self.n_failed} of {self.n_failed + self.n_done} documents failed.")
         if self.intake.unread and not self.intake.is_blank:
-            tell(f"{self.intake.unread} holds no text.")
-            raise typer.Exit(EXIT_ERROR)
+            fail(f"{self.intake.unread} holds no text.")
         if not self.n_done:
             tell("Warning: the input holds no documents.")
-        raise typer.Exit(EXIT_FOUND if self.n_found else 0)
+        raise Exit(EXIT_FOUND if self.n_found else 0)

@@ -19,7 +19,8 @@ from ..errors import InputError
 from ..faults import KINDS, NOTES, WARNINGS
 from ..output.drafts import Drafts
 from ..safe_text import printable
-from ..tasks.compare.results import SystemResult, conclusion, verdict_in_words
+from ..tasks.compare.comparing import SystemResult, conclusion
+from ..tasks.compare.differences import verdict_in_words
 from . import page_parts
 
 TEMPLATES = Path(__file__).with_name("templates")

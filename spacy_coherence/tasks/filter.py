@@ -20,7 +20,7 @@ from ..documents.document import Document
 from ..documents.reading import Paths, as_paths, read
 from ..errors import InputError
 from ..extensions import warning_name
-from ..faults import LANGUAGE, NO_TEXT, NOT_PROSE, TOO_SHORT
+from ..faults import TOO_SHORT
 from ..output.drafts import Drafts
 from ..output.files import ROWS, check_outputs
 from ..output.row_files import check_row_file, open_row_files
@@ -31,8 +31,6 @@ from ..runner.workers import run
 from ..settings import check_fraction
 
 LOW, ERROR = "low_coherence", "error"
-# A verdict is stored as its place here. None keeps the row.
-_VERDICTS = (None, LOW, ERROR, NO_TEXT, TOO_SHORT, LANGUAGE, NOT_PROSE)
 
 Judged: TypeAlias = tuple[Document, float | None, str | None]
 """A row, its score, and why it is rejected if it is."""
@@ -178,19 +176,19 @@ def _only_the_best(
     judged: Iterable[Judged], share: float, read_again: Callable[[], Iterator[Document]]
 ) -> Iterator[Judged]:
     """Reject all but the best. Only scores are held, so the rows are read again."""
-    scores, verdicts, n_rows = array("d"), bytearray(), 0
+    scores, reasons, n_rows = array("d"), [], 0
     for document, score, reason in judged:
-        scores.append(numpy.nan if score is None else score)
-        verdicts.append(_VERDICTS.index(reason))
+        scores.append(numpy.nan if reason or score is None else score)
+        reasons.append(reason)
         n_rows += _is_row(document)
-    values, codes = numpy.array(scores), numpy.array(verdicts)
-    rivals = numpy.flatnonzero((codes == 0) & ~numpy.isnan(values))
-    ranked = rivals[numpy.argsort(-values[rivals], kind="stable")]
-    codes[ranked[round(share * n_rows) :]] = _VERDICTS.index(LOW)
+    # NaN sorts last, and those rows are not rivals.
+    ranked = numpy.argsort(-numpy.asarray(scores), kind="stable")
+    for row in ranked[round(share * n_rows) : numpy.isfinite(scores).sum()]:
+        reasons[row] = LOW
     with warnings.catch_warnings():
         # The readers' warnings were already shown on the first pass.
         warnings.filterwarnings("ignore", module=r"spacy_coherence\.documents\.")
-        for document, code, score in zip_longest(read_again(), codes, scores):
-            if document is None or code is None:
+        for document, score, reason in zip_longest(read_again(), scores, reasons):
+            if document is None or score is None:
                 raise InputError("The input changed while it was read. Run it again.")
-            yield document, None if numpy.isnan(score) else score, _VERDICTS[code]
+            yield document, None if numpy.isnan(score) else score, reason

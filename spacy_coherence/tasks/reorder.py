@@ -12,7 +12,6 @@ from spacy.tokens import Doc
 from ..arrays.ragged import run_starts
 from ..documents.document import Document
 from ..extensions import warning_name
-from ..pipeline.coherence import Coherence
 from ..records import DocumentRecord
 from ..runner.pipelines import scoring_pipe
 from ..runner.scorer import Scorer
@@ -77,13 +76,8 @@ def reorder_documents(
 
 
 def _reorder(across: bool, nlp: Language, doc: Doc, document: Document) -> Reordered:
-    return describe_best_order(scoring_pipe(nlp), doc, across_paragraphs=across)
-
-
-def describe_best_order(
-    pipe: Coherence, doc: Doc, *, across_paragraphs: bool
-) -> Reordered:
-    order = pipe.best_order(doc, keep_paragraphs=not across_paragraphs)
+    pipe = scoring_pipe(nlp)
+    order = pipe.best_order(doc, keep_paragraphs=not across)
     before, after = pipe.score_orders(doc, [sorted(order), order])
     pieces = _cut(doc)
     return Reordered(

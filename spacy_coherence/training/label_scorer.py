@@ -8,7 +8,7 @@ from spacy.training import Example
 from spacy.util import registry
 
 from ..models.window.windows import read_label
-from ..tasks.evaluate.metrics import TIE_TOLERANCE
+from ..tasks.evaluate.contests import TIE_TOLERANCE
 
 
 @registry.scorers("spacy_coherence.label_scorer.v1")

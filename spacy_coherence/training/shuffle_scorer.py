@@ -7,8 +7,7 @@ from spacy.training import Example
 from spacy.util import registry
 
 from ..settings import check_int
-from ..tasks.evaluate.metrics import ScoreOrders, Tally
-from ..tasks.evaluate.permutations import draw_permutations
+from ..tasks.evaluate.contests import ScoreOrders, Tally, draw_permutations
 
 
 @registry.scorers("spacy_coherence.shuffle_scorer.v1")

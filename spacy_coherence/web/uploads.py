@@ -19,7 +19,7 @@ from ..records import Fields, with_columns
 from ..report.pages import Report
 from ..runner.scorer import Scorer
 from ..settings import check_choice
-from ..tasks.explain import explain_documents
+from ..tasks.describing import explain_documents
 from .drafts import MAX_CHARS
 from .thread_warnings import collecting_warnings
 

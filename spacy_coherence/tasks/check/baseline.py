@@ -10,8 +10,7 @@ from pathlib import Path
 from ...errors import InputError
 from ...lang.pasted import mend
 from ...output.drafts import Drafts
-from .checking import Checked, Problem
-from .project import name_within
+from .checking import Checked, Problem, name_within
 
 FORMAT = 1
 

@@ -19,6 +19,7 @@ from ...analysis.scored import ScoredDoc
 from ...documents.document import Document
 from ...errors import InputError
 from ...extensions import warning_name
+from ...faults import KINDS, NOTES
 from ...lang.pasted import mend
 from ...records import INTERNAL, DocumentRecord, Record
 from ...runner.pipelines import scoring_pipe
@@ -26,8 +27,9 @@ from ...runner.scorer import Scorer
 from ...runner.workers import run
 from ...safe_text import one_line
 from ...settings import check_choice
-from .project import REPORTED, name_within
 from .silencing import silenced, warn_of_unknown_comments, with_comments
+
+REPORTED = [*KINDS, *NOTES]
 
 _MARK = re.compile(r"\0(\d+)\0")
 _FOR_GITHUB = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
@@ -80,6 +82,14 @@ class Annotation(Problem):
         # GitHub shows only the first few at their lines, and the rest in the log.
         message = f"{self.place}: {self.message} {self.advice}".translate(_FOR_GITHUB)
         yield f"::warning {properties}::{message}"
+
+
+def name_within(folder: Path, path: str | Path) -> str:
+    """Make a path relative to a folder, following a link if only that leads inside."""
+    given = Path(os.path.relpath(path, folder))
+    real = Path(os.path.relpath(os.path.realpath(path), os.path.realpath(folder)))
+    leads_inside = ".." in given.parts and ".." not in real.parts
+    return (real if leads_inside else given).as_posix()
 
 
 @dataclass(kw_only=True)

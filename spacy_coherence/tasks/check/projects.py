@@ -1,14 +1,124 @@
-"""The settings and the baselines that hold for each file of a run."""
+"""The settings that hold for each file: [tool.spacy-coherence] in pyproject.toml."""
 
 import os
+import re
+import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from ...documents.document import Document
 from ...errors import InputError
 from .baseline import Baseline
-from .checking import Checked, Problem
-from .project import Project
+from .checking import REPORTED, Checked, Problem, name_within
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
+
+_TABLE = "spacy-coherence"
+_LIKE_OURS = re.compile(r"(tool\.)?spacy[-_. ]?coherence", re.IGNORECASE)
+_TYPES = {
+    **dict.fromkeys(["paths", "exclude", "ignore"], list),
+    **dict.fromkeys(["baseline", "method", "lang"], str),
+    "all": bool,
+}
+_WANTED = {list: 'a list such as ["a", "b"]', str: "a string", bool: "true or false"}
+
+
+@dataclass(frozen=True)
+class Project:
+    """A project's settings. Paths are relative to `root`, home of pyproject.toml."""
+
+    root: Path = Path()
+    paths: list[str] = field(default_factory=list)
+    exclude: list[str] = field(default_factory=list)
+    ignore: list[str] = field(default_factory=list)
+    baseline: str | None = None
+    method: str | None = None
+    lang: str | None = None
+    all: bool = False
+
+    @classmethod
+    def find(cls, start: Path) -> "Project | None":
+        """Find the nearest project, from `start` up to the repository root."""
+        for folder in (start, *start.parents):
+            path = Path(os.path.relpath(folder / "pyproject.toml"))
+            if path.is_file() and (table := _read_table(path)) is not None:
+                return cls(path.parent, **table)
+            if (folder / ".git").exists():
+                break
+        return None
+
+    @property
+    def baseline_path(self) -> Path | None:
+        return self.root / self.baseline if self.baseline else None
+
+    def excludes(self, path: Path) -> bool:
+        """Check whether a file, or every file in a folder, is excluded.
+
+        The last pattern that matches decides.
+        """
+        if not self.exclude or not self._matches(path):
+            return False
+        takes_back = any(pattern.include is False for pattern in self._patterns)
+        return not takes_back or all(
+            self._matches(Path(folder, name))
+            for folder, _, names in os.walk(path)
+            for name in names
+        )
+
+    def _matches(self, path: Path) -> bool:
+        name = name_within(self.root, path) + "/" * path.is_dir()
+        found = (p.include for p in reversed(self._patterns) if p.match_file(name))
+        return next(found, False)
+
+    @cached_property
+    def _patterns(self) -> list[Any]:
+        from pathspec import GitIgnoreSpec
+
+        patterns: list[Any] = []
+        for line in self.exclude:
+            try:
+                spec = GitIgnoreSpec.from_lines([re.sub(r"^(!?)\./", r"\1", line)])
+            except (ValueError, re.error):
+                raise InputError(
+                    f"{self.root / 'pyproject.toml'}: under 'exclude', {line!r} is no "
+                    "pattern of .gitignore. Write / between folders, and end in no "
+                    "backslash."
+                ) from None
+            patterns += spec.patterns
+        return patterns
+
+
+def _read_table(path: Path) -> dict[str, Any] | None:
+    try:
+        whole = tomllib.loads(path.read_text("utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path} can't be read: {error}") from None
+    tools = whole["tool"] if isinstance(whole.get("tool"), dict) else {}
+    for name in [*whole, *(f"tool.{name}" for name in tools)]:
+        if _LIKE_OURS.fullmatch(name) and name != f"tool.{_TABLE}":
+            raise InputError(f"{path}: write [tool.{_TABLE}] in place of [{name}].")
+    table = tools.get(_TABLE)
+    if not isinstance(table, dict | None):
+        raise InputError(f"{path}: write the settings under [tool.{_TABLE}].")
+    for name, value in (table or {}).items():
+        where = f"{path}: under [tool.{_TABLE}], {name!r}"
+        if name not in _TYPES:
+            raise InputError(
+                f"{where} is unknown. The settings are {', '.join(_TYPES)}."
+            )
+        items = value if isinstance(value, list) else []
+        holds_strings = all(isinstance(item, str) for item in items)
+        if not (isinstance(value, _TYPES[name]) and holds_strings):
+            raise InputError(f"{where} must be {_WANTED[_TYPES[name]]}.")
+        if name == "ignore" and not {item.lower() for item in items} <= set(REPORTED):
+            raise InputError(f"{where} can list only {', '.join(REPORTED)}.")
+    return table
 
 
 class Projects:

@@ -1,8 +1,11 @@
 """Which of several systems writes the most coherent texts, and how surely."""
 
-from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import tee
+from typing import Any
 
 import numpy
 from spacy.language import Language
@@ -16,13 +19,13 @@ from ...documents.tables.columns import require_columns
 from ...errors import InputError
 from ...extensions import warning_name
 from ...faults import NOTES, WEAK
-from ...records import DocumentRecord
+from ...records import INTERNAL, DocumentRecord, Fields, Record
 from ...runner.pipelines import scoring_pipe
 from ...runner.scorer import Scorer
 from ...runner.workers import run
+from ...wording import count, interval, number, percent
 from ..evaluate.ratings import count_words
-from .differences import estimate
-from .results import Difference, SystemResult, verdict_on
+from .differences import Difference, Estimate, verdict_in_words
 
 MAX_SYSTEMS = 100
 
@@ -34,8 +37,71 @@ class Output(DocumentRecord):
     coherence: float | None = None
     warning: str | None = None
     model: str | None = None
-    counts: Counter[str] = field(default_factory=Counter)
-    """Its words, sentences, findings and notes by kind, and 1 if read or scored."""
+    counts: Counter[Any] = field(default_factory=Counter)
+    """Its words, sentences, findings by kind, `note_flags`, and 1 if read or scored."""
+
+
+@dataclass(kw_only=True)
+class SystemResult(Record):
+    system: str
+    n: int
+    unscored: int
+    mean: float
+    """The mean over all groups, adjusted for the difficulty of those it lacks.
+
+    A text without a score counts as 0 here, so that it can't flatter its system.
+    """
+    low: float | None
+    high: float | None
+    unscored_share: float
+    plain_mean: float
+    """The unadjusted mean of the system's own texts."""
+    scored_mean: float | None
+    """The mean of the texts that have a score."""
+    mean_words: float | None
+    faults: dict[str, float]
+    """For each kind of finding, its share of the scored texts' sentences."""
+    notes: dict[str, float]
+    """For each kind of note, its share of the texts in which the model looked."""
+    differences: list[Difference]
+    """The difference from each other system, best first."""
+    lead: Difference | None
+    """The difference from the next best system."""
+    models: list[str] = field(default_factory=list, metadata=INTERNAL)
+    """The models that scored the texts, for the page to name."""
+
+    def to_rows(self) -> Iterator[Fields]:
+        row = self.to_json()
+        del row["differences"]
+        lead = row.pop("lead") or dict.fromkeys(Difference.__annotations__)
+        shares = {f"share_{kind}": share for kind, share in row.pop("faults").items()}
+        shares |= {f"note_{kind}": share for kind, share in row.pop("notes").items()}
+        yield row | {f"lead_{name}": value for name, value in lead.items()} | shares
+
+    @property
+    def lead_in_words(self) -> str:
+        if (lead := self.lead) is None:
+            return "-"
+        shared = f" on {lead['n_shared']:,} shared" * bool(lead["n_shared"])
+        return f"{lead['difference']:+.3f}{shared} ({verdict_in_words(lead)})"
+
+    def to_cells(self) -> Mapping[str, str]:
+        return {
+            "system": self.system,
+            "n": str(self.n),
+            "mean": number(self.mean, 3),
+            "95% interval": interval(self.low, self.high),
+            "lead over next": self.lead_in_words,
+            "unscored": percent(self.unscored_share),
+            "words": number(self.mean_words, 0),
+            "faults": _commonest(self.faults),
+            "notes": _commonest(self.notes),
+        }
+
+
+def _commonest(shares: dict[str, float]) -> str:
+    common = Counter(shares).most_common(2)
+    return ", ".join(f"{kind} {percent(s)}" for kind, s in common if s) or "-"
 
 
 def compare(
@@ -65,46 +131,42 @@ def compare(
     """
     scorer = scorer or Scorer()
     documents = require_columns(scorer.documents(documents), system=system, group=group)
-    done = run(documents, scorer, _describe, Output(), n_process)
-    totals: dict[str, Counter[str]] = defaultdict(Counter)
+    describe = partial(_describe, system)
+    rows, done = tee(run(documents, scorer, describe, Output(), n_process))
+    totals: dict[str, Counter[Any]] = defaultdict(Counter)
     models: set[str | None] = set()
     spellings: dict[str, str] = {}
     texts: list[tuple[str, str | None, float]] = []
-
-    def tally() -> Iterator[Output]:
-        for document, output in done:
-            if (name := read_label(document, system)) is not None:
-                # "GPT" is "gpt", and is shown as it was first typed.
-                name = spellings.setdefault(fold_label(name), name)
-                totals[name].update(output.counts)
-                models.add(output.model)
-                unit = read_group(document, group or "group")
-                texts.append((name, unit, output.coherence or 0.0))
-            elif output.error is None:
-                output.error = (
-                    f"Its {system!r} is empty. Name the system that wrote it."
-                )
-            if len(totals) > MAX_SYSTEMS:
-                raise InputError(
-                    f"The column {system!r} has over {MAX_SYSTEMS} values. Give "
-                    "`system` the one that names what wrote each text."
-                )
-            yield output
-
-    deque(watch(tally()), maxlen=0)
+    for output, (row, _) in zip(watch(o for _, o in done), rows, strict=True):
+        if (name := read_label(row, system)) is None:
+            continue
+        # "GPT" is "gpt", and is shown as it was first typed.
+        name = spellings.setdefault(fold_label(name), name)
+        totals[name].update(output.counts)
+        models.add(output.model)
+        texts.append((name, read_group(row, group or "group"), output.coherence or 0.0))
+        if len(totals) > MAX_SYSTEMS:
+            raise InputError(
+                f"The column {system!r} has over {MAX_SYSTEMS} values. Give "
+                "`system` the one that names what wrote each text."
+            )
     if not texts:
         raise InputError(f"There is nothing to compare: no row has a {system!r}.")
     ranked = _rank(texts, totals, [*scorer.faults, WEAK], seed)
     return [replace(result, models=sorted(filter(None, models))) for result in ranked]
 
 
-def _describe(nlp: Language, doc: Doc, document: Document) -> Output:
-    pipe, counts = scoring_pipe(nlp), Counter(read=1, words=count_words(doc))
+def _describe(system: str, nlp: Language, doc: Doc, document: Document) -> Output:
+    if read_label(document, system) is None:
+        raise InputError(f"Its {system!r} is empty. Name the system that wrote it.")
+    pipe = scoring_pipe(nlp)
+    counts: Counter[Any] = Counter(read=1, words=count_words(doc))
     name = pipe.extension
     score, warning = doc._.get(name), doc._.get(warning_name(name))
     if score is not None:
         counts.update(ScoredDoc(doc, name).weak.values())
-        counts.update(note_flags(doc, name), scored=1, sentences=len(list(doc.sents)))
+        counts.update(note_flags(doc, name).items())
+        counts.update(scored=1, sentences=len(list(doc.sents)))
     return Output(
         coherence=score, warning=warning, model=pipe.model_name, counts=counts
     )
@@ -112,68 +174,61 @@ def _describe(nlp: Language, doc: Doc, document: Document) -> Output:
 
 def _rank(
     texts: list[tuple[str, str | None, float]],
-    totals: dict[str, Counter[str]],
+    totals: dict[str, Counter[Any]],
     kinds: list[str],
     seed: int,
-) -> list[SystemResult]:
+) -> Iterator[SystemResult]:
+    """Yield the systems, best first, given each text's system, group and score."""
     names = list(totals)
     # A unit is what is resampled: a group, or a text that is in none.
     units: dict[object, int] = {}
-    rows = [
-        units.setdefault(i if g is None else g, len(units))
-        for i, (_, g, _) in enumerate(texts)
-    ]
+    keys = (i if group is None else group for i, (_, group, _) in enumerate(texts))
+    rows = [units.setdefault(key, len(units)) for key in keys]
     cells = rows, [names.index(name) for name, _, _ in texts]
     sums, counts = numpy.zeros((2, len(units), len(names)))
     numpy.add.at(sums, cells, [score for _, _, score in texts])
     numpy.add.at(counts, cells, 1)
-    values, lows, highs, order, n_shared = estimate(sums, counts, seed)
-
-    def difference(a: int, b: int) -> Difference:
-        low, high = _defined(lows[a, b]), _defined(highs[a, b])
-        return {
-            "system": names[b],
-            "difference": float(values[a, b]),
-            "low": low,
-            "high": high,
-            "n_shared": int(n_shared[a, b]),
-            "verdict": verdict_on(low, high),
-        }
-
-    noted = [k for k in NOTES if any(k in total for total in totals.values())]
-    results = []
-    for system, following in zip(order, [*order[1:], None], strict=True):
-        total, n = totals[names[system]], int(counts[:, system].sum())
-        results.append(
-            SystemResult(
-                system=names[system],
-                n=n,
-                unscored=n - total["scored"],
-                mean=float(values[system, system]),
-                low=_defined(lows[system, system]),
-                high=_defined(highs[system, system]),
-                unscored_share=1 - total["scored"] / n,
-                plain_mean=float(sums[:, system].sum() / n),
-                scored_mean=_ratio(sums[:, system].sum(), total["scored"]),
-                mean_words=_ratio(total["words"], total["read"]),
-                faults=_shares(total, kinds, total["sentences"]),
-                notes=_shares(total, noted, total["scored"]),
-                differences=[
-                    difference(system, other) for other in order if other != system
-                ],
-                lead=None if following is None else difference(system, following),
-            )
+    estimate = Estimate(sums, counts, seed)
+    for place, i in enumerate(estimate.order):
+        total, n = totals[names[i]], int(counts[:, i].sum())
+        n_scored, score_sum = total["scored"], float(sums[:, i].sum())
+        mean, low, high = estimate.with_interval(i, i)
+        leads = [estimate.difference(i, j, names[j]) for j in estimate.order if j != i]
+        yield SystemResult(
+            system=names[i],
+            n=n,
+            unscored=n - n_scored,
+            mean=mean,
+            low=low,
+            high=high,
+            unscored_share=1 - n_scored / n,
+            plain_mean=score_sum / n,
+            scored_mean=score_sum / n_scored if n_scored else None,
+            mean_words=total["words"] / total["read"] if total["read"] else None,
+            faults={k: total[k] / total["sentences"] for k in kinds if n_scored},
+            notes=share_notes(total),
+            differences=leads,
+            lead=leads[place] if place < len(leads) else None,
         )
-    return results
 
 
-def _defined(value: float) -> float | None:
-    return None if numpy.isnan(value) else float(value)
+def share_notes(flags: Counter[tuple[str, bool]]) -> dict[str, float]:
+    """Give each kind of note's share of the texts in which it was looked for."""
+    n_texts = {kind: flags[kind, True] + flags[kind, False] for kind in NOTES}
+    return {kind: flags[kind, True] / n for kind, n in n_texts.items() if n}
 
 
-def _shares(counts: Counter[str], kinds: list[str], n: int) -> dict[str, float]:
-    return {kind: counts[kind] / n for kind in kinds if n}
-
-
-def _ratio(total: float, n: int) -> float | None:
-    return float(total / n) if n else None
+def conclusion(systems: Sequence[SystemResult]) -> str:
+    """Say in a sentence which system is best, and how sure that is."""
+    if len(systems) < 2:
+        return "It takes two systems or more to find the best."
+    best, leads = systems[0].system, systems[0].differences
+    rival = next((other for other in leads if other["verdict"] != "sure"), leads[0])
+    lead = f"{abs(rival['difference']):.2f} above {rival['system']}"
+    if rival["n_shared"]:
+        lead += f", with which it shares {count(rival['n_shared'], 'prompt')}"
+    if rival["verdict"] == "sure":
+        return f"{best} is surely the most coherent: it scores {lead}."
+    doubt = verdict_in_words(rival)
+    doubt = f"there are {doubt} to be sure" if "few" in doubt else f"that is {doubt}"
+    return f"{best} comes first, {lead}, but {doubt}."

@@ -1,6 +1,6 @@
 """The systems' mean scores and their differences, with intervals, and their order."""
 
-from typing import NamedTuple
+from typing import Literal, TypedDict
 
 import numpy
 
@@ -10,45 +10,77 @@ from ...stats import resample, t_quantile
 # Error rates over all pairs. The first is lower, to allow for non-normal scores.
 _ERROR_RATE, _PROMISED_RATE = 0.03, 0.05
 _SLIGHT = 1e-10
+# An interval that is wider than this says little of how close two systems are.
+_WIDEST_CLOSE = 0.2
+
+Verdict = Literal["sure", "close", "too_few"]
 
 
-class Estimate(NamedTuple):
-    """Matrices with means on the diagonal, and row minus column system elsewhere."""
+class Difference(TypedDict):
+    """One system's mean less another's, with an interval that allows for all pairs."""
 
-    values: Floats
-    lows: Floats
-    """NaN where there are too few units to tell."""
-    highs: Floats
-    order: list[int]
-    """The systems' indices, best first."""
-    n_shared: Floats
+    system: str
+    difference: float
+    low: float | None
+    high: float | None
+    n_shared: int
+    """How many groups both have a text in."""
+    verdict: Verdict
 
 
-def estimate(sums: Floats, counts: Floats, seed: int) -> Estimate:
-    """Estimate the systems' means and differences, with intervals.
+def verdict_in_words(found: Difference) -> str:
+    too_few = "too few prompts" if found["n_shared"] else "too few texts"
+    return {"sure": "sure", "close": "too close to call"}.get(found["verdict"], too_few)
+
+
+class Estimate:
+    """Matrices with means on the diagonal, and row minus column system elsewhere.
 
     `sums` (of scores) and `counts` (of texts) have a row for each unit and a column for
-    each system.
+    each system. `lows` and `highs` are NaN where there are too few units to tell.
     """
-    figures, n_systems = _Figures(sums, counts), sums.shape[1]
-    whole = numpy.arange(len(sums))
-    values, n = figures(whole), figures.sizes()
-    n_pairs = max(1, n_systems * (n_systems - 1) // 2)
-    is_mean = numpy.eye(n_systems, dtype=bool)
-    # With fewer, even a win on every unit happens by chance more often than promised.
-    is_enough = n >= numpy.where(is_mean, 2, numpy.log2(2 * n_pairs / _PROMISED_RATE))
-    freedom = numpy.where(is_enough, n - 1, numpy.nan)
-    samples = numpy.ma.masked_invalid(resample(figures, len(sums), seed))
-    errors = samples.std(axis=0).filled(numpy.nan) * (n / freedom) ** 0.5
-    rates = numpy.where(is_mean, _PROMISED_RATE, _ERROR_RATE / n_pairs)
-    reach = errors * t_quantile(freedom, rates)
-    return Estimate(
-        values,
-        numpy.maximum(values - reach, numpy.where(is_mean, 0, -1)),
-        (values + reach).clip(max=1),
-        numpy.argsort(-figures.means(whole).round(9), kind="stable").tolist(),
-        figures.has_text.T @ figures.has_text,
-    )
+
+    def __init__(self, sums: Floats, counts: Floats, seed: int) -> None:
+        figures, n_systems = _Figures(sums, counts), sums.shape[1]
+        whole, n = numpy.arange(len(sums)), figures.sizes()
+        n_pairs = max(1, n_systems * (n_systems - 1) // 2)
+        is_mean = numpy.eye(n_systems, dtype=bool)
+        # With fewer, a win on every unit happens by chance more often than promised.
+        fewest = numpy.where(is_mean, 2, numpy.log2(2 * n_pairs / _PROMISED_RATE))
+        freedom = numpy.where(n >= fewest, n - 1, numpy.nan)
+        samples = numpy.ma.masked_invalid(resample(figures, len(sums), seed))
+        errors = samples.std(axis=0).filled(numpy.nan) * (n / freedom) ** 0.5
+        rates = numpy.where(is_mean, _PROMISED_RATE, _ERROR_RATE / n_pairs)
+        reach = errors * t_quantile(freedom, rates)
+        self.values = figures(whole)
+        self.lows = numpy.maximum(self.values - reach, numpy.where(is_mean, 0, -1))
+        self.highs = (self.values + reach).clip(max=1)
+        self.order = (-figures.means(whole).round(9)).argsort(kind="stable").tolist()
+        self.n_shared = figures.has_text.T @ figures.has_text
+
+    def with_interval(self, a: int, b: int) -> tuple[float, float | None, float | None]:
+        value, low, high = (m.item(a, b) for m in (self.values, self.lows, self.highs))
+        return (value, None, None) if numpy.isnan(low) else (value, low, high)
+
+    def difference(self, a: int, b: int, name: str) -> Difference:
+        """Compare the system `a` with `b`, which is called `name`."""
+        value, low, high = self.with_interval(a, b)
+        return {
+            "system": name,
+            "difference": value,
+            "low": low,
+            "high": high,
+            "n_shared": int(self.n_shared[a, b]),
+            "verdict": _verdict(low, high),
+        }
+
+
+def _verdict(low: float | None, high: float | None) -> Verdict:
+    if low is None or high is None:
+        return "too_few"
+    if round(low, 6) > 0 or round(high, 6) < 0:
+        return "sure"
+    return "close" if high - low <= _WIDEST_CLOSE else "too_few"
 
 
 class _Figures:
@@ -64,9 +96,7 @@ class _Figures:
         self.has_text = (counts[self.shared] > 0).astype(float)
         self.shares = self.has_text / self.widths[self.shared, None]
         means = sums[self.shared] / counts[self.shared].clip(min=1)
-        self.leads = self.has_text * means - self.shares * means.sum(
-            axis=1, keepdims=True
-        )
+        self.leads = self.has_text * means - self.shares * means.sum(axis=1)[:, None]
         # A weak prior: plain means count only where no chain of shared units decides.
         self.pull = _SLIGHT * (1 + len(self.shared))
 

@@ -1,22 +1,105 @@
-"""The tests that pit a text against damaged versions of itself."""
+"""Pit a text against damaged versions of itself, and count its wins and losses."""
 
+import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
 
 import numpy
 from numpy.random import Generator
 from spacy.tokens import Doc
 
-from ...arrays.ragged import run_counts
+from ...arrays.ragged import Floats, Ints, run_counts, run_starts
 from ...arrays.sentences import Sentences
 from ...inputs.from_sentences import join_docs
 from ...splitting.prose import read_prose
-from .metrics import Contest
-from .permutations import draw_permutations
+from ...stats import bootstrap
 
-INSERTION, INTRUDER = "insertion", "intruder"
+# R1 and R2 move one or two sentences, and R shuffles them all.
+KINDS = ("R1", "R2", "R")
+INSERTION, INTRUDER, OWN = "insertion", "intruder", "own"
+TESTS = re.compile(r"R1|R2|R|block[1-9]\d{0,3}|insertion|intruder|own")
 # Trying a sentence in every place is quadratic, so it is done within a passage.
 INSERTION_SENTENCES = 20
+# Sums that differ only in the order of their terms must tie.
+TIE_TOLERANCE = 1e-9
+
+ScoreOrders = Callable[[Doc, Sequence[Sequence[int]]], Sequence[float | None]]
+
+
+@dataclass(frozen=True)
+class Contest:
+    """A Doc's true order and rounds of rival orders. It must beat all of a round."""
+
+    doc: Doc
+    original: list[int]
+    rounds: Sequence[Sequence[Sequence[int]]]
+
+    @classmethod
+    def against(cls, doc: Doc, orders: Sequence[Sequence[int]]) -> "Contest":
+        """Make a contest with one round for each order that differs from the Doc's."""
+        original = list(range(sum(1 for _ in doc.sents)))
+        return cls(doc, original, [[order] for order in orders if order != original])
+
+    def scores(self, score_orders: ScoreOrders) -> Floats:
+        """Score the original and then each round's rivals. A missing score is NaN."""
+        orders = [self.original, *chain.from_iterable(self.rounds)]
+        return numpy.array(score_orders(self.doc, orders), dtype=float)
+
+    def count(self, scores: Floats) -> Ints:
+        """Count wins, losses and ties, for `scores` or for each of its columns."""
+        sizes = numpy.array([len(rivals) for rivals in self.rounds])
+        margins = scores[:1] - numpy.fmax.reduceat(scores[1:], run_starts(sizes))
+        kinds = [margins > TIE_TOLERANCE, margins < -TIE_TOLERANCE]
+        return numpy.sum([*kinds, abs(margins) <= TIE_TOLERANCE], axis=1)
+
+    def outcome(self, score_orders: ScoreOrders) -> list[int] | None:
+        """Return the original's wins, losses and ties, or None with no result."""
+        if not any(self.rounds):
+            return None
+        counts = self.count(self.scores(score_orders))
+        return counts.tolist() if counts.any() else None
+
+
+@dataclass
+class Tally:
+    """A corpus's wins, losses and ties against its permutations. A tie is no win."""
+
+    outcomes: list[list[int]] = field(default_factory=list)
+    """The wins, losses and ties of each document that could be compared."""
+
+    def add(
+        self, score_orders: ScoreOrders, doc: Doc, orders: Sequence[Sequence[int]]
+    ) -> None:
+        self.record(Contest.against(doc, orders).outcome(score_orders))
+
+    def record(self, outcome: list[int] | None) -> None:
+        if outcome is not None:
+            self.outcomes.append(outcome)
+
+    @property
+    def accuracy(self) -> float | None:
+        """The share of pairs that the original wins; None if there are none."""
+        wins, losses, ties = self.totals
+        return wins / (wins + losses + ties) if self.outcomes else None
+
+    @property
+    def totals(self) -> list[int]:
+        """All wins, losses and ties."""
+        return numpy.reshape(self.outcomes, (-1, 3)).sum(axis=0, dtype=int).tolist()
+
+    def interval(self, *, seed: int = 0) -> tuple[float, float] | None:
+        """Compute a 95% bootstrap interval for the accuracy.
+
+        It resamples documents, as the pairs of one document aren't independent.
+        """
+        if not self.outcomes:
+            return None
+        outcomes = numpy.array(self.outcomes)
+        wins, pairs = outcomes[:, 0], outcomes.sum(axis=1)
+        low, high = bootstrap(lambda i: wins[i].sum() / pairs[i].sum(), len(wins), seed)
+        return float(low), float(high)
 
 
 def draw_contest(
@@ -28,6 +111,45 @@ def draw_contest(
     if test == INTRUDER:
         return _intruder(doc, donor, count, numpy.random.default_rng(seed))
     return Contest.against(doc, draw_permutations(doc, test, count=count, seed=seed))
+
+
+def draw_permutations(
+    doc: Doc, kind: str, *, count: int = 20, seed: int | Sequence[int] = 0
+) -> list[list[int]]:
+    """Draw up to `count` distinct sentence orders that differ from the original.
+
+    `kind` is one of KINDS, or such as "block3" to shuffle blocks of three sentences.
+    Sentences without a word are left out, since moving them changes nothing.
+    """
+    original = read_prose([doc]).numbers.tolist()
+    if len(original) < 2:
+        return []
+    size = 1 if kind in KINDS else int(kind.removeprefix("block"))
+    salt = KINDS.index(kind) if kind in KINDS else len(KINDS) + size
+    random = numpy.random.default_rng([*numpy.atleast_1d(seed), salt])
+    found = {tuple(original): original}
+    # A short text has fewer orders than were asked for, so the tries are bounded.
+    for _ in range(10 * count + 20):
+        if kind in ("R1", "R2"):
+            order = _move(original, int(kind[1]), random)
+        else:
+            starts = random.permutation(range(0, len(original), size)).tolist()
+            order = [number for i in starts for number in original[i : i + size]]
+        found[tuple(order)] = order
+        if len(found) > count:
+            break
+    return list(found.values())[1:]
+
+
+def _move(original: list[int], n_sentences: int, random: Generator) -> list[int]:
+    order = original.copy()
+    # Moving both of two sentences would only put them back.
+    n_moved = min(n_sentences, len(order) - 1)
+    for sentence in random.choice(original, n_moved, replace=False).tolist():
+        source = order.index(sentence)
+        target = (source + random.integers(1, len(order))) % len(order)
+        order.insert(target, order.pop(source))
+    return order
 
 
 def _insertion(doc: Doc, count: int, random: Generator) -> Contest:

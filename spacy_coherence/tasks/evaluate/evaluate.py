@@ -1,28 +1,101 @@
 """Measure a method against damaged texts, or against people's ratings."""
 
+import random
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
+from zlib import crc32
 
 import numpy
+from spacy.language import Language
+from spacy.tokens import Doc
 
-from ...arrays.ragged import Ints
 from ...arrays.topics import LINKS
+from ...documents.document import Content, Document
+from ...documents.tables.cells import parse_number, read_cell, read_group
 from ...documents.tables.columns import require_columns
 from ...errors import InputError
+from ...extensions import warning_name
+from ...inputs.from_document import run_pipeline
+from ...records import INTERNAL, DocumentRecord
+from ...runner.pipelines import scoring_pipe
+from ...runner.processing import bounded_batches
 from ...runner.scorer import Scorer
 from ...runner.workers import run
-from .contests import INTRUDER
-from .grid import GRID
-from .measuring import Measured, measure, with_donors
-from .metrics import Tally
-from .plan import Plan
-from .ratings import measure_agreement
+from ...settings import check_int
+from .contests import (
+    INTRUDER,
+    KINDS,
+    OWN,
+    TESTS,
+    Contest,
+    Tally,
+    draw_contest,
+    score_by_length,
+)
+from .grid import GRID, count_links, grid_outcomes, rank_weights, share_links
+from .ratings import Rated, count_words, measure_agreement
 from .results import Correlation, GridResult, LinkCount, TestResult
 
 _MIN_RATED = 3
+# Donors are drawn within stretches of the input, so that memory stays flat.
+_DONOR_DOCUMENTS = 2000
+_DONOR_CHARACTERS = 20_000_000
+_DONOR_TRIES = 50
+
+Outcome = list[int] | None
+"""A text's wins, losses and ties in a test; None if it couldn't take part."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What `evaluate` is to measure. Its fields are the command's options."""
+
+    tests: str | Sequence[str] | None = None
+    """The tests to run. By default, a document's own permutations, or R1, R2 and R."""
+    rounds: int = 20
+    ratings: str | None = None
+    group: str | None = None
+    """Like `ratings` and `system`, this is the name of a column."""
+    system: str | None = None
+    seed: int = 0
+    links: bool = False
+    grid: bool = False
+
+    def __post_init__(self) -> None:
+        check_int("rounds", self.rounds, minimum=1)
+        check_int("seed", self.seed, minimum=0)
+        for name in self.test_names or ():
+            if not TESTS.fullmatch(name):
+                raise InputError(
+                    f"`tests` has no {name!r}. Choose from 'R1', 'R2', 'R', 'block2', "
+                    "'block3' and so on, 'insertion', 'intruder' and 'own'."
+                )
+
+    @property
+    def test_names(self) -> list[str] | None:
+        """The names of the tests to run, or None to choose them for each document."""
+        if self.tests is None:
+            return [] if self.ratings is not None and not self.grid else None
+        given = self.tests.split(",") if isinstance(self.tests, str) else self.tests
+        names = [name.strip().lower() for name in given]
+        return [name.upper() if name.upper() in KINDS else name for name in names]
+
+
+@dataclass(kw_only=True)
+class Measured(DocumentRecord):
+    coherence: float | None = None
+    rating: float | None = None
+    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    warning: str | None = None
+    baselines: dict[str, Outcome] = field(default_factory=dict, metadata=INTERNAL)
+    """The outcomes of a score that goes by sentence length alone."""
+    rated: Rated | None = field(default=None, metadata=INTERNAL)
+    links: Any = field(default=0, metadata=INTERNAL)
+    grid: Any = field(default=0, metadata=INTERNAL)
 
 
 @dataclass
@@ -65,7 +138,7 @@ def evaluate(
         system=plan.system,
     )
     if INTRUDER in (plan.test_names or ()):
-        documents = with_donors(documents, plan)
+        documents = _with_donors(documents, plan)
     if plan.links or plan.grid:
         scorer = scorer.with_topics()
     done = run(documents, scorer, partial(measure, plan), Measured(), n_process)
@@ -83,10 +156,92 @@ def evaluate(
     return Evaluation(
         tests=[] if plan.test_names == [] else list(_tests(sound, plan.seed)),
         ratings=[] if plan.ratings is None else _ratings(sound, plan.seed),
-        links=_links(links) if plan.links else [],
-        grid=_grid(grid) if plan.grid else [],
+        links=share_links(links) if plan.links else [],
+        grid=rank_weights(grid) if plan.grid else [],
         documents=records,
     )
+
+
+@dataclass(frozen=True)
+class _WithDonor(Document):
+    donor: Content | None = None
+    """Another document, to take intruders from."""
+
+
+def _with_donors(documents: Iterable[Document], plan: Plan) -> Iterator[Document]:
+    """Give each document a random other one, of another group if it has a group."""
+    draw, column = random.Random(plan.seed), plan.group or "group"
+    pool: list[Document] = []
+    for stretch in bounded_batches(documents, _DONOR_DOCUMENTS, _DONOR_CHARACTERS):
+        # The last stretch may be a single document, so a few earlier ones stay.
+        pool = [d for d in pool[-_DONOR_TRIES:] + stretch if d.content]
+        for document in stretch:
+            group = read_group(document, column)
+            others = (
+                other.content
+                for other in draw.sample(pool, min(len(pool), _DONOR_TRIES))
+                if other.content != document.content
+                and (group is None or read_group(other, column) != group)
+            )
+            yield _WithDonor(**vars(document), donor=next(others, None))
+
+
+def measure(plan: Plan, nlp: Language, doc: Doc, document: Document) -> Measured:
+    pipe = scoring_pipe(nlp)
+    cell = None if plan.ratings is None else read_cell(document, plan.ratings)
+    contests = dict(_contests(plan, doc, document, _donor(nlp, pipe.name, document)))
+    found = Measured(
+        coherence=doc._.get(pipe.extension),
+        rating=None if cell is None else parse_number(cell),
+        outcomes={t: c.outcome(pipe.score_orders) for t, c in contests.items()},
+        baselines={t: c.outcome(score_by_length) for t, c in contests.items()},
+        warning=doc._.get(warning_name(pipe.extension)),
+    )
+    if found.coherence is not None and found.rating is not None:
+        group = read_group(document, plan.group or "group")
+        system = read_group(document, plan.system or "system")
+        n_words = count_words(doc)
+        found.rated = Rated(found.coherence, n_words, found.rating, group, system)
+    # The cosine's links and weights are studied over the terms that the model counts.
+    is_nouns = nlp.get_pipe_config(pipe.name)["model"].get("terms") == "nouns"
+    terms = "nouns" if is_nouns else "content"
+    if plan.links:
+        found.links = count_links(doc, terms)
+    last = next(reversed(contests), "")
+    if plan.grid and found.outcomes.get(last) is not None:
+        found.grid = grid_outcomes(contests[last], terms)
+    return found
+
+
+def _contests(
+    plan: Plan, doc: Doc, document: Document, donor: Doc | None
+) -> Iterator[tuple[str, Contest]]:
+    permutations, names = document.fields.get("permutations"), plan.test_names
+    default = KINDS if permutations is None else [OWN]
+    # Seed by the opening words, so that draws don't depend on the document's position.
+    seed = (plan.seed, crc32(" ".join(doc.text.split()[:20]).encode()))
+    draw = partial(draw_contest, doc, count=plan.rounds, seed=seed, donor=donor)
+    for test in default if names is None else names:
+        if test != OWN:
+            yield test, draw(test)
+        elif isinstance(permutations, list):
+            yield test, Contest.against(doc, permutations)
+        else:
+            raise InputError(
+                "The test 'own' needs a field `permutations` that is a list of "
+                "orders, such as [[1, 0]]."
+            )
+
+
+def _donor(nlp: Language, scorer_name: str, document: Document) -> Doc | None:
+    if not isinstance(document, _WithDonor) or document.donor is None:
+        return None
+    try:
+        with nlp.select_pipes(disable=scorer_name):
+            return run_pipeline(nlp, [document.donor])[0]
+    except InputError:
+        # The donor's error is reported when that document is itself measured.
+        return None
 
 
 def _tests(documents: list[Measured], seed: int) -> Iterator[TestResult]:
@@ -104,15 +259,13 @@ def _tests(documents: list[Measured], seed: int) -> Iterator[TestResult]:
             "whether the model turns a text down, as it does another language."
         )
     for test, tally in tallies.items():
-        if tally.n_skipped:
-            warnings.warn(
-                f"{test} skipped {tally.n_skipped} without a score or {_needs(test)}.",
-                stacklevel=1,
-            )
+        n = len(tally.outcomes)
+        if n_skipped := sum(test in document.outcomes for document in documents) - n:
+            message = f"{test} skipped {n_skipped} without a score or {_needs(test)}."
+            warnings.warn(message, stacklevel=1)
         if interval := tally.interval(seed=seed):
             wins, losses, ties = tally.totals
-            accuracy, n = wins / (wins + losses + ties), len(tally.outcomes)
-            baseline = baselines[test].accuracy
+            accuracy, baseline = wins / (wins + losses + ties), baselines[test].accuracy
             yield TestResult(test, accuracy, wins, losses, ties, *interval, baseline, n)
 
 
@@ -132,16 +285,3 @@ def _ratings(documents: list[Measured], seed: int) -> list[Correlation]:
     if n_skipped := len(documents) - len(rated):
         warnings.warn(f"skipped {n_skipped} without a rating or a score.", stacklevel=1)
     return list(measure_agreement(rated, seed))
-
-
-def _links(counts: Ints) -> list[LinkCount]:
-    pairs, total = zip(LINKS, counts.tolist(), strict=True), int(counts.sum())
-    return [LinkCount(link, n, n / total if total else None) for link, n in pairs]
-
-
-def _grid(outcomes: Ints) -> list[GridResult]:
-    results = []
-    for weights, counts in zip(GRID.tolist(), outcomes.T.tolist(), strict=True):
-        accuracy = counts[0] / sum(counts) if any(counts) else None
-        results.append(GridResult(*weights + [accuracy] + counts))
-    return sorted(results, key=lambda result: -result.wins)

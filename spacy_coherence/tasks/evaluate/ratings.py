@@ -1,6 +1,7 @@
 """Compute Spearman's ρ between scores and people's ratings."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy
@@ -8,7 +9,7 @@ from spacy.tokens import Doc
 
 from ...arrays.ragged import Floats, Ints, ranges, run_ids, run_starts
 from ...splitting.prose import read_prose
-from ...stats import bootstrap, centred_ranks
+from ...stats import bootstrap, spearman
 from .results import Correlation
 
 # With fewer groups than this, an interval resamples documents instead.
@@ -34,7 +35,7 @@ def measure_agreement(texts: Sequence[Rated], seed: int = 0) -> Iterator[Correla
 
     Within groups and within systems, the figure is the mean of their correlations.
     """
-    table = numpy.array([text[:3] for text in texts], dtype=float)
+    scores, lengths, ratings = numpy.array([text[:3] for text in texts], float).T
     groups = _number([text.group for text in texts])
     systems = _number([text.system for text in texts])
     # The texts of a group aren't independent, so they are resampled together.
@@ -43,15 +44,18 @@ def measure_agreement(texts: Sequence[Rated], seed: int = 0) -> Iterator[Correla
         units = _number(numpy.where(groups < 0, -1 - units, groups).tolist())
     members, sizes = units.argsort(kind="stable"), numpy.bincount(units)
 
-    def figures(sample: Ints) -> Floats:
+    def figures(values: Floats, sample: Ints) -> Floats:
         rows = members[ranges(run_starts(sizes)[sample], sizes[sample])]
         # A group that is drawn twice counts twice.
         copies = run_ids(sizes[sample]) if has_many_groups else groups[rows]
-        drawn_groups = numpy.where(groups[rows] < 0, -1, copies)
-        return _figures(table[rows], drawn_groups, systems[rows])
+        rho = partial(spearman, values[rows], ratings[rows])
+        by_group = rho(within=numpy.where(groups[rows] < 0, -1, copies))
+        found = rho(), rho(lengths[rows, None]), by_group, rho(within=systems[rows])
+        return numpy.array(found, dtype=float)
 
-    rhos, baselines = figures(numpy.arange(len(sizes))).T
-    lows, highs = bootstrap(lambda sample: figures(sample)[:, 0], len(sizes), seed)
+    whole = numpy.arange(len(sizes))
+    rhos, baselines = figures(scores, whole), figures(lengths, whole)
+    lows, highs = bootstrap(partial(figures, scores), len(sizes), seed)
     counts = {
         "overall": len(texts),
         "length held fixed": len(texts),
@@ -69,33 +73,3 @@ def _number(labels: Sequence[Hashable]) -> Ints:
     """Number the distinct labels from 0. None becomes -1."""
     numbers: dict[Hashable, int] = {None: -1}
     return numpy.array([numbers.setdefault(x, len(numbers) - 1) for x in labels])
-
-
-def _figures(table: Floats, groups: Ints, systems: Ints) -> Floats:
-    """Compute the score's ρ and the length's ρ, with a row for each measure."""
-    score, length, between = _rhos(table, numpy.zeros(len(table), dtype=int))[0]
-    spread = (1 - length**2) * (1 - between**2)
-    partial = (score - length * between) / spread**0.5 if spread > 1e-12 else numpy.nan
-    rows = [[score, length], [partial, numpy.nan]]
-    for labels in (groups, systems):
-        rhos = _rhos(table[labels >= 0], labels[labels >= 0])[:, :2].T
-        defined = [column[~numpy.isnan(column)] for column in rhos]
-        rows.append([found.mean() if len(found) else numpy.nan for found in defined])
-    return numpy.array(rows)
-
-
-def _rhos(table: Floats, labels: Ints) -> Floats:
-    """Compute each label's ρ for score-rating, length-rating and score-length.
-
-    It is NaN where either side is constant.
-    """
-    if not len(table):
-        return numpy.zeros((0, 3))
-    ranks = centred_ranks(table, labels).T
-    norms = [numpy.sqrt(numpy.bincount(labels, r * r)) for r in ranks]
-    with numpy.errstate(invalid="ignore"):
-        rhos = [
-            numpy.bincount(labels, ranks[a] * ranks[b]) / (norms[a] * norms[b])
-            for a, b in ((0, 2), (1, 2), (0, 1))
-        ]
-    return numpy.column_stack(rhos).clip(-1, 1)

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from itertools import compress
+from random import Random
 
 import numpy
+from spacy.language import Language
 
-from ...analysis.rating.predictors import Profile
+from ...analysis.rating.predictors import Profile, find_predictors
 from ...analysis.rating.rater import Likeness, wording_distance
 from ...analysis.rating.ridge import Ridge, fit_ridge
+from ...analysis.text import AnalysedText
 from ...arrays.ragged import Bools, Floats
-from .reading import Predicted
 from .validation import Sample
 
 # A text may be this many times shorter than the shortest, or longer than the longest.
@@ -24,13 +26,17 @@ _MIN_LIMIT = 0.6
 _QUARTILES_APART = 1.349
 
 
-def find_bounds(sample: Sample, predicted: Floats, texts: list[Predicted]) -> Likeness:
+def find_bounds(
+    sample: Sample,
+    predicted: Floats,
+    profiles: list[Profile],
+    shuffled: list[Profile | None],
+) -> Likeness:
     """Fit the bounds to each text's profile, and to those of the shuffled copies."""
-    profiles = [text.profile for text in texts if text.profile]
-    has_copy = numpy.array([text.shuffled is not None for text in texts])
+    has_copy = numpy.array([copy is not None for copy in shuffled])
     orders = numpy.array([profile.order for profile in profiles])
-    pairs = zip(texts, profiles, strict=True)
-    copies = numpy.array([(text.shuffled or profile).order for text, profile in pairs])
+    pairs = zip(shuffled, profiles, strict=True)
+    copies = numpy.array([(copy or profile).order for copy, profile in pairs])
 
     def fit_disorder(rows: Bools) -> Ridge:
         # With no copy to learn from, it gives every text a half.
@@ -80,3 +86,20 @@ def _fence(values: Floats, room: float) -> float:
     """
     low, median, high = numpy.quantile(values, [0.25, 0.5, 0.75])
     return float(median + room * (high - low) / _QUARTILES_APART)
+
+
+def profile_shuffled(nlp: Language, text: AnalysedText) -> Profile | None:
+    """Profile a copy with shuffled sentences, keeping the whitespace between them."""
+    whole, done = text.doc.text, 0
+    pieces: list[str] = []
+    spans = [(a, whole[a:b]) for a, b in text.sentences.chars.tolist()]
+    moved = Random(" ".join(text.forms)).sample(spans, len(spans))
+    for (start, sentence), (_, other) in zip(spans, moved, strict=True):
+        start += len(sentence) - len(sentence.lstrip())
+        pieces += whole[done:start], other.strip()
+        done = start + len(sentence.strip())
+    doc = nlp("".join([*pieces, whole[done:]]))
+    if moved == spans or doc._.get(text.extension) is None:
+        return None
+    copy = AnalysedText.of(doc, text.extension)
+    return None if copy is None else Profile.of(copy, find_predictors(copy, ()))

@@ -2,28 +2,64 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from hashlib import sha256
+from itertools import compress
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy
 from spacy.language import Language
+from spacy.tokens import Doc
 
-from ...analysis.rating.predictors import OTHER_INDICES
+from ...analysis.rating.predictors import (
+    OTHER_INDICES,
+    Predictors,
+    Profile,
+    find_predictors,
+)
 from ...analysis.rating.rater import Rater
-from ...analysis.text import shipped_lexicon
+from ...analysis.text import AnalysedText, shipped_lexicon
+from ...documents.document import Document
 from ...errors import InputError
+from ...extensions import warning_name
 from ...output.drafts import Drafts
+from ...records import INTERNAL, DocumentRecord
 from ...runner.pipelines import scoring_pipe
 from ...runner.scorer import Scorer
+from ...runner.workers import run
 from ...settings import check_fraction, check_int
-from .bounds import find_bounds
-from .reading import Predicted, read_texts
+from .bounds import find_bounds, profile_shuffled
 from .report import FitReport
-from .scales import narrow
-from .sheet import Column, Sheet, find_units
+from .scales import numeric_scale, warn_of_an_outlier
+from .sheet import NO_RATING, Column, Sheet, find_units
 from .validation import Sample, find_margin, make_report
 
 _COMPONENT = "rating"
+# How many of the better texts are also read shuffled, as examples of disorder.
+_N_SHUFFLED = 300
+
+
+@dataclass(kw_only=True)
+class Predicted(DocumentRecord):
+    """A text's rating by a fit that had not seen it."""
+
+    rating: float | str | None = None
+    rating_low: float | str | None = None
+    rating_high: float | str | None = None
+    warning: str | None = None
+    """Why it was left out: it has no score, or "no_rating"."""
+    predictors: Predictors = field(default_factory=dict, metadata=INTERNAL, repr=False)
+    profile: Profile | None = field(default=None, metadata=INTERNAL, repr=False)
+    shuffled: Profile | None = field(default=None, metadata=INTERNAL, repr=False)
+    """The profile of a copy with its sentences in another order."""
+    fingerprint: bytes = field(default=b"", metadata=INTERNAL, repr=False)
+    """A hash that is equal for texts with the same words."""
+
+    @property
+    def reason_left_out(self) -> str | None:
+        return "error" if self.error else self.warning
 
 
 @dataclass(frozen=True)
@@ -52,24 +88,13 @@ class Fit:
             self.load().to_disk(draft)
 
 
-def draft_pipeline(
-    drafts: Drafts, path: Path, kept_out: Iterable[Path | None] = ()
-) -> Path:
-    """Start a draft of the pipeline's folder. Only an earlier fit may be replaced.
-
-    kept_out: Files that hold the user's data, and must not be shared along with it.
-    """
+def draft_pipeline(drafts: Drafts, path: Path) -> Path:
+    """Start a draft of the pipeline's folder. Only an earlier fit may be replaced."""
     is_free = not path.exists() or (path.is_dir() and not any(path.glob("[!.]*")))
     if not (is_free or (path / _COMPONENT / "cfg").is_file()):
         raise InputError(
             f"{path} exists, and is not a fitted pipeline. Name a new or empty folder."
         )
-    for file in filter(None, kept_out):
-        if file.resolve().is_relative_to(path.resolve()):
-            raise InputError(
-                f"{file} would put your data in the pipeline's folder. Write it "
-                f"outside {path}."
-            )
     return drafts.folder(path, _COMPONENT, "config.cfg", "meta.json")
 
 
@@ -117,16 +142,20 @@ def fit(
         )
     given = scorer or Scorer()
     scorer = given.for_fitting()
-    sheet = Sheet.read(scorer.documents(texts), ratings, order, group, by)
+    documents = list(scorer.documents(texts))
+    sheet = Sheet(documents, ratings, order, group, by)
     nlp = scorer.load()
-    records = read_texts(sheet, scorer, n_process, watch)
-    sheet = sheet.without([record.reason_left_out for record in records])
-    used = [record for record in records if not record.reason_left_out]
-
-    units = find_units([record.fingerprint for record in used], sheet.groups or ())
-    scale = narrow(sheet.scale, sheet.ratings)
-    predictors = [record.predictors for record in used]
-    sample = Sample.collect(predictors, sheet.ratings, units, scale, seed)
+    records = _read(documents, sheet, scorer, n_process, watch)
+    sheet.leave_out([record.reason_left_out for record in records])
+    used = [records[row] for row in sheet.rows]
+    rated, scale = sheet.ratings[sheet.rows], sheet.scale
+    if scale.grades is None:
+        # Only the ratings that are used make the scale, and not a row of totals.
+        scale = numeric_scale(rated)
+        warn_of_an_outlier(rated)
+    units = find_units([text.fingerprint for text in used], sheet.used(sheet.groups))
+    sample = Sample([text.predictors for text in used], rated, units, scale, seed)
+    profiles = [text.profile for text in used if text.profile]
     predicted = sample.cross_validate(*sample.widths)
     rater = Rater(
         scale=scale,
@@ -136,7 +165,7 @@ def fit(
         index_names=list(OTHER_INDICES),
         widths=sample.widths,
         lexicon=shipped_lexicon(nlp.vocab),
-        likeness=find_bounds(sample, predicted, used),
+        likeness=find_bounds(sample, predicted, profiles, [t.shuffled for t in used]),
     )
     for record, value in zip(used, predicted.tolist(), strict=True):
         rating = scale.rating(value, rater.margin)
@@ -144,3 +173,43 @@ def fit(
         record.predictors, record.profile, record.shuffled = {}, None, None
     report = make_report(sheet, sample, rater, predicted, coverage)
     return Fit(report, records, given.for_fitting(), rater)
+
+
+def _read(
+    documents: list[Document],
+    sheet: Sheet,
+    scorer: Scorer,
+    n_process: int,
+    watch: Callable[[Iterator[Predicted]], Iterable[Predicted]],
+) -> list[Predicted]:
+    """Make a record for each row. Only the rated texts go through the pipeline."""
+    # A row that could not be parsed has no rating, but its error should be told.
+    is_read = ~numpy.isnan(sheet.ratings) | [bool(d.error) for d in documents]
+    better = list(compress(documents, sheet.ratings >= numpy.nanmedian(sheet.ratings)))
+    step = -(-len(better) // _N_SHUFFLED)
+    task = partial(_describe, {document.source for document in better[::step]})
+    done = run(compress(documents, is_read), scorer, task, Predicted(), n_process)
+    read = iter(list(watch(record for _, record in done)))
+    return [
+        next(read)
+        if wanted
+        else Predicted(id=d.id, source=d.source, columns=d.fields, warning=NO_RATING)
+        for d, wanted in zip(documents, is_read, strict=True)
+    ]
+
+
+def _describe(
+    to_shuffle: set[str], nlp: Language, doc: Doc, document: Document
+) -> Predicted:
+    """Extract a text's predictors. Sources in `to_shuffle` are also read shuffled."""
+    name = scoring_pipe(nlp).extension
+    warning = doc._.get(warning_name(name))
+    if warning or (text := AnalysedText.of(doc, name)) is None:
+        return Predicted(warning=warning)
+    predictors = find_predictors(text, OTHER_INDICES)
+    return Predicted(
+        predictors=predictors,
+        profile=Profile.of(text, predictors),
+        shuffled=profile_shuffled(nlp, text) if document.source in to_shuffle else None,
+        fingerprint=sha256(" ".join(text.forms).encode()).digest(),
+    )

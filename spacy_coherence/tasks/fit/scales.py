@@ -1,10 +1,9 @@
-"""Find the scale of the ratings that a user typed."""
+"""Find the scale of the numbers or grades that a user typed as ratings."""
 
-import math
 import re
 import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from numbers import Integral, Real
 
 import numpy
@@ -13,8 +12,15 @@ from ...analysis.rating.scale import RatingScale
 from ...arrays.ragged import Floats
 from ...documents.tables.cells import parse_number
 from ...errors import InputError
-from .grades import grade_key, known_order
+from ...lang.en.labels import GRADE_SCALES
 
+_WORD_SCALES = [
+    [set(place.strip().split("/")) for place in scale.split("<")]
+    for scale in GRADE_SCALES
+]
+_CEFR = ["a1", "a2", "b1", "b2", "c1", "c2"]
+_LETTER = re.compile(r"[a-f][+-]?|a\*")
+_DASHES = str.maketrans("−–—‑", "----")
 _MISSING = ("", "-", "na", "n/a", "#n/a", "<na>", "nan", "null")
 # Digits and their separators, and perhaps a "%" or an "/10" after them.
 _NUMBER = re.compile(r"([+-]?\.?\d[\d.,' ]*(?:e[+-]?\d+)?)(%|/ ?\d+)?")
@@ -37,7 +43,7 @@ def read_ratings(
         return _read_grades(cells, _check_order(order))
     # Each grade in its commonest spelling, which comes last and so stays.
     spellings = [cell for cell, _ in reversed(Counter(cells).most_common())]
-    keys = {grade_key(cell): cell for cell in spellings if not is_missing(cell)}
+    keys = {_key(cell): cell for cell in spellings if not is_missing(cell)}
     if len(keys) < 2:
         found = f"Every rating is {next(iter(keys.values()))!r}" if keys else ""
         raise InputError(
@@ -54,7 +60,7 @@ def read_ratings(
             f"The ratings mix numbers such as {keys[numbers[0]]!r} with {other!r}. "
             f"Correct that or leave it empty. If they are grades: {_GIVE_THE_ORDER}"
         )
-    if (known := known_order(keys)) is None:
+    if (known := _known_order(keys)) is None:
         shown = ", ".join(f"{cell!r:.30}" for cell in sorted(keys.values())[:12])
         raise InputError(
             f"The order of these ratings is not known: {shown}"
@@ -71,13 +77,19 @@ def spell(cell: object) -> str:
     return "" if cell is None else str(cell).strip()
 
 
+def _key(grade: str) -> str:
+    """Normalise a grade, so that "B −" matches "b-" and "Very_Good" "very good"."""
+    key = " ".join(grade.translate(_DASHES).replace("_", " ").casefold().split())
+    return re.sub(r" (?=[+*-]$)", "", key)
+
+
 def is_missing(cell: str) -> bool:
-    return grade_key(cell) in _MISSING
+    return _key(cell) in _MISSING
 
 
 def _check_order(order: Sequence[object]) -> list[str]:
     grades = [] if isinstance(order, str) else list(map(spell, order))
-    if len(set(map(grade_key, grades))) < max(len(grades), 2) or "" in grades:
+    if len(set(map(_key, grades))) < max(len(grades), 2) or "" in grades:
         raise InputError(
             f"The order needs two or more grades, each once, not {order!r}. "
             + _GIVE_THE_ORDER
@@ -85,25 +97,55 @@ def _check_order(order: Sequence[object]) -> list[str]:
     return grades
 
 
+def _known_order(keys: Collection[str]) -> list[str] | None:
+    """Return a known scale from the lowest of these grades to the highest, or None.
+
+    Letters and CEFR levels keep the steps that no text got. Scales of words vary
+    too much for that.
+    """
+    if all(map(_LETTER.fullmatch, keys)):
+        return _between(_letters(keys), keys)
+    if set(keys) <= set(_CEFR):
+        return _between(_CEFR, keys)
+    for scale in _WORD_SCALES:
+        used = [found for place in scale if (found := place & set(keys))]
+        if len(used) == len(keys):
+            return [key for (key,) in used]
+    return None
+
+
+def _letters(keys: Collection[str]) -> list[str]:
+    """List the letter grades. Schools differ on E, F+ and A+: those count if used."""
+    has_signs = any(key[-1] in "+-" for key in keys)
+    usual = ["d", "c", "b", "a"]
+    if has_signs:
+        usual = [letter + sign for letter in usual for sign in ("-", "", "+")][:-1]
+    every = [letter + sign for letter in "fedcba" for sign in ("-", "", "+")] + ["a*"]
+    return [key for key in every if key in usual or key in keys]
+
+
+def _between(scale: list[str], keys: Collection[str]) -> list[str]:
+    places = [scale.index(key) for key in keys]
+    return scale[min(places) : max(places) + 1]
+
+
 def _read_grades(cells: list[str], grades: list[str]) -> tuple[RatingScale, Floats]:
-    places = {grade_key(grade): place for place, grade in enumerate(grades)}
+    places = {_key(grade): place for place, grade in enumerate(grades)}
     for cell in cells:
-        if grade_key(cell) not in places and not is_missing(cell):
+        if _key(cell) not in places and not is_missing(cell):
             raise InputError(
                 f"The rating {cell!r:.60} is not in the order {', '.join(grades)}. "
                 "Add it to the order, correct it, or leave it empty."
             )
-    values = [places.get(grade_key(cell), math.nan) for cell in cells]
-    return RatingScale(0.0, len(grades) - 1.0, 1.0, grades), numpy.array(
-        values, dtype=float
-    )
+    values = numpy.array([places.get(_key(cell), numpy.nan) for cell in cells], float)
+    return RatingScale(0.0, len(grades) - 1.0, 1.0, grades), values
 
 
 def _read_numbers(cells: list[str]) -> tuple[RatingScale, Floats]:
     values = numpy.full(len(cells), numpy.nan)
     by_unit: dict[str, str] = {}
     for index, cell in enumerate(cells):
-        if match := _NUMBER.fullmatch(grade_key(cell)):
+        if match := _NUMBER.fullmatch(_key(cell)):
             values[index] = parse_number(match[1])
             by_unit.setdefault((match[2] or "").replace(" ", ""), cell)
     if len(by_unit) > 1:
@@ -112,24 +154,16 @@ def _read_numbers(cells: list[str]) -> tuple[RatingScale, Floats]:
             f"The ratings {first!r} and {second!r} may be on different scales. Write "
             "them all as plain numbers on one scale."
         )
-    levels = numpy.unique(values[~numpy.isnan(values)])
-    return _scale_of(levels), values
+    return numeric_scale(values[~numpy.isnan(values)]), values
 
 
-def narrow(scale: RatingScale, used: Floats) -> RatingScale:
-    """Narrow a numeric scale to the ratings used, to ignore a row of totals."""
-    if scale.grades is not None:
-        return scale
-    levels = numpy.unique(used)
-    _warn_of_an_outlier(levels, used)
-    return _scale_of(levels)
-
-
-def _scale_of(levels: Floats) -> RatingScale:
+def numeric_scale(values: Floats) -> RatingScale:
+    levels = numpy.unique(values)
     return RatingScale(float(levels[0]), float(levels[-1]), _find_step(levels))
 
 
-def _warn_of_an_outlier(levels: Floats, values: Floats) -> None:
+def warn_of_an_outlier(values: Floats) -> None:
+    levels = numpy.unique(values)
     # One outlier stretches the scale, and makes all the other ratings seem to agree.
     for end, rest in ((levels[-1], levels[:-1]), (levels[0], levels[1:])):
         is_far = len(rest) > 1 and abs(rest - end).min() > 2 * (rest[-1] - rest[0])

@@ -2,13 +2,11 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import TypeAlias
 
 import numpy
 
-from ...analysis.rating.scale import RatingScale
-from ...arrays.ragged import Floats, Ints
+from ...arrays.ragged import Ints
 from ...documents.document import Document
 from ...documents.tables.cells import fold_label, read_cell
 from ...documents.tables.columns import require_columns
@@ -18,71 +16,61 @@ from .report import ENOUGH_RATINGS
 from .scales import is_missing, read_ratings, spell
 
 MIN_RATINGS = 20
+NO_RATING = "no_rating"
 
 Column: TypeAlias = str | Iterable[object]
 """The name of a column of the Documents, or a value for each text."""
 
 
-@dataclass(frozen=True)
 class Sheet:
-    documents: list[Document]
-    scale: RatingScale
-    ratings: Floats
-    """Each text's rating, or NaN if it is missing."""
-    groups: list[str] | None
-    """Here and in `subgroups`, "" is a missing label."""
-    subgroups: dict[str, list[str]]
-    left_out: dict[str, int] = field(default_factory=dict)
+    """Each text's rating (or NaN) and labels (or ""), and which `rows` are used."""
 
-    @classmethod
-    def read(
-        cls,
-        documents: Iterable[Document],
+    def __init__(
+        self,
+        documents: list[Document],
         ratings: Column,
         order: Sequence[object] | None,
         group: Column | None,
         by: Iterable[str] | Mapping[str, Column],
-    ) -> "Sheet":
-        rows = list(documents)
-        if not rows:
+    ) -> None:
+        if not documents:
             raise InputError("There are no texts to fit. Give a sheet of rated ones.")
-        if all(row.error for row in rows):
-            raise InputError(f"No document could be read. {rows[0].error}")
+        if all(document.error for document in documents):
+            raise InputError(f"No document could be read. {documents[0].error}")
         if not isinstance(by, Mapping):
             by = {name: name for name in ([by] if isinstance(by, str) else by)}
-        return cls(
-            rows,
-            *read_ratings(_cells(rows, "ratings", ratings), order),
-            None if group is None else _labels(rows, "group", group),
-            {name: _labels(rows, "by", column) for name, column in by.items()},
-        )
+        cells = _cells(documents, "ratings", ratings)
+        self.scale, self.ratings = read_ratings(cells, order)
+        self.groups = [] if group is None else _labels(documents, "group", group)
+        self.subgroups = {name: _labels(documents, "by", by[name]) for name in by}
+        # Check before reading as well as after, since reading may take an hour.
+        self.leave_out([NO_RATING if numpy.isnan(x) else None for x in self.ratings])
 
-    def without(self, reasons: Sequence[str | None]) -> "Sheet":
-        """Leave out each row that has a reason, and check that enough remain to fit."""
-        rows = [row for row, reason in enumerate(reasons) if not reason]
-        left_out = dict(Counter(filter(None, reasons)))
-        groups = self.groups and [self.groups[row] for row in rows]
-        if len(rows) < MIN_RATINGS:
-            counts = ", ".join(f"{n} {reason}" for reason, n in left_out.items())
+    def used(self, labels: list[str]) -> list[str]:
+        return labels and [labels[row] for row in self.rows]
+
+    def leave_out(self, reasons: Sequence[str | None]) -> None:
+        """Choose the `rows` that have no reason, and check that they can be fitted."""
+        self.rows = [row for row, reason in enumerate(reasons) if not reason]
+        self.left_out = dict(Counter(filter(None, reasons)))
+        if len(self.rows) < MIN_RATINGS:
+            counts = ", ".join(f"{n} {reason}" for reason, n in self.left_out.items())
             raise InputError(
-                f"There are too few ratings to fit: {len(rows)}"
+                f"There are too few ratings to fit: {len(self.rows)}"
                 + (f" (left out: {counts})" if counts else "")
                 + f". It takes {MIN_RATINGS} rated texts of two sentences or more, "
                 f"and {ENOUGH_RATINGS} or more to do well."
             )
-        if not numpy.ptp(self.ratings[rows]):
+        if not numpy.ptp(self.ratings[self.rows]):
             raise InputError(
                 "The texts that can be used all have the same rating, so there is "
                 "nothing to fit. Add texts that are rated higher or lower."
             )
-        if groups and len(set(groups)) < 2:
+        if len(set(self.used(self.groups))) == 1:
             raise InputError(
                 "The texts are all of one group, so none can be held out. Group them "
                 "by another column, or by none."
             )
-        by = {n: [labels[row] for row in rows] for n, labels in self.subgroups.items()}
-        documents = [self.documents[row] for row in rows]
-        return Sheet(documents, self.scale, self.ratings[rows], groups, by, left_out)
 
 
 def _cells(documents: list[Document], option: str, column: Column) -> list[object]:

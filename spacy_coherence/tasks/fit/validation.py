@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy
 
@@ -11,7 +10,7 @@ from ...analysis.rating.predictors import LENGTHS, OTHER_INDICES, Predictors
 from ...analysis.rating.rater import Rater
 from ...analysis.rating.ridge import Ridge, fit_ridge, split
 from ...analysis.rating.scale import RatingScale
-from ...arrays.ragged import Floats, Ints, ranges, run_ids, run_starts
+from ...arrays.ragged import Floats, Ints, run_ids
 from ...errors import InputError
 from ...stats import bootstrap, spearman, t_quantile
 from .report import FitReport, Influence, RatingAccuracy, Subgroup
@@ -23,39 +22,25 @@ _MIN_UNITS = 10
 _MIN_TRAINING_TEXTS = _MIN_INTERVAL_UNITS = 5
 
 
-@dataclass(frozen=True)
 class Sample:
-    """The rated texts, a row each."""
+    """The rated texts, a row each. Dependent ones, like an author's, share a unit."""
 
-    table: Floats
-    widths: dict[str, int]
-    """The width of each of the table's blocks of columns, in order."""
-    ratings: Floats
-    units: Ints
-    """Each text's unit. Dependent texts, such as one author's, share a unit."""
-    scale: RatingScale
-    seed: int
-
-    @classmethod
-    def collect(
-        cls,
+    def __init__(
+        self,
         rows: Sequence[Predictors],
         ratings: Floats,
         units: Ints,
         scale: RatingScale,
         seed: int,
-    ) -> "Sample":
+    ) -> None:
+        self.ratings, self.units, self.scale, self.seed = ratings, units, scale, seed
+        # The table's columns come in named blocks, of these widths and in this order.
         widths = {name: len(block) for name, block in rows[0].items() if len(block)}
-        table = numpy.array([numpy.concatenate([r[n] for n in widths]) for r in rows])
-        return cls(table, widths, ratings, units, scale, seed)
-
-    @cached_property
-    def blocks(self) -> Ints:
-        return run_ids(numpy.array(list(self.widths.values())))
-
-    @cached_property
-    def folds(self) -> list[numpy.ndarray]:
-        return split(self.units, _N_FOLDS, self.seed)
+        self.widths, self.blocks = widths, run_ids(numpy.array(list(widths.values())))
+        self.table = numpy.array(
+            [numpy.hstack([row[n] for n in widths]) for row in rows]
+        )
+        self.folds = split(units, _N_FOLDS, seed)
 
     def columns(self, *names: str) -> Ints:
         """Return the column indices of the named blocks."""
@@ -92,6 +77,7 @@ def make_report(
     """Compare the cross-validated ratings with the true ones, and with length alone."""
     scale, baseline = sample.scale, sample.cross_validate("length")
     compare = partial(compare_subgroups, sample, predicted, rater.margin)
+    by = {column: sheet.used(labels) for column, labels in sheet.subgroups.items()}
     return FitReport(
         n=len(predicted),
         left_out=sheet.left_out,
@@ -99,7 +85,7 @@ def make_report(
         scale=str(scale),
         unit="points" if scale.grades is None else "grades",
         n_folds=len(sample.folds),
-        n_groups=len(set(sheet.groups or ()) - {""}) or None,
+        n_groups=len(set(sheet.used(sheet.groups)) - {""}) or None,
         fitted=RatingAccuracy.between(predicted, sample.ratings, scale),
         length_alone=RatingAccuracy.between(baseline, sample.ratings, scale),
         gain=find_gain(sample, predicted, baseline),
@@ -107,7 +93,7 @@ def make_report(
         margin=rater.margin,
         indices=_weigh_indices(sample, rater.ridge),
         blocks=_weigh_blocks(sample, rater.ridge),
-        subgroups=[g for column in sheet.subgroups.items() for g in compare(*column)],
+        subgroups=[group for column in by for group in compare(column, by[column])],
     )
 
 
@@ -124,11 +110,11 @@ def find_gain(
     units = numpy.unique(sample.units, return_inverse=True)[1]
     if units.max() + 1 < _MIN_UNITS:
         units = numpy.arange(len(units))
-    members, sizes = units.argsort(kind="stable"), numpy.bincount(units)
-    starts = run_starts(sizes)
+    n_units = units.max() + 1
 
     def difference(drawn: Ints) -> float:
-        rows = members[ranges(starts[drawn], sizes[drawn])]
+        n_draws = numpy.bincount(drawn, minlength=n_units)
+        rows = numpy.arange(len(units)).repeat(n_draws[units])
         ours, theirs = (
             spearman(values[rows], sample.ratings[rows]) or 0.0
             for values in (predicted, baseline)
@@ -136,7 +122,7 @@ def find_gain(
         # Folds that differ in their mean give a useless baseline a ρ below 0.
         return ours - max(theirs, 0.0)
 
-    low, high = bootstrap(difference, len(sizes), sample.seed)
+    low, high = bootstrap(difference, n_units, sample.seed)
     return float(low), float(high)
 
 

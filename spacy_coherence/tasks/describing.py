@@ -1,0 +1,136 @@
+"""Describe each text: by its score, sentence by sentence, or by its indices."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..analysis.cohesion import INDICES, indices
+from ..analysis.explained import Explained, describe_sentences
+from ..documents.document import Document
+from ..errors import InputError
+from ..extensions import warning_name
+from ..records import ABSENT, DocumentRecord, Fields, with_columns
+from ..runner.pipelines import scoring_pipe
+from ..runner.scorer import Scorer
+from ..runner.scores import Score, blank_score, describe_score
+from ..runner.workers import run
+from ..safe_text import one_line
+from ..wording import number
+
+# Explaining a sentence takes kilobytes. The longest allowed prose has far fewer.
+MAX_PARTS = 50_000
+_TOO_MANY = "It has over {:,} {}, too many to explain. Split it."
+_NAME_WIDTH = max(map(len, INDICES))
+
+
+def score_documents(
+    texts: Iterable[object],
+    scorer: Scorer | None = None,
+    *,
+    with_text: bool = False,
+    n_process: int = 1,
+) -> Iterator[Score]:
+    """Score many texts, as the `score` command does.
+
+    Args:
+        texts: Strings, or the Documents that `read` yields.
+        scorer: The model to use. By default, the default English one.
+        with_text: Add the prose, which each sentence's `start` and `end` point into.
+        n_process: How many processes to use.
+
+    Returns:
+        A record for each text, in order and as it is ready.
+    """
+    scorer = scorer or Scorer()
+    blank = blank_score(scorer.rating_type is not None)
+    blank.text = None if with_text else ABSENT
+    done = run(texts, scorer, partial(_score, with_text), blank, n_process)
+    return (record for _, record in done)
+
+
+def _score(with_text: bool, nlp: Language, doc: Doc, document: Document) -> Score:
+    score = describe_score(nlp, doc)
+    if with_text:
+        score.text = doc.text
+    return score
+
+
+def explain_documents(
+    texts: Iterable[object], scorer: Scorer | None = None, *, n_process: int = 1
+) -> Iterator[Explained]:
+    """Give each sentence's score, links and finding, and its place in the file.
+
+    Args:
+        texts: Strings, or the Documents that `read` yields.
+        scorer: The model to use. By default, the default English one.
+        n_process: How many processes to use.
+
+    Returns:
+        A record for each text, with the fields of the `explain` command.
+    """
+    scorer = (scorer or Scorer()).with_topics()
+    documents = map(_within_limit, scorer.documents(texts))
+    done = run(documents, scorer, _explain, Explained(), n_process)
+    return (record.locate(document) for document, record in done)
+
+
+def _explain(nlp: Language, doc: Doc, document: Document) -> Explained:
+    if sum(1 for _ in doc.sents) > MAX_PARTS:
+        raise InputError(_TOO_MANY.format(MAX_PARTS, "sentences"))
+    return describe_sentences(doc, scoring_pipe(nlp).extension)
+
+
+def _within_limit(document: Document) -> Document:
+    """Reject a document with too many paragraphs before the pipeline runs on it."""
+    prose = document.prose
+    # Finding the blocks of a plain text takes time, and a short one has few.
+    is_short = prose and not prose.marked_blocks and len(prose.text) < MAX_PARTS
+    if is_short or len(document.blocks) <= MAX_PARTS:
+        return document
+    error = _TOO_MANY.format(MAX_PARTS, "paragraphs")
+    return replace(document, prose=None, annotated=None, error=error)
+
+
+@dataclass(kw_only=True)
+class Indices(DocumentRecord):
+    warning: str | None = None
+    values: Fields = field(default_factory=lambda: dict.fromkeys(INDICES))
+
+    def to_json(self) -> Fields:
+        leading = {"id": self.id, **self.last_fields, "warning": self.warning}
+        return with_columns(leading | self.values, self.columns)
+
+    def to_lines(self) -> Iterator[str]:
+        """List one index per line, as no terminal is wide enough for a row."""
+        problem = "error" if self.error else self.warning
+        yield one_line(f"{self.title}: {problem}" if problem else self.title)
+        if not self.error:
+            for name, value in self.values.items():
+                yield f"  {name:{_NAME_WIDTH}} {number(value, 3):>10}"
+
+
+def index_documents(
+    texts: Iterable[object], scorer: Scorer | None = None, *, n_process: int = 1
+) -> Iterator[Indices]:
+    """Measure the cohesion of many texts.
+
+    Args:
+        texts: Strings, or the Documents that `read` yields.
+        scorer: The model to use. By default, the default English one.
+        n_process: How many processes to use.
+
+    Returns:
+        A record for each text: its `id`, `error`, `warning`, and the indices as
+        `values`.
+    """
+    scorer = (scorer or Scorer()).with_topics()
+    return (record for _, record in run(texts, scorer, _index, Indices(), n_process))
+
+
+def _index(nlp: Language, doc: Doc, document: Document) -> Indices:
+    name = scoring_pipe(nlp).extension
+    warning = doc._.get(warning_name(name))
+    return Indices(warning=warning, values=indices(doc, extension=name))
