@@ -11,6 +11,8 @@ import pyarrow.parquet
 from ..documents.document import Row
 from ..errors import InputError
 
+_NO_TYPE_FITS = "No Parquet type holds every value of {!r} as it is. Write .jsonl."
+
 
 class ParquetColumns:
     """A Parquet writer that infers column types. `note` all rows, then `write` any."""
@@ -39,7 +41,7 @@ class ParquetColumns:
         for name, kind in self._types.items():
             # Parquet has no type for an object without fields.
             if "struct<>" in str(kind):
-                raise _no_type_fits(name)
+                raise InputError(_NO_TYPE_FITS.format(name))
         return pyarrow.schema(self._types)
 
     def write(self, chunks: Iterable[list[Row]], file: IO[bytes]) -> None:
@@ -47,10 +49,8 @@ class ParquetColumns:
         schema = self._schemas[0] if is_copy else self.schema
         with pyarrow.parquet.ParquetWriter(file, schema) as writer:
             for rows in chunks:
-                batches = [
-                    _slice(run) if is_copy else _batch(run, schema)
-                    for run in _runs(rows)
-                ]
+                runs = _runs(rows)
+                batches = [_slice(r) if is_copy else _batch(r, schema) for r in runs]
                 writer.write_table(pyarrow.Table.from_batches(batches, schema))
 
 
@@ -115,10 +115,4 @@ def _fitting(name: str) -> Iterator[None]:
     try:
         yield
     except (pyarrow.ArrowException, OverflowError, RecursionError, ValueError):
-        raise _no_type_fits(name) from None
-
-
-def _no_type_fits(name: str) -> InputError:
-    return InputError(
-        f"No Parquet type holds every value of {name!r} as it is. Write .jsonl."
-    )
+        raise InputError(_NO_TYPE_FITS.format(name)) from None

@@ -13,6 +13,7 @@ from typing import Any
 from ..documents.document import Document, Row
 from ..documents.packing import open_packed
 from ..documents.reading import format_of
+from ..documents.source import UNDECODED
 from ..errors import InputError, require_extra
 from .spool import Spool
 
@@ -23,7 +24,6 @@ UNPARSED = "unparsed_row"
 _CHUNK_ROWS, _CHUNK_CHARS = 1000, 4_000_000
 # A spreadsheet would run it, or call a function or a program. "- an item" does neither.
 _FORMULA = re.compile(r"\s*(=|[-+@].*?(\w\(|\|))", re.S)
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _SEPARATORS = {"csv": ",", "tsv": "\t"}
 
 
@@ -88,7 +88,7 @@ def _check_values(row: Row, kind: str) -> None:
         for text in (name, _csv_cell(value)):
             if _FORMULA.match(text):
                 problem = f"A spreadsheet would run {text!r:.40} as a formula"
-            elif _NOT_TEXT.search(text):
+            elif UNDECODED.search(text):
                 problem = f"The column {name!r} has a code that is not text"
             else:
                 continue

@@ -71,11 +71,11 @@ def _read_rows(rows: Iterator[Row], source: Source) -> Iterator[Document]:
             continue
         if error := row.error or _find_fault(row, table, header):
             row = row._replace(values=(), header=header, error=error)
-            yield Document.failed(f"{source.name}:{row.line}", error, row)
-            continue
-        cells = [*row.values[:width], *[""] * (width - len(row.values))]
-        row = row._replace(names=table.typed_names, values=cells, header=header)
-        yield table.document(row, table.name_cells(cells), locate)
+            yield table.document(row, {})
+        else:
+            cells = [*row.values[:width], *[""] * (width - len(row.values))]
+            row = row._replace(names=table.typed_names, values=cells, header=header)
+            yield table.document(row, table.name_cells(cells), locate)
 
 
 def _is_preamble(line: NumberedLine) -> bool:

@@ -28,8 +28,8 @@ _ESCAPE = re.compile(rb"(_x[0-9A-Fa-f]{4}_)|x005F_")
 _MAX_EMPTY_CELLS = 10**8
 _MAX_COLUMNS = 2**14
 
-_SheetRow: TypeAlias = tuple[int, dict[int, Any], dict[int, CellStyle]]
-"""A row's number; and its values and their styles, by the number of their column."""
+_SheetRows: TypeAlias = Iterator[tuple[int, dict[int, Any], dict[int, CellStyle]]]
+"""Each row's number; and its values and their styles, by the number of their column."""
 
 
 def read_xlsx(source: Source) -> Iterator[Document]:
@@ -46,13 +46,14 @@ def read_xlsx(source: Source) -> Iterator[Document]:
     sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
     failures, has_text = [], False
     for sheet in sheets:
-        title = _unescaped(sheet.title)
-        name = source.name if len(sheets) == 1 else f"{source.name}:{title}"
+        title = _unescaped(sheet.title) if len(sheets) > 1 else None
+        name = f"{source.name}:{title}" if title else source.name
+        rows = _filled_cells(sheet, formulas[sheet.title])
         try:
-            rows = _filled_cells(sheet, formulas[sheet.title])
-            for document in _read_sheet(rows, _hidden_columns(sheet), name, source):
+            hidden = _hidden_columns(sheet)
+            for document in _read_sheet(rows, hidden, name, title, source):
                 has_text = True
-                yield document if len(sheets) == 1 else _with_sheet(document, title)
+                yield document
         except NoSuchColumn as error:
             failures.append(Document.failed(name, error))
         except InputError as error:
@@ -65,16 +66,8 @@ def read_xlsx(source: Source) -> Iterator[Document]:
         warnings.warn(message, stacklevel=1)
 
 
-def _with_sheet(document: Document, title: str) -> Document:
-    row = document.row
-    assert row is not None
-    name = free_name("sheet", {*row.names, *document.fields})
-    row = row._replace(names=[*row.names, name], values=[*row.values, title])
-    return replace(document, fields={**document.fields, name: title}, row=row)
-
-
 def _read_sheet(
-    rows: Iterator[_SheetRow], hidden: set[int], name: str, source: Source
+    rows: _SheetRows, hidden: set[int], name: str, title: str | None, source: Source
 ) -> Iterator[Document]:
     """Read a sheet as a table of the columns its first rows use, however far apart."""
     if not (head := list(islice(rows, SAMPLE_ROWS))):
@@ -98,6 +91,8 @@ def _read_sheet(
         # What is left lies outside the table.
         for number, cell in filled.items():
             values[free_name(f"column_{number}", values)] = cell
+        if title:
+            values[free_name("sheet", values)] = title
         kept = [None if cell == "" else cell for cell in values.values()]
         row = Row("xlsx", line, [typed_names.get(n, n) for n in values], kept)
         document = _document(table, row, values, source.name)
@@ -134,7 +129,7 @@ def _hidden_columns(sheet: Any) -> set[int]:
     return {number for number, flag in enumerate(is_hidden) if flag}
 
 
-def _filled_cells(sheet: Any, formulas: Any) -> Iterator[_SheetRow]:
+def _filled_cells(sheet: Any, formulas: Any) -> _SheetRows:
     from openpyxl.formula.tokenizer import TokenizerError
     from openpyxl.formula.translate import TranslatorError
 

@@ -12,7 +12,7 @@ _CONTENT = ("content", "value", "parts")
 _LANGCHAIN = {"human": "user", "ai": "assistant", "system": "system", "tool": "tool"}
 # Gemini's and Bedrock's parts have no type.
 _TEXT_PARTS = (None, "text", "input_text", "output_text", "refusal")
-_PART_KEYS = ("type", "text", "reasoningContent", "toolUse", "functionCall")
+_PART_KEYS = {"type", "text", "reasoningContent", "toolUse", "functionCall"}
 
 
 class Exchange(NamedTuple):
@@ -41,11 +41,9 @@ def is_chat(value: Any) -> bool:
 
 def is_parts(value: Any) -> bool:
     """Check whether a value is a list of content parts, such as text and pictures."""
-    return (
-        isinstance(value, list)
-        and bool(value)
-        and all(isinstance(p, dict) and any(k in p for k in _PART_KEYS) for p in value)
-    )
+    if not (isinstance(value, list) and value):
+        return False
+    return all(isinstance(part, dict) and _PART_KEYS & part.keys() for part in value)
 
 
 def is_answered(chat: list[Any]) -> bool:

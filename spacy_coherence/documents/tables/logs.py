@@ -10,20 +10,20 @@ from ..prose import reads_as_prose
 from . import chats
 from .cells import MISSING, listed, look_up, same_name, unpacked
 
-# For each API, the paths of its request and of its answer.
-_SHAPES = {
-    "OpenAI Chat Completions": ("messages", "choices.0.message"),
-    "OpenAI Completions": ("prompt", "choices.0.text"),
-    "OpenAI Responses": ("input", "output"),
-    "Anthropic Messages": ("messages", "content"),
-    "Gemini": ("contents", "candidates.0.content"),
-    "Bedrock Converse": ("messages", "output.message"),
-    "Ollama chat": ("messages", "message"),
-    "Ollama generate": ("prompt", "response"),
-    "LangChain LLMResult": ("prompts.0", "generations.0.0.text"),
-    "vLLM": ("prompt", "outputs.0.text"),
-    "TRL": ("prompt", "completion"),
-}
+# Where each API puts its answer.
+_ANSWER_PATHS = (
+    "choices.0.message",  # OpenAI's Chat Completions
+    "choices.0.text",  # OpenAI's Completions
+    "output",  # OpenAI's Responses
+    "content",  # Anthropic
+    "candidates.0.content",  # Gemini
+    "output.message",  # Bedrock
+    "message",  # Ollama's chat
+    "response",  # Ollama's generate
+    "generations.0.0.text",  # LangChain
+    "outputs.0.text",  # vLLM
+    "completion",  # TRL
+)
 CHATS = ("messages", "conversations", "conversation", "contents", "chat", "dialogue")
 """Fields that may hold a whole chat, with its answer."""
 # Keys that batches, traces and people's scripts put around a request or a response.
@@ -55,10 +55,8 @@ _Node = tuple[str, Mapping[str, Any]]
 
 
 def ambiguous(columns: list[str]) -> InputError:
-    names = listed(columns)
-    return InputError(
-        f"The text could be in any of the columns {names}. Name one with `text_column`."
-    )
+    doubt = f"The text could be in any of the columns {listed(columns)}."
+    return InputError(f"{doubt} Name one with `text_column`.")
 
 
 def find_answer(row: Mapping[str, Any], context: str | None = None) -> str | None:
@@ -81,19 +79,20 @@ def find_answer(row: Mapping[str, Any], context: str | None = None) -> str | Non
         # A request may end in the first words of its answer. But `answer` is also what
         # test sets call the right one.
         is_unsure = not filled or any(key.lower() == "answer" for key in filled)
-        return _only(row, answered[-1:] * is_unsure + filled)
+        return _only(row, [answered[-1], *filled] if is_unsure else filled)
     beside = any(map(BESIDE_ANSWER.fullmatch, row)) or len(others) < len(row)
     if named and (logged or beside):
         rivals = [k for k in others if _names_a_text(k) and _is_text(row[k])]
         if [key.lower() for key in filled] == ["answer"]:
             rivals += [k for k in others if _may_be_an_answer(k, row[k])]
-        return _only(row, list(dict.fromkeys((filled or named[:1]) + rivals)))
+        return _only(row, (filled or named[:1]) + rivals)
     if not logged:
         return None
     # The user spoke last, so any other text may be the reply.
     rivals = [k for k in others if k not in dict(logged) and _is_sentence(k, row[k])]
-    has_answer = any(map(chats.is_answer, logged[0][1]))
-    return _only(row, [logged[0][0]] * (has_answer or not rivals) + rivals)
+    path, chat = logged[0]
+    is_candidate = any(map(chats.is_answer, chat)) or not rivals
+    return _only(row, [path, *rivals] if is_candidate else rivals)
 
 
 def read_answer(row: Mapping[str, Any], path: str) -> chats.Exchange | None:
@@ -122,8 +121,7 @@ def names_answer(path: str) -> bool:
 
 def find_prompt(row: Mapping[str, Any]) -> str | None:
     """Find the last thing that the user said in the row's request."""
-    paths = (*CHATS, *_PROMPTS, *(request for request, _ in _SHAPES.values()))
-    values = (value for _, value in _values(_nodes(row), paths))
+    values = (v for _, v in _values(_nodes(row), (*CHATS, *_PROMPTS, "prompts.0")))
     prompts = (chats.prompt_of(value) for value in values if not chats.is_answer(value))
     return next(filter(None, prompts), None)
 
@@ -148,13 +146,12 @@ def _values(nodes: Iterable[_Node], paths: Sequence[str]) -> Iterator[tuple[str,
 
 def _responses(nodes: Iterable[_Node]) -> Iterator[str]:
     """Yield the paths whose shape makes them an answer, whatever is beside them."""
-    paths = [answer for _, answer in _SHAPES.values()]
     for above, node in nodes:
         if above and chats.is_answer(node):
             yield above[:-1]
             continue
         named = tuple(key.lower() for key in node if ANSWER.fullmatch(key))
-        for path, value in _values([(above, node)], (*paths, *named, "text")):
+        for path, value in _values([(above, node)], (*_ANSWER_PATHS, *named, "text")):
             if chats.is_chat(value):
                 is_found = any(map(chats.is_answer, value))
             elif chats.is_parts(value):
