@@ -272,6 +272,15 @@ def test_a_code_is_read_as_it_is_shown(read, format, value):
     assert read("a.xlsx", file.getvalue())[0].id == value
 
 
+def test_a_workbook_that_trips_openpyxl_is_an_unreadable_file(tmp_path):
+    workbook = openpyxl.Workbook()
+    # It raises AttributeError for a chart's sheet that has no chart.
+    workbook.create_chartsheet()
+    workbook.save(tmp_path / "a.xlsx")
+    (document,) = spacy_coherence.read(tmp_path)
+    assert "damaged" in document.error
+
+
 def test_parquet_names_its_extra(read, monkeypatch):
     monkeypatch.setattr("spacy_coherence.errors.find_spec", lambda name: None)
     assert "pip install '.[parquet]'" in read("a.parquet", "PAR1")[0].error

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from .source import OFFICE_ERRORS, ReadOptions, Source
+from ..errors import InputError
+from .source import ReadOptions, Source, blaming_the_file
 
 SHEET = "Coherence"
 """The name of the one sheet in a workbook of results."""
@@ -68,13 +69,14 @@ def _visible(folder: str, names: list[str], skip: Callable[[Path], bool]) -> lis
 def is_result_file(path: Path, format: str) -> bool:
     """Check by its start whether one of our commands wrote a file, or its original."""
     if path.is_file():
-        with suppress(OSError, *OFFICE_ERRORS), path.open("rb") as file:
+        with suppress(OSError, InputError), path.open("rb") as file:
             source = Source(file, str(path), ReadOptions())
             head = _first_row(source) if format == "xlsx" else source.head()
             return bool(_OPENING.match(head[:1000]))
     return False
 
 
+@blaming_the_file("xlsx")
 def _first_row(source: Source) -> str:
     import openpyxl
 

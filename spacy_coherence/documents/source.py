@@ -6,7 +6,6 @@ import json
 import re
 import warnings
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -217,24 +216,12 @@ class Source:
         return file
 
 
-# What zipfile, XML parsers and the libraries on them raise for a broken Office file.
-OFFICE_ERRORS = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    SyntaxError,
-    LookupError,
-    RuntimeError,
-    TypeError,
-    ValueError,
-)
-
-
 @contextmanager
-def blaming_the_file(kind: str, errors: tuple[type[Exception], ...]) -> Iterator[None]:
+def blaming_the_file(kind: str, errors: Any = Exception) -> Iterator[None]:
     """Turn a parser's errors into an InputError that says the file is damaged.
 
-    Put this around a library's parser only, so that it doesn't hide bugs of ours.
+    By default it takes any error, as parsers raise all kinds for a broken file. So
+    put it around a library's parser only, where it can't hide bugs of ours.
     """
     try:
         yield

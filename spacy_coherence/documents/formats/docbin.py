@@ -15,7 +15,7 @@ from ..source import MAX_MB, UNPACKS_TOO_LARGE, Source, blaming_the_file
 def read_docbin(source: Source) -> Iterator[Document]:
     limit = MAX_MB * 10**6
     packed = source.seekable().read(limit)
-    with blaming_the_file("spacy", (zlib.error, ValueError, LookupError, TypeError)):
+    with blaming_the_file("spacy"):
         if len(zlib.decompressobj().decompress(packed, limit)) == limit:
             raise InputError(UNPACKS_TOO_LARGE.format(MAX_MB))
         for number, doc in enumerate(DocBin().from_bytes(packed).get_docs(Vocab()), 1):

@@ -13,7 +13,7 @@ from typing import IO, Any, TypeAlias
 from ...errors import InputError
 from ...records import CellStyle
 from ..document import Document, Row
-from ..source import OFFICE_ERRORS, Source, blaming_the_file
+from ..source import Source, blaming_the_file
 from ..tables.columns import SAMPLE_ROWS, NoSuchColumn, free_name
 from ..tables.table import Table
 
@@ -36,7 +36,7 @@ def read_xlsx(source: Source) -> Iterator[Document]:
     """Read the documents of every visible sheet that has a text column."""
     import openpyxl
 
-    with blaming_the_file("xlsx", (*OFFICE_ERRORS, OSError)):
+    with blaming_the_file("xlsx"):
         copy = _clean_copy(source.archive(max_xml_mb=500))
         workbook = openpyxl.load_workbook(copy, read_only=True, data_only=True)
         # Only this shows a formula that has no saved value.
@@ -119,7 +119,7 @@ def _hidden_columns(sheet: Any) -> set[int]:
     from openpyxl.xml.functions import iterparse
 
     is_hidden = bytearray(_MAX_COLUMNS + 1)
-    with blaming_the_file("xlsx", OFFICE_ERRORS), sheet._get_source() as xml:
+    with blaming_the_file("xlsx"), sheet._get_source() as xml:
         for _, element in iterparse(xml, events=("start",)):
             if element.tag.endswith("}sheetData"):
                 break
@@ -130,14 +130,11 @@ def _hidden_columns(sheet: Any) -> set[int]:
 
 
 def _filled_cells(sheet: Any, formulas: Any) -> _SheetRows:
-    from openpyxl.formula.tokenizer import TokenizerError
-    from openpyxl.formula.translate import TranslatorError
-
     # The size that a sheet states may be too small, or pad every row to 16,384 cells.
     sheet.reset_dimensions()
     formulas.reset_dimensions()
     n_empty = 0
-    with blaming_the_file("xlsx", (*OFFICE_ERRORS, TokenizerError, TranslatorError)):
+    with blaming_the_file("xlsx"):
         rows = zip(sheet.rows, formulas.values, strict=True)
         for number, (cells, typed) in enumerate(rows, 1):
             places = [n for n, value in enumerate(typed) if value is not None]

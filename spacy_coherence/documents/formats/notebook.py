@@ -23,7 +23,7 @@ _FENCE = re.compile(r"(?m)^ {0,3}(`{3,})[^`\n]*$")
 def read_notebook(source: Source) -> Iterator[Document]:
     file = source.read(_MAX_FILE_CHARS, "Clear outputs.")
     file = check_decoded(file).removeprefix("\ufeff")
-    with blaming_the_file("ipynb", (ValueError, LookupError, TypeError, RuntimeError)):
+    with blaming_the_file("ipynb"):
         cells = json.loads(file)["cells"]
         text = _BETWEEN_CELLS.join(map(_markdown_of, cells))
     if len(text) > MAX_CHARS:

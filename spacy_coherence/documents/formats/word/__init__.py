@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 from string import ascii_letters
 from xml.etree.ElementTree import Element
-from xml.parsers.expat import ExpatError
 
 from ....errors import InputError
 from ...document import Document
 from ...prose import SUPERSCRIPT, BlockKind, ProseBuilder
-from ...source import MAX_CHARS, OFFICE_ERRORS, TOO_LONG, Source, blaming_the_file
+from ...source import MAX_CHARS, TOO_LONG, Source, blaming_the_file
 from .parts import read_parts
 from .styles import Numbering, Style, Styles, value
 
@@ -24,7 +23,7 @@ _SYMBOL_FONT = dict(zip(_CODES, _SYMBOLS, strict=True))
 
 
 def read_docx(source: Source) -> Iterator[Document]:
-    with blaming_the_file("docx", (*OFFICE_ERRORS, ExpatError)):
+    with blaming_the_file("docx"):
         body, styles, numbering = read_parts(source.archive(max_xml_mb=50))
     if next(body.iter("altChunk"), None) is not None:
         warnings.warn(
