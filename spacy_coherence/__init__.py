@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from .documents.document import Document as Document
     from .documents.reading import read as read
     from .extensions import register_extensions as register_extensions
-    from .inputs.from_document import from_document as from_document
-    from .inputs.from_sentences import from_sentences as from_sentences
+    from .inputs import from_document as from_document
+    from .inputs import from_sentences as from_sentences
     from .output.results import write as write
     from .report.pages import Report as Report
     from .report.pages import render as render
@@ -58,8 +58,8 @@ _LAZY = {
     "read": "documents.reading",
     "register_extensions": "extensions",
     "write": "output.results",
-    "from_document": "inputs.from_document",
-    "from_sentences": "inputs.from_sentences",
+    "from_document": "inputs",
+    "from_sentences": "inputs",
     "render_comparison": "report.pages",
     "Report": "report.pages",
     "render": "report.pages",

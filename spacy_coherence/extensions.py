@@ -7,7 +7,6 @@ gives custom attributes, so they go wherever a Doc goes.
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span, Token
@@ -24,7 +23,6 @@ _PREFIX = "._."
 BLOCKS = "spacy_coherence.blocks"
 # The key of the sentences that are read before the text, such as a prompt.
 CONTEXT = "spacy_coherence.context"
-_SPLIT_NAMES = (VERB_OFFSET, "finite_verb", "topic", "comment")
 _USE_ANOTHER_NAME = (
     "Give ours another name: "
     "nlp.add_pipe('coherence', config={'extension': 'coherence_score'})."
@@ -48,19 +46,6 @@ class DocValues(NamedTuple):
     """Index pairs: a sentence, and the one that it contradicts or restates."""
     notes: Any = None
     """What `notes`, `main_point` and the key sentences are read from."""
-
-
-class _Extension(NamedTuple):
-    """An extension, as `get_extension` returns it."""
-
-    default: None = None
-    method: None = None
-    getter: Any = None
-    setter: Any = None
-
-
-_PLAIN = _Extension()
-_Table = Sequence[tuple[type[Doc] | type[Span], str, _Extension]]
 
 
 # These two are classes so that they still equal their copies after being pickled.
@@ -88,28 +73,6 @@ class _Setter:
             doc.user_data[self.key] = value
 
 
-@cache
-def _split_table() -> _Table:
-    getters = (None, _get_finite_verb, _get_topic, _get_comment)
-    pairs = zip(_SPLIT_NAMES, getters, strict=True)
-    return [(Span, name, _Extension(getter=getter)) for name, getter in pairs]
-
-
-@cache
-def _score_table(name: str) -> _Table:
-    # Through the last two, a document's layout and prompt survive `to_json`.
-    keys = {name: _key(name), "coherence_blocks": BLOCKS, "coherence_context": CONTEXT}
-    return [
-        (Span, name, _PLAIN),
-        (Span, fault_name(name), _PLAIN),
-        *((Doc, f"{name}_{end}", _PLAIN) for end in (*DocValues._fields, "features")),
-        *(
-            (Doc, attribute, _Extension(getter=_Getter(key), setter=_Setter(key)))
-            for attribute, key in keys.items()
-        ),
-    ]
-
-
 def register_extensions(extension: str = "coherence") -> None:
     """Make stored Docs readable in a process that has no pipeline.
 
@@ -122,41 +85,53 @@ def register_extensions(extension: str = "coherence") -> None:
 
 def register_split() -> None:
     advice = "It is for 'topic_comment'. Call Span.remove_extension('NAME')."
-    _register(_split_table(), advice)
+    for name, getter in _SPLIT_GETTERS.items():
+        _register(Span, name, advice, getter)
 
 
 def register_score(name: str) -> None:
-    _register(_score_table(_checked(name)), _USE_ANOTHER_NAME)
+    # This runs for every Doc, so it checks only the attribute that is set last.
+    found = Doc.get_extension(_checked(name))
+    if found and isinstance(found[2], _Getter):
+        return
+    for attribute in (name, fault_name(name)):
+        _register(Span, attribute, _USE_ANOTHER_NAME)
+    for field in (*DocValues._fields, "features"):
+        _register(Doc, f"{name}_{field}", _USE_ANOTHER_NAME)
+    # Through the first two, a document's layout and prompt survive `to_json`.
+    keys = {"coherence_blocks": BLOCKS, "coherence_context": CONTEXT, name: _key(name)}
+    for attribute, key in keys.items():
+        _register(Doc, attribute, _USE_ANOTHER_NAME, _Getter(key), _Setter(key))
 
 
 def register_rating(name: str) -> None:
-    _register(
-        [(Doc, attribute, _PLAIN) for attribute in rating_names(_checked(name))],
-        "Give ours another name: "
-        "spacy.load(PATH, config={'components.rating.extension': 'grade'}).",
-    )
+    config = "{'components.rating.extension': 'grade'}"
+    advice = f"Give ours another name: spacy.load(PATH, config={config})."
+    for attribute in rating_names(_checked(name)):
+        _register(Doc, attribute, advice)
 
 
-def _register(table: _Table, advice: str) -> None:
-    """Register what is missing. One that has a setter can take over plain storage."""
-    for owner, name, wanted in table:
-        if (found := owner.get_extension(name)) == wanted:
-            continue
-        if found is not None and not (found == _PLAIN and wanted.setter):
-            raise InputError(
-                f"Other code has registered {owner.__name__}._.{name}. "
-                + advice.replace("NAME", name)
-            )
-        options: Any = {"getter": wanted.getter, "setter": wanted.setter}
-        options = options if wanted.getter else {"default": None}
-        owner.set_extension(name, force=True, **options)
+def _register(
+    owner: Any, name: str, advice: str, getter: Any = None, setter: Any = None
+) -> None:
+    """Register an attribute if it is missing. A setter can take over plain storage."""
+    # spaCy describes an attribute by its default, method, getter and setter.
+    if (found := owner.get_extension(name)) == (None, None, getter, setter):
+        return
+    if found and not (setter and found == (None, None, None, None)):
+        raise InputError(
+            f"Other code has registered {owner.__name__}._.{name}. "
+            + advice.replace("NAME", name)
+        )
+    options = {"getter": getter, "setter": setter} if getter else {"default": None}
+    owner.set_extension(name, force=True, **options)
 
 
 def _checked(name: str) -> str:
-    if not isinstance(name, str) or not name.isidentifier() or name in _SPLIT_NAMES:
+    if not isinstance(name, str) or not name.isidentifier() or name in _SPLIT_GETTERS:
         raise InputError(
             "`extension` must be a name that can follow `doc._.`, other than "
-            f"{', '.join(_SPLIT_NAMES)}; not {name!r}."
+            f"{', '.join(_SPLIT_GETTERS)}; not {name!r}."
         )
     return name
 
@@ -178,11 +153,6 @@ def _key(name: str, field: str = "") -> Any:
     return (_PREFIX, f"{name}_{field}" if field else name, None, None)
 
 
-@cache
-def _doc_keys(name: str) -> list[Any]:
-    return [_key(name, field) for field in ("", *DocValues._fields)]
-
-
 def _is_score(value: Any) -> bool:
     return value is None or isinstance(value, float)
 
@@ -190,19 +160,20 @@ def _is_score(value: Any) -> bool:
 def store_doc_values(
     doc: Doc, name: str, score: float | None, values: DocValues
 ) -> None:
-    keys = _doc_keys(name)
-    if not _is_score(existing := doc.user_data.get(keys[0])):
+    if not _is_score(existing := doc.user_data.get(_key(name))):
         raise InputError(
             f"doc._.{name} already holds another component's "
             f"{type(existing).__name__}; TextDescriptives uses that name too. "
             + _USE_ANOTHER_NAME
         )
-    doc.user_data.update(zip(keys, (score, *values), strict=True))
+    doc.user_data[_key(name)] = score
+    for field, value in values._asdict().items():
+        doc.user_data[_key(name, field)] = value
 
 
 def read_doc_values(doc: Doc, name: str) -> DocValues:
-    pairs = zip(DocValues._fields, _doc_keys(name)[1:], strict=True)
-    found = {field: doc.user_data[key] for field, key in pairs if key in doc.user_data}
+    keys = {field: _key(name, field) for field in DocValues._fields}
+    found = {field: doc.user_data[k] for field, k in keys.items() if k in doc.user_data}
     if "weak_below" not in found:
         raise InputError(
             f"This Doc has no scores under the name {name!r}. Run a pipeline with a "
@@ -217,28 +188,9 @@ def is_scored(doc: Doc, name: str) -> bool:
     return _key(name, "lang") in doc.user_data
 
 
-def read_score(doc: Doc, name: str) -> float | None:
-    return doc.user_data.get(_key(name)) if is_scored(doc, name) else None
-
-
-def read_weak_threshold(doc: Doc, name: str) -> float | None:
-    """Return the score below which a sentence is weak, if the method has one."""
-    return read_doc_values(doc, name).weak_below
-
-
-def read_model(doc: Doc, name: str) -> str | None:
-    return read_doc_values(doc, name).model
-
-
 def store_notes(doc: Doc, name: str, notes: Any) -> None:
     """Replace a scored Doc's notes, as with `Outline(...).to_stored()`."""
     doc.user_data[_key(name, "notes")] = notes
-
-
-def store_features(
-    doc: Doc, name: str, model: str, blocks: dict[str, list[float]] | None
-) -> None:
-    doc.user_data[_key(name, "features")] = {"model": model, "blocks": blocks}
 
 
 def read_features(doc: Doc, name: str) -> tuple[str, dict[str, list[float]] | None]:
@@ -272,25 +224,27 @@ def read_sentence_values(
     return [data.get((_PREFIX, name, start, end)) for start, end in chars]
 
 
-def _verb_index(sentence: Span) -> int | None:
-    """Return the verb's index in the sentence, NO_VERB, or None if it isn't split."""
-    offset = sentence._.get(VERB_OFFSET)
-    if offset is None or offset == NO_VERB:
-        return offset
-    char = sentence.start_char + offset
-    return next(i for i, token in enumerate(sentence) if token.idx + len(token) > char)
-
-
 def _get_finite_verb(sentence: Span) -> Token | None:
-    index = _verb_index(sentence)
-    return None if index is None or index == NO_VERB else sentence[index]
+    if (offset := sentence._.get(VERB_OFFSET)) in (None, NO_VERB):
+        return None
+    char = sentence.start_char + offset
+    return next(token for token in sentence if token.idx + len(token) > char)
 
 
 def _get_topic(sentence: Span) -> Span | None:
-    index = _verb_index(sentence)
-    return None if index is None else sentence[: max(index, 0)]
+    if (verb := _get_finite_verb(sentence)) is not None:
+        return sentence[: verb.i - sentence.start]
+    return None if sentence._.get(VERB_OFFSET) is None else sentence[:0]
 
 
 def _get_comment(sentence: Span) -> Span | None:
-    index = _verb_index(sentence)
-    return None if index is None else sentence[max(index, 0) :]
+    topic = _get_topic(sentence)
+    return None if topic is None else sentence[len(topic) :]
+
+
+_SPLIT_GETTERS = {
+    VERB_OFFSET: None,
+    "finite_verb": _get_finite_verb,
+    "topic": _get_topic,
+    "comment": _get_comment,
+}

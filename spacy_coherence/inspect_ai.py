@@ -8,7 +8,7 @@ from spacy.tokens import Doc
 
 from .analysis.findings import findings
 from .analysis.notes import note_flags, notes
-from .documents.document import with_context
+from .documents.document import Document, with_context
 from .documents.formats.markdown import parse_markdown
 from .extensions import warning_name
 from .runner.pipelines import scoring_pipe
@@ -84,7 +84,7 @@ def coherence(
     return score
 
 
-def _describe(nlp: Language, doc: Doc, index: int) -> Score:
+def _describe(nlp: Language, doc: Doc, document: Document) -> Score:
     pipe = scoring_pipe(nlp)
     value, warning = map(doc._.get, (pipe.extension, warning_name(pipe.extension)))
     found = findings(doc, extension=pipe.extension)

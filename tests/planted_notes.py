@@ -28,7 +28,7 @@ def plant_notes(monkeypatch):
 
     monkeypatch.setattr(Coherence, "set_annotations", set_annotations)
     monkeypatch.setattr(
-        "spacy_coherence.inputs.from_document.store_context",
+        "spacy_coherence.inputs.store_context",
         lambda nlp, doc, context: doc.user_data.update({CONTEXT: [context]}),
     )
 

@@ -9,6 +9,7 @@ import spacy
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vectors import Vectors
+from thinc.api import Adam
 
 import spacy_coherence
 from spacy_coherence import from_sentences
@@ -163,6 +164,16 @@ def test_a_method_without_weights_ignores_updates():
     pipe = nlp.get_pipe("coherence")
     assert not pipe.is_trainable
     assert pipe.update([Example(nlp.make_doc(TEXT), nlp(TEXT))]) == {}
+
+
+def test_training_says_once_that_it_drops_the_judge(nlp, caplog):
+    tuned = spacy_coherence.load(exclude=["tagger", "topic_comment"])
+    for _ in range(2):
+        examples = [Example(nlp.make_doc(TEXT), nlp(TEXT))]
+        tuned.get_pipe("coherence").update(examples, sgd=Adam(0.001))
+    (message,) = caplog.messages
+    assert "drops the judge" in message
+    assert "a finding by its score alone" in message
 
 
 class TestExtensions:

@@ -13,7 +13,6 @@ from spacy_coherence import InputError, from_sentences
 from spacy_coherence.arrays.sentences import Sentences
 from spacy_coherence.models.discourse_roles import RELATIONS, Arguments
 from spacy_coherence.models.interface import settings_of
-from spacy_coherence.pipeline.credits import credit
 from spacy_coherence.pretrained import RELATION_WEIGHTS
 
 from .gradients import assert_gradients_match
@@ -121,7 +120,7 @@ def test_a_saved_model_holds_its_classifier_and_credits_it(monkeypatch, tmp_path
     assert (
         loaded(grid_doc(*TEXT))._.coherence == nlp(grid_doc(*TEXT))._.coherence != 0.5
     )
-    credit(meta := {}, loaded.get_pipe("coherence"))
+    loaded.get_pipe("coherence").credit(meta := {})
     assert meta["license"] == "CC BY-SA 4.0"
     assert "English Wikipedia" in [source["name"] for source in meta["sources"]]
 

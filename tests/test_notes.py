@@ -10,7 +10,7 @@ from spacy.tokens import Doc, DocBin
 import spacy_coherence as sc
 from spacy_coherence.extensions import DocValues, store_notes
 from spacy_coherence.faults import NOTES
-from spacy_coherence.inputs.from_sentences import run_on_sentences
+from spacy_coherence.inputs import run_on_sentences
 from spacy_coherence.layout import find_layout
 from spacy_coherence.models.interface import mark_tuned, settings_of
 from spacy_coherence.models.judge import Judge

@@ -45,6 +45,7 @@ IN_OURS = {
     "a grave accent": {"'": "`"},
     "marks": {"A fire": "\ufeffA \u200efire", "smoke.": "smoke\u200b.\u200b"},
 }
+PLAIN_TOKENIZER = {"@tokenizers": "spacy_coherence.PlainTokenizer.v1"}
 
 
 def paste(changes):
@@ -143,6 +144,23 @@ def test_mend(pasted, typed):
 )
 def test_mend_leaves_the_rest(text):
     assert mend(text) == text
+
+
+@pytest.mark.parametrize(
+    ("lang", "pasted", "typed"),
+    [
+        ("es", "El pun-\nto es claro.", "El punto es claro."),
+        ("fr", "Il met son man-\nteau, de-\nmain.", "Il met son manteau, demain."),
+        ("de", "Der Ein-\nund Ausgang.", "Der Ein- und Ausgang."),
+        ("it", "Va al Mc-\nDonald.", "Va al McDonald."),
+    ],
+)
+@pytest.mark.parametrize(
+    "tokenizer", [{"@tokenizers": "spacy.Tokenizer.v1"}, PLAIN_TOKENIZER]
+)
+def test_english_words_mend_no_other_language(tokenizer, lang, pasted, typed):
+    nlp = spacy.blank(lang, config={"nlp": {"tokenizer": tokenizer}})
+    assert as_models_read(nlp(pasted)) == [typed]
 
 
 @pytest.mark.parametrize("ending", [".[{}]", " [{}].", ".{}", ".[{}][9]"])

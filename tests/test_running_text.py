@@ -11,6 +11,7 @@ import spacy
 import srsly
 from spacy.tokens import Doc, DocBin
 
+import spacy_coherence
 from spacy_coherence import from_document, from_sentences, paragraphs
 from spacy_coherence.arrays.texts import sentence_texts
 from spacy_coherence.layout import find_layout, read_blocks
@@ -315,3 +316,23 @@ def test_a_label_that_a_parser_split_off_is_read_with_its_sentence(nlp):
     doc = nlp.get_pipe("coherence")(doc)
     assert doc._.coherence == pytest.approx(whole._.coherence, abs=1e-5)
     assert [s._.coherence is None for s in doc.sents][1:] == [True, False]
+
+
+def test_a_label_that_was_given_as_a_sentence_leaks_no_order():
+    nlp = spacy_coherence.load(exclude=["tagger", "topic_comment"])
+    nlp.add_pipe("flat_parser", before="coherence")
+    given, order = ["Roofs:", B, C, D], [1, 0, 3, 2]
+    doc = from_sentences(nlp, given)
+    (score,) = nlp.get_pipe("coherence").score_orders(doc, [order])
+    again = from_sentences(nlp, [given[index] for index in order])
+    assert score == pytest.approx(again._.coherence, abs=1e-5)
+
+
+def test_an_order_of_cut_sentences_scores_as_their_pieces_do():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("sentencizer")
+    pipe = nlp.add_pipe("coherence")
+    doc = nlp(f"{A} Do this:\n\n- Mend the roof\n- Dry the books.\n\n{B}")
+    pieces = [B, "Do this:", "Mend the roof", "Dry the books.", A]
+    expected = from_sentences(nlp, pieces)._.coherence
+    assert pipe.score_orders(doc, [[2, 1, 0]]) == pytest.approx([expected], abs=1e-5)

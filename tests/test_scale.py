@@ -114,8 +114,9 @@ class TestScorer:
         assert found == list(map(scorer, texts))
 
     def test_a_bug_is_not_passed_off_as_a_bad_text(self):
+        batch = list(Scorer().documents([TEXT]))
         with pytest.raises(ValueError, match="a bug"):
-            Scorer().apply(lambda nlp, doc, index: int("a bug"), [TEXT])
+            Scorer().apply(lambda nlp, doc, document: int("a bug"), batch)
 
     def test_a_pipeline_that_is_saved_again_is_another(self, tmp_path):
         found = []

@@ -12,7 +12,6 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..lang import description_of
-from ..lang.en.spelling import POSSESSIVE_PLURAL
 from ..lang.pasted import HYPHENS, SOFT_HYPHENS, mend
 from ..lang.spelling import mend_apostrophes
 from .ragged import Ints
@@ -27,11 +26,11 @@ _MAX_BATCHES = 32
 Result = TypeVar("Result")
 
 
-def _respell(text: str) -> str:
+def _respell(text: str, lang: str = "") -> str:
     if text.isspace():
         return text
     # "can-\nnot" is two tokens, and the first holds the line's end.
-    return mend_apostrophes(mend(_LINE_END_HYPHEN.sub("", text))) or " "
+    return mend_apostrophes(mend(_LINE_END_HYPHEN.sub("", text), lang)) or " "
 
 
 @per_word(3, dtype="uint64")
@@ -73,7 +72,7 @@ class _Reading:
 
     def _mend(self, suspects: Ints, lang: str) -> None:
         _, offsets, is_space, sizes = self.columns.values()
-        text = self.written.text
+        text, plurals = self.written.text, description_of(lang).spelling.plural_endings
 
         def touched_by(row: int) -> str:
             is_glued = row and offsets[row] == offsets[row - 1] + sizes[row - 1]
@@ -82,17 +81,17 @@ class _Reading:
         hyphens = []
         for row in suspects.tolist():
             token = text(row)
-            if (spelling := _respell(token)) != token:
+            if (spelling := _respell(token, lang)) != token:
                 self.spellings[row] = spelling
             # "the dogs` bowls"
-            if token == "`" and touched_by(row).endswith(POSSESSIVE_PLURAL):
+            if token == "`" and touched_by(row).endswith(plurals):
                 self.spellings[row] = "'"
             if token.endswith(_HYPHENS) and row + 2 < len(sizes) and is_space[row + 1]:
                 hyphens.append((row, touched_by(row)))
         for row, before in hyphens:
-            self._close_up(row, before, description_of(lang).cuts_compounds)
+            self._close_up(row, before, lang)
 
-    def _close_up(self, row: int, before: str, cuts_compounds: bool) -> None:
+    def _close_up(self, row: int, before: str, lang: str) -> None:
         """Join a token that ends in a hyphen to the word that opens the next line.
 
         before: The token that it touches on its left, if any.
@@ -105,11 +104,12 @@ class _Reading:
         left, space, right = map(self.written.text, (row, gap, second))
         # With the space after it, "and" is seen to follow an open hyphen: "pre- and".
         is_apart = offsets[second] + sizes[second] not in offsets[second + 1 :][:1]
-        joined = mend(f"{before}{left}{space}{right}{' ' * int(is_apart)}")
+        joined = mend(f"{before}{left}{space}{right}{' ' * int(is_apart)}", lang)
         if len(joined.split()) > 1:
             return
-        stem, tail = _respell(left[:-1]).strip(), _respell(right)
-        if stem and not joined.rstrip().endswith(left[-1] + mend(right)):
+        stem, tail = _respell(left[:-1], lang).strip(), _respell(right, lang)
+        cuts_compounds = description_of(lang).spelling.cuts_compounds
+        if stem and not joined.rstrip().endswith(left[-1] + mend(right, lang)):
             self.spellings |= {row: stem + tail, second: " "}
             sizes[row] = offsets[second] + sizes[second] - offsets[row]
         elif stem and left[-1] == "-" and tail[0].isalpha() and cuts_compounds:

@@ -1,9 +1,12 @@
 """Data and rules for languages and scripts. A language is a folder, as in spaCy."""
 
-from .description import Description
+import re
+
+from .description import Description, Spelling
 from .en import ENGLISH
 
-_DESCRIPTIONS = {"en": ENGLISH}
+_GERMAN = Description(spelling=Spelling(after_open_hyphen=re.compile(r"(und|oder)\s")))
+_DESCRIPTIONS = {"en": ENGLISH, "de": _GERMAN}
 _UNKNOWN = Description()
 
 

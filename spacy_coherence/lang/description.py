@@ -1,14 +1,13 @@
 """The word lists and patterns that describe a language. Empty ones disable a rule."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Container, Mapping, Sequence
+from typing import NamedTuple
 
 NOTHING = re.compile(r"(?!)")
 
 
-@dataclass(frozen=True)
-class Tags:
+class Tags(NamedTuple):
     """The usual tagger's fine tags. Without them, `pos_` and `morph` are used."""
 
     every: Sequence[str] = ()
@@ -19,22 +18,20 @@ class Tags:
     determiner: str = ""
 
 
-@dataclass(frozen=True)
-class Connectives:
-    openers: Mapping[str, Sequence[str]] = field(default_factory=dict)
+class Connectives(NamedTuple):
+    openers: Mapping[str, Sequence[str]] = {}
     """Sentence-opening connectives, by relation. One can often replace another."""
     loose_openers: Sequence[str] = ()
     """These fit almost anywhere, so training never treats one as wrong."""
     need_no_comma: Sequence[str] = ()
     """Without a comma after them, the other openers may be something else."""
-    anywhere: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    anywhere: Mapping[str, Sequence[str]] = {}
     """What the indices count. One that ends in * counts only if it opens a clause."""
     joiners: Sequence[str] = ()
     """A clause opens after one of these."""
 
 
-@dataclass(frozen=True)
-class Pronouns:
+class Pronouns(NamedTuple):
     openers: frozenset[str] = frozenset()
     """The pronouns that tie a sentence to the one before it."""
     empty_subjects: frozenset[str] = frozenset()
@@ -45,8 +42,7 @@ class Pronouns:
     """These are demonstratives only if they are tagged as determiners."""
 
 
-@dataclass(frozen=True)
-class Endings:
+class Endings(NamedTuple):
     """Words that tell a heading or a sign-off from a sentence that was cut off."""
 
     dangling: frozenset[str] = frozenset()
@@ -63,8 +59,7 @@ class Endings:
     """The words besides names that may follow a `courtesy`."""
 
 
-@dataclass(frozen=True)
-class Frame:
+class Frame(NamedTuple):
     """Patterns for the lines around a text's body, which are not scored."""
 
     references: re.Pattern[str] = NOTHING
@@ -81,8 +76,7 @@ class Frame:
     """A line that opens with one of these is a title only if it is in title case."""
 
 
-@dataclass(frozen=True)
-class Clauses:
+class Clauses(NamedTuple):
     """Patterns that detect a run-on or a fragment without a parse."""
 
     splice: re.Pattern[str] = NOTHING
@@ -91,8 +85,7 @@ class Clauses:
     """An opening that leans on another clause."""
 
 
-@dataclass(frozen=True)
-class Slips:
+class Slips(NamedTuple):
     """The data for planting the mistakes that a language's writers really make."""
 
     clause_openers: frozenset[str] = frozenset()
@@ -106,16 +99,30 @@ class Slips:
     actor: re.Pattern[str] = NOTHING
     """A lone name that does something."""
     sign_offs: Sequence[str] = ()
-    persons: Mapping[str, re.Pattern[str]] = field(default_factory=dict)
+    persons: Mapping[str, re.Pattern[str]] = {}
     """For an opening pronoun, the words that would give it a referent."""
-    other_persons: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    other_persons: Mapping[str, Sequence[str]] = {}
     """The pronouns that can replace each opening pronoun."""
     plural_opening: re.Pattern[str] = NOTHING
     """A sentence whose verb would not agree with any of those."""
 
 
-@dataclass(frozen=True)
-class Description:
+class Spelling(NamedTuple):
+    """What it takes to mend a pasted word, such as one that a line's end broke."""
+
+    words: Callable[[], Container[str]] = frozenset
+    """Loads the known words, in lower case. Two of them may make a compound."""
+    suffixes: frozenset[str] = frozenset()
+    """These are words too, but after a hyphen they are far more often endings."""
+    after_open_hyphen: re.Pattern[str] = NOTHING
+    """What follows a hyphen that stays open, as in "pre- and post-war"."""
+    cuts_compounds: bool = False
+    """Whether spaCy makes three tokens of a word with a hyphen."""
+    plural_endings: tuple[str, ...] = ()
+    """An accent after one of these stands for an apostrophe."""
+
+
+class Description(NamedTuple):
     tags: Tags = Tags()
     connectives: Connectives = Connectives()
     pronouns: Pronouns = Pronouns()
@@ -123,12 +130,6 @@ class Description:
     slips: Slips = Slips()
     frame: Frame = Frame()
     clauses: Clauses = Clauses()
+    spelling: Spelling = Spelling()
     leading_abbreviations: frozenset[str] = frozenset()
     """Those that a name or an example follows, in lower case and with their period."""
-    cuts_compounds: bool = False
-    """Whether spaCy makes three tokens of a word with a hyphen."""
-
-
-def phrases(**listed: str) -> dict[str, list[str]]:
-    """Split each comma-separated string into a list of phrases."""
-    return {key: [p.strip() for p in text.split(",")] for key, text in listed.items()}

@@ -3,7 +3,6 @@
 import re
 import warnings
 from functools import cache
-from typing import Any
 
 import srsly
 
@@ -19,17 +18,17 @@ _SAMPLE_CHARS = 2000
 _KNOWN_AS = {"yue": "zh", "wuu": "zh", "ary": "ar", "arz": "ar", "no": "nb"}
 # The lead in log-likelihood that an unmeasured language needs over a measured one.
 _LEAD = 10
-_CODE = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{2,8})*")
+_CODE = re.compile(r"auto|([a-z]{2,3})(?:[-_][a-z0-9]{2,8})*")
 
 
 def check_lang(lang: str) -> str:
     """Validate a language code, and reduce it to the language: "pt" for "PT-BR"."""
     code = str(lang).strip().lower()
-    if code != AUTO and not _CODE.fullmatch(code):
+    if not (match := _CODE.fullmatch(code)):
         raise InputError(
             f"`lang` must be a language's code, such as 'es', or 'auto'; not {lang!r}."
         )
-    return code if code == AUTO else re.split("[-_]", code)[0]
+    return match[1] or AUTO
 
 
 def warn_of_unmeasured(lang: str) -> None:
@@ -47,7 +46,10 @@ def identify(text: str) -> str | None:
     sample = text[start : start + _SAMPLE_CHARS]
     if not any(map(str.isalpha, sample)):
         return None
-    ranked = _rank()(sample.lower().encode("utf-8", "ignore").decode())
+    require_extra("py3langid", "contextual", "`lang='auto'`")
+    from py3langid import rank
+
+    ranked = rank(sample.lower().encode("utf-8", "ignore").decode())
     close = [
         _KNOWN_AS.get(code, code)
         for code, likelihood in ranked
@@ -61,11 +63,3 @@ def identify(text: str) -> str | None:
 @cache
 def _measured() -> set[str]:
     return {"en", *dict(srsly.read_json(CALIBRATIONS))}
-
-
-@cache
-def _rank() -> Any:
-    require_extra("py3langid", "contextual", "`lang='auto'`")
-    import py3langid
-
-    return py3langid.rank

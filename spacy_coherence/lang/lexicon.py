@@ -125,6 +125,4 @@ def _has_vowel(word: str) -> bool:
     return bool(_VOWEL.search(unicodedata.normalize("NFD", word)))
 
 
-@cache
-def lexicon_of(lang: str) -> Lexicon:
-    return Lexicon(lang)
+lexicon_of = cache(Lexicon)

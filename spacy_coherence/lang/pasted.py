@@ -5,8 +5,9 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from .en.spelling import AFTER_OPEN_HYPHEN, NAME_PREFIXES, SUFFIXES
-from .en.word_list import word_classes
+from . import description_of
+from .description import Spelling
+from .scripts import match_end
 
 HYPHENS = "-\u2010"
 # These stand only where a typesetter may break a word. PDFium writes the last two.
@@ -35,6 +36,8 @@ _DAMAGE = re.compile(
 _CONTROL = re.compile(f"[{_CONTROLS}](?<![{SOFT_HYPHENS}])")
 _LETTERS = re.compile(rf"(?:[^\W\d_]|[{_ACCENTS}\xad])*")
 _LONGEST_WORD = 40
+# Names begin with these in any language.
+_NAME_PREFIXES = ("Mc", "Mac")
 
 
 class Repair(NamedTuple):
@@ -45,14 +48,14 @@ class Repair(NamedTuple):
     replacement: str
 
 
-def mend(text: str) -> str:
+def mend(text: str, lang: str = "en") -> str:
     """Repair pasted text, so that it is as a reader would type it.
 
     Words that a line's end broke are joined, ligatures are spelled out, and control
     characters and invisible marks are gone. One that parts two words becomes a space.
     Quotes, case and other whitespace stay as they are.
     """
-    return repaired(text, find_repairs(text))
+    return repaired(text, find_repairs(text, lang))
 
 
 def repaired(text: str, repairs: Iterable[Repair]) -> str:
@@ -64,23 +67,25 @@ def repaired(text: str, repairs: Iterable[Repair]) -> str:
     return "".join(parts) + text[done:]
 
 
-def find_repairs(text: str) -> Iterator[Repair]:
+def find_repairs(text: str, lang: str) -> Iterator[Repair]:
     """Yield the edits that `mend` makes, from left to right."""
+    known = description_of(lang).spelling
     for match in _DAMAGE.finditer(text):
         start, end = match.span()
         if match.lastgroup == "ligature":
             yield Repair(start, end, unicodedata.normalize("NFKC", match[0]))
         elif match.lastgroup != "wrap":
-            yield Repair(start, end, " " if _parts_words(text, start, end) else "")
-        elif text[start] in SOFT_HYPHENS or _is_one_word(text, start, end):
+            is_space = _parts_words(text, start, end, known)
+            yield Repair(start, end, " " if is_space else "")
+        elif text[start] in SOFT_HYPHENS or _is_one_word(text, start, end, known):
             yield Repair(start, end, "")
-        elif not AFTER_OPEN_HYPHEN.match(text, end):
+        elif not known.after_open_hyphen.match(text, end):
             yield Repair(start + 1, end, "")
         elif _CONTROL.search(match["wrap"]):
             yield Repair(start + 1, end, " ")
 
 
-def _parts_words(text: str, start: int, end: int) -> bool:
+def _parts_words(text: str, start: int, end: int, known: Spelling) -> bool:
     """Whether these unprintable characters stand where a space would."""
     before, after = text[start - 1 : start], text[end : end + 1]
     if not (before.strip() and after.strip() and _CONTROL.search(text, start, end)):
@@ -88,34 +93,27 @@ def _parts_words(text: str, start: int, end: int) -> bool:
     if any(map(str.isspace, text[start:end])):
         return True
     if before.isalpha() and after.isalpha():
-        return not _is_one_word(text, start, end)
+        return not _is_one_word(text, start, end, known)
     opens_word = after.isalnum() or after in "([“‘"
     return opens_word and (before.isalnum() or before in ".,;:!?)]”")
 
 
-def _is_one_word(text: str, start: int, end: int) -> bool:
+def _is_one_word(text: str, start: int, end: int, known: Spelling) -> bool:
     """Whether the letters on either side of `text[start:end]` belong together."""
-    left = _letters(text[max(0, start - _LONGEST_WORD) : start][::-1])[::-1]
-    right = _letters(text[end : end + _LONGEST_WORD])
+    left = match_end(_LETTERS, text[max(0, start - _LONGEST_WORD) : start])
+    right = _LETTERS.findall(text, end, end + _LONGEST_WORD)[0]
     if not (left and right):
         return False
-    if left in NAME_PREFIXES:
+    if left in _NAME_PREFIXES:
         return True
     # A change of case marks a compound: "anti-American", "DNA-based".
     if (len(left) > 1 or right[0].isupper()) and left.isupper() != right[0].isupper():
         return False
-    known = word_classes()
-    left, right = _form(left), _form(right)
-    if left + right in known or right in SUFFIXES:
+    left, right, words = _form(left), _form(right), known.words()
+    if left + right in words or right in known.suffixes:
         return True
-    is_compound = left in known and right in known
-    return not (is_compound or AFTER_OPEN_HYPHEN.match(text, end))
-
-
-def _letters(text: str) -> str:
-    """Return the letters that the text starts with."""
-    match = _LETTERS.match(text)
-    return match[0] if match else ""
+    is_compound = left in words and right in words
+    return not (is_compound or known.after_open_hyphen.match(text, end))
 
 
 def _form(letters: str) -> str:

@@ -1,4 +1,4 @@
-"""Words and stops in any script, roughly, with no dictionary."""
+"""Find words and stops in any script, roughly, with no dictionary."""
 
 import re
 from collections.abc import Iterable
@@ -7,6 +7,8 @@ from collections.abc import Iterable
 UNSPACED_LANGUAGES = frozenset("zh yue wuu ja th lo km my".split())
 # What ends a sentence that states something.
 STOPS = ".。．।۔"
+# A sign of a path, or of a web or mail address.
+ADDRESS = re.compile(r"[/\\@=_]|www\.")
 
 _HAN_AND_KANA = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 # Thai, Lao, Burmese and Khmer.
@@ -43,3 +45,9 @@ def ends_without_stops(text: str) -> bool:
 def is_unspaced(text: str) -> bool:
     """Whether any of the text is in a script that puts no spaces between words."""
     return bool(_IS_UNSPACED.search(text))
+
+
+def match_end(pattern: re.Pattern[str], text: str) -> str:
+    """Return what a pattern matches when it reads backwards from the text's end."""
+    match = pattern.match(text[::-1])
+    return match[0][::-1] if match else ""

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from .en.spelling import INFLECTION
+from .en.word_list import INFLECTION
 from .pasted import mend
 
 # People type an accent for an apostrophe. Outside a word, ` is a quote or marks code.

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from .lexicon import Lexicon
-from .scripts import ends_without_stops, is_unspaced
+from .scripts import ADDRESS, ends_without_stops, is_unspaced, match_end
 
 # Python's \w leaves out the vowel signs of most Asian scripts.
 _SIGNS = (chr(code) for code in range(0x300, 0x2000))
@@ -22,7 +22,6 @@ _CLOSERS = ")]}”’」』）》〉】"
 _QUOTES = "\"'“‘«»‹›"
 _CITATION = re.compile(r" ?\[[\d, –-]{1,20}\]|[⁰¹²³⁴-⁹]+")
 _TITLE = re.compile("《[^《》]*》|〈[^〈〉]*〉|『[^『』。]*(?<![！？])』")
-_ADDRESS = re.compile(r"[/\\@=_]|www\.")
 _DOMAINS = ("com", "org", "net")
 _ORDINAL = re.compile(r"\d{1,3}|(?=.)X{0,3}(?:IX|IV|V?I{0,3})")
 _DATE = re.compile(r"(?<![\d.,:])(?:\d{4}|\d\d?)\. ?\d\d?\.(?: ?\d\d?\.| ?(?=\d{4}))?")
@@ -47,12 +46,9 @@ _SPEECH_TAG = re.compile(
 _TAG_WORDS = 5
 
 
-def find_sentence_starts(text: str, lexicon: Lexicon) -> Iterator[int]:
-    """Yield each sentence start but the first, in a paragraph with single spaces."""
-    return _Paragraph(text, lexicon).starts()
+class Paragraph:
+    """A paragraph with single spaces, to be split into sentences."""
 
-
-class _Paragraph:
     def __init__(self, text: str, lexicon: Lexicon) -> None:
         text = _TITLE.sub(lambda title: f"《{'文' * (len(title[0]) - 2)}》", text)
         for stand_in in _STAND_INS:
@@ -68,6 +64,7 @@ class _Paragraph:
         self._counted, self._n_quotes = 0, 0
 
     def starts(self) -> Iterator[int]:
+        """Yield each sentence start but the first."""
         text, done = self.text, 0
         # A colon counts before a line of dialogue.
         for stop in re.finditer(f"[{re.escape(self.stops)}]|:(?= [—―])", text):
@@ -167,7 +164,7 @@ class _Paragraph:
         after = text[following.start() : following.end() + _REACH].partition(" ")[0]
         if is_unspaced(before[-1:]):
             return text[stop] == "." and self.has_own_stop
-        if word[0].isdigit() or _ADDRESS.search(before + after):
+        if word[0].isdigit() or ADDRESS.search(before + after):
             return True
         if text[stop] != "." or stop + 1 < following.start():
             return False
@@ -176,9 +173,8 @@ class _Paragraph:
         if not is_whole or word.lower() in _DOMAINS:
             return True
         if word[0].islower():
-            return not (
-                self._opens_small() and len(word) > 2 and lexicon.is_common(word)
-            )
+            may_open = self._opens_small() and len(word) > 2
+            return not (may_open and lexicon.is_common(word))
         if word[0].isupper():
             is_sure = word.istitle() and (not last or last[1:].islower())
             return not (is_sure or lexicon.is_common(word))
@@ -234,11 +230,8 @@ class _Paragraph:
 
     def _is_abbreviation(self, stop: int, last: str, following: re.Match[str]) -> bool:
         # The end of "17-м" or "km/h".
-        if last.islower() and re.search(
-            r"\w[-/'’]\w$", self.text[max(0, stop - 3) : stop]
-        ):
-            return False
-        if not self.lexicon.is_abbreviation(last):
+        is_suffix = re.search(r"\w[-/'’]\w$", self.text[max(0, stop - 3) : stop])
+        if (is_suffix and last.islower()) or not self.lexicon.is_abbreviation(last):
             return False
         word = following[0]
         may_open = word.istitle() or (word.islower() and self._opens_small())
@@ -287,5 +280,4 @@ class _Paragraph:
 
     def _word_before(self, at: int) -> str:
         """Return the word that ends at an offset, with any periods inside it."""
-        word = _DOTTED_WORD.match(self.text[max(self.start, at - _REACH) : at][::-1])
-        return word[0][::-1] if word else ""
+        return match_end(_DOTTED_WORD, self.text[max(self.start, at - _REACH) : at])

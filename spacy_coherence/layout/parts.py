@@ -1,8 +1,9 @@
 """Work out the layout of a batch of Docs, once for all the pipes that read it."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy
@@ -11,14 +12,13 @@ from spacy.tokens import Doc
 from ..arrays.columns import Columns
 from ..arrays.ragged import Bools, Ints, differences
 from ..arrays.sentences import Tokens, doc_ends
+from ..documents.prose import Block, BlockKind
 from ..extensions import BLOCKS
-from ..lang import description_of
-from ..lang.description import Description
-from .courtesies import mark_courtesies
+from ..lang import Description, description_of
 from .lines import Line, Role, read_lines
 from .listings import mark_code, mark_markdown
 from .references import mark_closing_references, mark_references
-from .titles import mark_titles
+from .titles import mark_courtesies, mark_titles
 
 _STORED_ROLES = {"heading": Role.HEADING, "other": Role.LISTING}
 
@@ -39,6 +39,28 @@ def find_parts(columns: Columns) -> Parts:
     """Return the paragraphs, list items, headings and other parts of the Docs."""
     key = stored_blocks(columns.docs)
     return columns.share("parts", key, lambda: _read_parts(columns))
+
+
+def store_blocks(doc: Doc, blocks: Iterable[Block]) -> None:
+    """Store blocks on the Doc as plain lists. With none, all of its text is prose."""
+    doc.user_data[BLOCKS] = [
+        [kind, text * (kind == "heading"), start, end]
+        for kind, text, start, end in blocks
+    ]
+
+
+def read_blocks(doc: Doc) -> list[Block]:
+    """Return the Doc's stored blocks, or else work them out from its plain text."""
+    if stored := doc.user_data.get(BLOCKS):
+        return [Block(*block) for block in stored]
+    columns, text, blocks = Columns([doc]), doc.text, []
+    parts, (offsets,) = find_parts(columns), columns.read("IDX")
+    bounds = pairwise([*offsets[columns.rows[parts.starts]].tolist(), len(text)])
+    for (start, end), is_item in zip(bounds, parts.is_item, strict=True):
+        if content := text[start:end].rstrip():
+            kind: BlockKind = "list_item" if is_item else "paragraph"
+            blocks.append(Block(kind, content, start, start + len(content)))
+    return blocks
 
 
 def stored_blocks(docs: Sequence[Doc]) -> list[list[tuple] | None]:

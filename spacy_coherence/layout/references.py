@@ -57,7 +57,7 @@ def mark_closing_references(lines: list[Line], known: Description) -> None:
         head = first.tokens.spell(first.body, min(first.stop, first.body + 20))
         if not (_AUTHOR.match(head) and _CITES.search(text := _text(entry))):
             return
-        is_terse = _DATED.match(text) or _clause_share(text, known) <= _OF_A_CLAUSE
+        is_terse = _DATED.match(text) or _is_terse(text, known)
         if not (is_terse and _is_entry(text, known)):
             return
         for line in entry:
@@ -78,9 +78,8 @@ def _entries(lines: Iterable[Line]) -> Iterator[list[Line]]:
     """Group the lines up to the next heading into entries, split at sure breaks."""
     entry: list[Line] = []
     for line in takewhile(lambda line: line.role != Role.HEADING, lines):
-        if entry and (
-            line.opens_block or (line.is_typed and line.size > _HEADING_TOKENS)
-        ):
+        opens = line.opens_block or (line.is_typed and line.size > _HEADING_TOKENS)
+        if entry and opens:
             yield entry
             entry = []
         entry += [line] * (not line.role)
@@ -106,11 +105,10 @@ def _is_entry(text: str, known: Description) -> bool:
     if not n_cites and _ONE_SENTENCE.fullmatch(text):
         return False
     is_capitalised = sum(not w.islower() for w in words) >= _CAPITALISED * len(words)
-    return _clause_share(text, known) <= _OF_A_CLAUSE and bool(
-        n_cites or is_capitalised
-    )
+    return (n_cites > 0 or is_capitalised) and _is_terse(text, known)
 
 
-def _clause_share(text: str, known: Description) -> float:
+def _is_terse(text: str, known: Description) -> bool:
     words = _WORD.findall(_QUOTED.sub("", text))
-    return sum(word in known.endings.of_a_clause for word in words) / max(1, len(words))
+    n_of_a_clause = sum(word in known.endings.of_a_clause for word in words)
+    return n_of_a_clause / max(1, len(words)) <= _OF_A_CLAUSE

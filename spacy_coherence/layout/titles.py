@@ -1,4 +1,4 @@
-"""Titles, headings and names that are typed as plain lines."""
+"""Find titles, headings, names, greetings and sign-offs typed as plain lines."""
 
 import re
 
@@ -21,6 +21,24 @@ _INNER_STOP = re.compile(r"\b[a-z]{3,}[.!?] |[。！？]")
 _NUMBERED = re.compile(r"\w+ (?:\d+|[A-Z]|[IVX]+)[:.] |\d+(?:\.\d+)+\.? (?=[A-Z])")
 
 
+def mark_courtesies(lines: list[Line], known: Description) -> None:
+    """Mark greetings, word counts, and sign-offs with the name and address below."""
+    frame, is_signed = known.frame, False
+    for line, below in zip(lines, [*lines[1:], None], strict=True):
+        if line.role or line.is_item or not line.is_brief:
+            is_signed = False
+        elif is_signed and _is_name(line, known):
+            line.role = Role.OUTSIDE
+        elif line.ends_typed:
+            text = line.text
+            is_signed = bool(frame.sign_off.fullmatch(text)) and (
+                line.is_typed if below is None else _is_name(below, known)
+            )
+            is_greeting = below and line.is_typed and frame.greeting.fullmatch(text)
+            if is_signed or is_greeting or frame.word_count.fullmatch(text):
+                line.role = Role.OUTSIDE
+
+
 def mark_titles(lines: list[Line], known: Description) -> None:
     """Mark short runs of non-sentence lines above running text as headings."""
     above: Line | None = None
@@ -28,22 +46,18 @@ def mark_titles(lines: list[Line], known: Description) -> None:
     for line in lines:
         if line.role in (Role.HEADING, Role.OUTSIDE):
             continue
-        if not line.role and _is_title(line, lines, known, is_at_top=above is None):
+        if not line.role and _is_title(line, lines, known, at_top=above is None):
             run.append(line)
             continue
         # The first line of the text itself may be a scrap, such as a greeting.
-        below = [line] if above else lines
-        if (
-            run
-            and any(map(_is_text, below))
-            and _can_be_headings(run, above, line, known)
-        ):
+        is_above_text = run and any(map(_is_text, [line] if above else lines))
+        if is_above_text and _can_be_headings(run, above, line, known):
             for member in run:
                 member.role = Role.HEADING
         above, run = line, []
     # Below the last full sentence, only a name or a date is sure not to be cut off.
     is_signed = all(
-        member.is_typed and " " in member.text and is_name(member, known)
+        member.is_typed and " " in member.text and _is_name(member, known)
         for member in run
     )
     if above and above.is_closed and is_signed and len(run) <= _MOST_WITHIN + 1:
@@ -51,7 +65,7 @@ def mark_titles(lines: list[Line], known: Description) -> None:
             member.role = Role.OUTSIDE
 
 
-def is_name(line: Line, known: Description) -> bool:
+def _is_name(line: Line, known: Description) -> bool:
     """Whether it may be a name, a date, a class or an address."""
     if not line.is_brief or line.is_item or _UNFINISHED.search(line.text):
         return False
@@ -87,29 +101,27 @@ def _can_be_headings(
     return is_apart and len(run) <= _MOST_WITHIN
 
 
-def _is_title(
-    line: Line, lines: list[Line], known: Description, *, is_at_top: bool
-) -> bool:
+def _is_title(line: Line, lines: list[Line], known: Description, at_top: bool) -> bool:
     if line.is_item or not (line.is_brief and line.ends_typed):
         return False
-    if line.tail == "." and not is_at_top:
+    if line.tail == "." and not at_top:
         return False
     text = line.text
     words = _WORD.findall(" ".join(split_words(text)))
     if not 0 < len(words) <= _TITLE or ends_without_stops(text):
         return False
-    if is_at_top and known.frame.field.match(text):
+    if at_top and known.frame.field.match(text):
         is_clause = not known.endings.of_a_clause.isdisjoint(words)
         return not line.is_closed or (len(words) <= _PHRASE and not is_clause)
     if _UNFINISHED.search(text) or _is_small(words[-1], known):
         return False
     if not any(map(str.isalpha, text)):
-        return is_at_top and not line.is_closed
+        return at_top and not line.is_closed
     if line.is_closed:
         return _is_title_with_a_stop(text, words, known)
     if _is_title_case(words, known):
         return len(words) > 1 or not _is_function_word(text, known)
-    return _is_phrase(text, words, known, is_at_top) and _uses_stops(lines, line)
+    return _is_phrase(text, words, known, at_top) and _uses_stops(lines, line)
 
 
 def _uses_stops(lines: list[Line], title: Line) -> bool:

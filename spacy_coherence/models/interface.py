@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 import numpy
+from spacy.util import logger
 from thinc.api import Model
 
 from ..arrays.ragged import (
@@ -280,6 +281,12 @@ def mark_trained(model: CoherenceModel, lang: str) -> None:
 
 def mark_tuned(model: CoherenceModel) -> None:
     """Record that the weights have changed: drop the judges, and tag the release."""
+    if settings_of(model).judge:
+        logger.warning(
+            "Training drops the judge of '%s'. Until a new one is fitted, a sentence "
+            "is a finding by its score alone, which is less reliable.",
+            model.name,
+        )
     settings_of(model).judge, settings_of(model).notes = None, ""
     if settings_of(model).is_as_shipped:
         settings_of(model).release += TUNED

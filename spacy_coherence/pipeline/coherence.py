@@ -11,17 +11,10 @@ from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
 from thinc.api import Optimizer, set_dropout_rate
 
+from .. import extensions
 from ..arrays.ragged import Ints, ranges, run_starts
 from ..arrays.sentences import Sentences, require_sentences, small_batches
 from ..errors import InputError
-from ..extensions import (
-    DocValues,
-    fault_name,
-    register_score,
-    store_doc_values,
-    store_features,
-    store_sentence_values,
-)
 from ..layout import cut_at_blocks, find_layout
 from ..models.interface import (
     OTHER_LANGUAGES,
@@ -54,6 +47,7 @@ from .versioned import VersionedPipe
 class Coherence(VersionedPipe):
     """The `coherence` component. It sets `doc._.coherence` and `sent._.coherence`."""
 
+    unsaved_cfg = {"skips_citations": False, "cuts_at_blocks": False}
     tags_lang = ""
     """Set behind the embedded tagger, whose tags mean nothing in other languages."""
 
@@ -71,8 +65,8 @@ class Coherence(VersionedPipe):
         super().__init__(vocab, model, name)
         if adapt := traits_of(model).adapt:
             adapt(model, vocab.lang)
-        register_score(extension)
-        self.cfg |= {"skips_citations": True, "cuts_at_blocks": True}
+        extensions.register_score(extension)
+        self.cfg |= dict.fromkeys(self.unsaved_cfg, True)
         self.extension = extension
         self.scorer = scorer
         self.screen = check_bool("screen", screen)
@@ -97,26 +91,22 @@ class Coherence(VersionedPipe):
             )
 
     def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
-        batches = map(self._read_pieces, small_batches(docs))
-        return [
-            found
-            for batch in batches
-            for found in predict(
-                self.model, batch, self._screened_for, self.keep_features
-            )
-        ]
+        found = []
+        for batch in map(self._read_pieces, small_batches(docs)):
+            found += predict(self.model, batch, self._expected, self.keep_features)
+        return found
 
     def set_annotations(
         self, docs: Iterable[Doc], predictions: Iterable[Prediction]
     ) -> None:
         # Register again: an unpickled pipe has not run __init__, and TextDescriptives
         # unregisters the name.
-        register_score(self.extension)
         name, settings = self.extension, settings_of(self.model)
+        extensions.register_score(name)
         (weak_below, sure_below), model_name = settings.thresholds, self.model_name
-        named_faults, of_faults = " ".join(settings.named_faults), fault_name(name)
+        named_faults = " ".join(settings.named_faults)
         for doc, found in zip(docs, predictions, strict=True):
-            values = DocValues(
+            values = extensions.DocValues(
                 warning=found.warning,
                 weak_below=weak_below,
                 sure_below=sure_below,
@@ -126,12 +116,13 @@ class Coherence(VersionedPipe):
                 related=tuple(found.related),
                 notes=found.notes,
             )
-            store_doc_values(doc, name, found.score, values)
+            extensions.store_doc_values(doc, name, found.score, values)
             if self.keep_features:
-                store_features(doc, name, model_name, found.features)
-            chars = found.sentence_chars
-            store_sentence_values(doc, name, chars, found.sentence_scores)
-            store_sentence_values(doc, of_faults, chars, found.faults)
+                features = {"model": model_name, "blocks": found.features}
+                doc._.set(f"{name}_features", features)
+            chars, of_faults = found.sentence_chars, extensions.fault_name(name)
+            extensions.store_sentence_values(doc, name, chars, found.sentence_scores)
+            extensions.store_sentence_values(doc, of_faults, chars, found.faults)
 
     def score_orders(
         self, doc: Doc, orders: Iterable[Sequence[int]]
@@ -153,7 +144,7 @@ class Coherence(VersionedPipe):
         firsts = run_starts(n_pieces)
         checked = (_check_order(order, n_sentences) for order in orders)
         found = [ranges(firsts[order], n_pieces[order]) for order in checked]
-        return score_orders(self.model, sentences, found, self._screened_for)
+        return score_orders(self.model, sentences, found, self._expected)
 
     def best_order(self, doc: Doc, *, keep_paragraphs: bool = False) -> list[int]:
         """Find an order of the sentences that scores no lower than the Doc's own.
@@ -169,25 +160,24 @@ class Coherence(VersionedPipe):
         Returns:
             Indices into `list(doc.sents)`.
         """
-        sentences = self.read([doc])
-        order = numpy.arange(sum(1 for _ in doc.sents))
-        if len(sentences) > 1 and not any(screen_docs(sentences, self._screened_for)):
-            runs = sentences.counts
-            if keep_paragraphs:
-                runs = numpy.bincount(find_layout(sentences).blocks)
-            reading = encode(self.model, sentences)
-            budget = traits_of(self.model).max_orders
-            found = (
-                best_order(reading, runs)
-                if budget is None
-                else guided_order(reading, reading.hint, runs, budget)
-            )
-            order[sentences.numbers] = sentences.numbers[found]
-            # The search moved whole sentences, and scores come from their pieces.
-            if self._read_pieces([doc]).lengths.tolist() != sentences.lengths.tolist():
-                orders = [sorted(order.tolist()), order.tolist()]
-                own, best = self.score_orders(doc, orders)
-                return orders[(best or 0) > (own or 0)]
+        sentences, written = self.read([doc]), list(range(sum(1 for _ in doc.sents)))
+        if len(sentences) < 2 or any(screen_docs(sentences, self._expected)):
+            return written
+        runs = sentences.counts
+        if keep_paragraphs:
+            runs = numpy.bincount(find_layout(sentences).blocks)
+        reading = encode(self.model, sentences)
+        if (budget := traits_of(self.model).max_orders) is None:
+            found = best_order(reading, runs)
+        else:
+            found = guided_order(reading, reading.hint, runs, budget)
+        order = numpy.array(written)
+        order[sentences.numbers] = sentences.numbers[found]
+        # The search moved whole sentences, and scores come from their pieces.
+        if not numpy.array_equal(self._read_pieces([doc]).lengths, sentences.lengths):
+            before, after = self.score_orders(doc, [written, order.tolist()])
+            if (after or 0) <= (before or 0):
+                return written
         return order.tolist()
 
     @property
@@ -209,7 +199,7 @@ class Coherence(VersionedPipe):
         return self.model.attrs["trainer"]
 
     @property
-    def _screened_for(self) -> Expected:
+    def _expected(self) -> Expected:
         if not self.screen:
             return Expected()
         if lang := settings_of(self.model).lang:
@@ -264,10 +254,6 @@ class Coherence(VersionedPipe):
         return self.scorer(
             examples, score_orders=self.score_orders, extension=self.extension
         )
-
-    def _before_loading(self) -> None:
-        # A pipe that was saved without these settings reads as it did.
-        self.cfg |= {"skips_citations": False, "cuts_at_blocks": False}
 
     def _load_model(self, weights: bytes) -> None:
         load_model(self.model, weights, self.cfg["format"], self.vocab.lang)

@@ -16,7 +16,7 @@ SENTER_MODEL = {
     "depth": 3,
     "rows": 2500,
 }
-TAGGER_MODEL = {"@architectures": "spacy_coherence.TrunkTagger.v1"}
+_TAGGER_MODEL = {"@architectures": "spacy_coherence.TrunkTagger.v1"}
 
 
 @Language.factory(
@@ -56,7 +56,6 @@ def make_coherence(
         keep_features: Store the features that `coherence_rating` reads.
     """
     from .coherence import Coherence
-    from .credits import credit
 
     pipe = Coherence(
         nlp.vocab,
@@ -68,7 +67,7 @@ def make_coherence(
         keep_features=keep_features,
     )
     pipe.fit_into(nlp)
-    credit(nlp.meta, pipe)
+    pipe.credit(nlp.meta)
     return pipe
 
 
@@ -156,7 +155,7 @@ def make_unicode_senter(nlp: Language, name: str) -> Pipe:
 @Language.factory(
     "coherence_tagger",
     assigns=["token.tag"],
-    default_config={"model": TAGGER_MODEL, "label_smoothing": 0.05},
+    default_config={"model": _TAGGER_MODEL, "label_smoothing": 0.05},
     default_score_weights={"tag_acc": 1.0},
 )
 def make_tagger(nlp: Language, name: str, model: Model, label_smoothing: float) -> Pipe:

@@ -18,9 +18,8 @@ from ..arrays.sentences import Sentences, Tokens
 from ..lang.lexicon import icu, lexicon_of
 from ..lang.pasted import mend
 from ..lang.scripts import ends_without_stops
-from ..lang.stops import find_sentence_starts
-from ..layout import find_bounds
-from ..splitting.starts import cut_long, fill_starts
+from ..lang.stops import Paragraph
+from ..splitting.starts import cut_long, fill_starts, find_bounds
 
 _MAX_TOKENS, _MIN_LAST_PIECE = 120, 12
 # Thai puts a space between clauses too, so only one after this many tokens counts.
@@ -70,11 +69,12 @@ class UnicodeSenter(Pipe):
 
 def _find_offsets(tokens: Tokens) -> Iterator[int]:
     """Yield the character offsets at which a sentence starts after a stop."""
-    lexicon, typed = lexicon_of(tokens.docs[0].lang_), tokens.words.texts
-    spellings = [unicodedata.normalize("NFC", _encodable(mend(t))) for t in typed]
+    lang, typed = tokens.docs[0].lang_, tokens.words.texts
+    encodable = (mend(word, lang).encode("utf-8", "replace").decode() for word in typed)
+    spellings = [unicodedata.normalize("NFC", word) for word in encodable]
     ids, offsets = tokens.words.ids.tolist(), tokens.attrs("IDX")[0].tolist()
     is_glued = tokens.is_glued.tolist()
-    firsts = numpy.flatnonzero(find_bounds(tokens).starts).tolist()
+    firsts = numpy.flatnonzero(find_bounds(tokens)[0]).tolist()
     for first, stop in pairwise([*firsts, len(ids)]):
         # Line breaks are gone from this text, so wrapping ends no sentence.
         pieces = [
@@ -82,15 +82,11 @@ def _find_offsets(tokens: Tokens) -> Iterator[int]:
             for token in range(first, stop)
         ]
         ends = list(accumulate(map(len, pieces)))
-        for start in find_sentence_starts("".join(pieces), lexicon):
+        for start in Paragraph("".join(pieces), lexicon_of(lang)).starts():
             piece = bisect_right(ends, start)
             word = ids[first + piece]
             head = spellings[word][: start - ends[piece]]
             yield offsets[first + piece] + _length_as_typed(head, typed[word])
-
-
-def _encodable(text: str) -> str:
-    return text.encode("utf-8", "replace").decode()
 
 
 def _length_as_typed(head: str, word: str) -> int:
@@ -127,11 +123,11 @@ def _is_annotated(doc: Doc) -> bool:
 
 
 def _find_starts(offsets: list[int], tokens: Tokens) -> Ints:
-    layout = find_bounds(tokens)
+    opens_block, continues = find_bounds(tokens)
     starts = numpy.isin(tokens.attrs("IDX")[0], offsets)
-    starts = (starts & ~layout.continues) | layout.starts
-    is_space_a_stop = shifted(tokens.words.matches(ends_without_stops))
-    is_space_a_stop &= tokens.words.matches(ends_without_stops) & ~tokens.is_glued
+    starts = (starts & ~continues) | opens_block
+    is_stopless = tokens.words.matches(ends_without_stops)
+    is_space_a_stop = shifted(is_stopless) & is_stopless & ~tokens.is_glued
 
     def first_space(first: int, stop: int) -> int:
         earliest, limit = first + _MIN_TOKENS_WITHOUT_STOP, first + _MAX_TOKENS

@@ -5,8 +5,6 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy
-from spacy.attrs import SENT_START
-from spacy.language import Language
 from spacy.pipeline.senter import senter_score
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -16,16 +14,11 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 from ..arrays.paragraphs import line_breaks_before
 from ..arrays.ragged import Floats, Ints, run_lengths, run_starts
 from ..arrays.sentences import Sentences, Tokens, small_batches
-from ..layout import find_bounds
 from ..models.sentence_starts import logits_at
 from ..settings import check_bool, check_int
 from ..splitting.citations import find_citations
-from ..splitting.punctuation import (
-    Punctuation,
-    find_citation_candidates,
-    read_punctuation,
-)
-from ..splitting.starts import cut_long, fill_starts
+from ..splitting.punctuation import Punctuation, read_punctuation, suspect_citations
+from ..splitting.starts import cut_long, fill_starts, find_bounds
 from .versioned import VersionedPipe
 
 # Far below any logit, so that a ruled-out gap is only ever a last resort.
@@ -36,11 +29,7 @@ _MAX_UNSTOPPED = 60
 
 
 class LayoutSenter(VersionedPipe):
-    """Finds English sentences in text as people type it. Keeps boundaries it finds set.
-
-    line_per_sentence: Each line is one sentence, and nothing else ends one.
-    max_tokens: A sentence of more tokens is cut at its likeliest gaps.
-    """
+    """Finds English sentences in text as people type it. It keeps any already set."""
 
     def __init__(
         self,
@@ -68,7 +57,7 @@ class LayoutSenter(VersionedPipe):
 
     def set_annotations(self, docs: Iterable[Doc], columns: list[Ints]) -> None:
         for doc, marks in zip(docs, columns, strict=True):
-            doc.from_array([SENT_START], marks.astype("uint64"))
+            doc.from_array(["SENT_START"], marks.astype("uint64"))
 
     def _find_starts(self, tokens: Tokens) -> Ints:
         """Find the rows of the tokens that open a sentence."""
@@ -92,22 +81,17 @@ class LayoutSenter(VersionedPipe):
 
     def _read_gaps(self, tokens: Tokens) -> tuple[Tokens, Punctuation]:
         """Split at the layout's starts, drop citation marks, and read the gaps."""
-        layout = find_bounds(tokens)
-        blocks, continues = tokens.split_before(layout.starts), layout.continues
+        starts, continues = find_bounds(tokens)
+        blocks = tokens.split_before(starts)
         strict = self.model.attrs["strict_punctuation"]
         # Without its citation marks, a sentence ends as any other does.
-        if not strict and len(found := find_citation_candidates(blocks)):
+        if not strict and len(found := suspect_citations(blocks)):
             is_mark = find_citations(blocks, found)
             blocks, continues = blocks.without(is_mark), continues[~is_mark]
         gaps = read_punctuation(blocks, strict=strict)
         return blocks, gaps._replace(ruled_out=gaps.ruled_out | continues)
 
-    def initialize(
-        self,
-        get_examples: Callable[[], Iterable[Example]],
-        *,
-        nlp: Language | None = None,
-    ) -> None:
+    def initialize(self, get_examples: Callable, *, nlp: Any = None) -> None:
         """Draw random weights, unless trained ones are loaded."""
         if not self.has_weights:
             self.model.initialize()

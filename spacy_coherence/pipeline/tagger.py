@@ -5,10 +5,8 @@ from typing import Any
 
 import numpy
 from spacy.attrs import IS_SPACE, TAG
-from spacy.language import Language
 from spacy.pipeline import Tagger
 from spacy.tokens import Doc
-from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Model
 
@@ -35,9 +33,8 @@ class VersionedTagger(VersionedPipe, Tagger):
         """Set the tags in bulk, which is faster than spaCy's lookup for each token."""
         labels = numpy.array([self.vocab.strings[tag] for tag in self.labels], "uint64")
         space = self.vocab.strings.add("_SP")
-        for doc, ids in zip(
-            [docs] if isinstance(docs, Doc) else docs, tag_ids, strict=True
-        ):
+        docs = [docs] if isinstance(docs, Doc) else docs
+        for doc, ids in zip(docs, tag_ids, strict=True):
             tags = labels[self.model.ops.to_numpy(ids).astype(int).ravel()]
             given, is_space = doc.to_array([TAG, IS_SPACE]).T
             tags[is_space != 0] = space
@@ -46,11 +43,7 @@ class VersionedTagger(VersionedPipe, Tagger):
             doc.from_array([TAG], tags)
 
     def initialize(
-        self,
-        get_examples: Callable[[], Iterable[Example]],
-        *,
-        nlp: Language | None = None,
-        labels: Any = None,
+        self, get_examples: Callable, *, nlp: Any = None, labels: Any = None
     ) -> None:
         """Find the labels and draw random weights, unless trained ones are loaded."""
         if not self.has_weights:

@@ -23,10 +23,7 @@ _UNIVERSAL_VERB_TAGS = frozenset({"", "VERB", "AUX"})
 
 
 class TopicComment(Pipe):
-    """Sets `sent._.topic`, `sent._.comment` and `sent._.finite_verb`.
-
-    verb: "first" splits at the first finite verb, and "main" at the main clause's.
-    """
+    """Sets `sent._.topic`, `sent._.comment` and `sent._.finite_verb`."""
 
     def __init__(self, name: str = "topic_comment", *, verb: str = "first") -> None:
         self.name = name
@@ -72,9 +69,8 @@ class TopicComment(Pipe):
     def _require_annotation(self, docs: Sequence[Doc]) -> None:
         require_sentences(docs, self.name)
         for doc in docs:
-            if not (
-                has_fine_tags(doc) or doc.has_annotation("MORPH") or _is_wordless(doc)
-            ):
+            is_tagged = has_fine_tags(doc) or doc.has_annotation("MORPH")
+            if not is_tagged and len(Sentences.with_words([doc])):
                 raise InputError(
                     f"'{self.name}' finds finite verbs by their tags, and this Doc "
                     "has none that mark them. Put a 'tagger' (English) or a "
@@ -86,10 +82,6 @@ class TopicComment(Pipe):
                     f"'{self.name}' needs a dependency parse for verb='main'. Use a "
                     "pipeline with a 'parser', such as en_core_web_sm, or verb='first'."
                 )
-
-
-def _is_wordless(doc: Doc) -> bool:
-    return not len(Sentences.with_words([doc]))
 
 
 def _is_finite(sentences: Sentences) -> Bools:

@@ -1,4 +1,4 @@
-"""A TrainablePipe that is saved with its format's version and a checksum."""
+"""A TrainablePipe that is saved with a format, a checksum and its weights' credits."""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -11,14 +11,19 @@ from spacy.pipeline import TrainablePipe
 from spacy.vocab import Vocab
 from thinc.api import Model
 
+from ..about import __version__
 from ..errors import InputError
+from ..models.interface import settings_of, traits_of
 from ..models.migrations import FORMAT, check_format
-from .credits import credit_on_disk
+from ..pretrained import CREDITS, ENGLISH
 
 Self = TypeVar("Self", bound="VersionedPipe")
 
 
 class VersionedPipe(TrainablePipe):
+    unsaved_cfg: dict[str, Any] = {}
+    """For settings that earlier releases didn't save, the values that they had."""
+
     def __init__(self, vocab: Vocab, model: Model, name: str) -> None:
         self.vocab = vocab
         self.model = model
@@ -29,6 +34,30 @@ class VersionedPipe(TrainablePipe):
     def has_weights(self) -> bool:
         return any(node.has_param("W") for node in self.model.walk())
 
+    def load_shipped(self, meta: dict[str, Any]) -> None:
+        """Load and credit the shipped weights of the English "senter" or "tagger"."""
+        self.from_disk(ENGLISH / self.name, exclude=["vocab"])
+        self.cfg["shipped"] = self.name
+        self.credit(meta)
+        # Add the labels now, or the end of a memory zone would free them.
+        for label in self.labels:
+            self.vocab.strings.add(label)
+
+    def credit(self, meta: dict[str, Any]) -> None:
+        """Add the weights' licence, sources and requirements to a pipeline's meta.
+
+        Weights that were fine-tuned keep their licence.
+        """
+        if part := self.cfg.get("shipped"):
+            _credit_weights(meta, part)
+        # A model may be made of others.
+        for node in self.model.walk():
+            if "traits" in node.attrs and (release := settings_of(node).release):
+                _credit_weights(meta, f"{node.name}/{release.partition('-')[0]}")
+        if "traits" in self.model.attrs and (extra := traits_of(self.model).extra):
+            needed = f"spacy-coherence[{extra}]>={__version__}"
+            meta["requirements"] = sorted({*meta.get("requirements", ()), needed})
+
     def to_bytes(self, *, exclude: Collection[str] = ()) -> bytes:
         self.cfg["checksum"] = crc32(self.model.to_bytes())
         return super().to_bytes(exclude=exclude)
@@ -36,14 +65,19 @@ class VersionedPipe(TrainablePipe):
     def to_disk(self, path: str | Path, *, exclude: Collection[str] = ()) -> None:
         self.cfg["checksum"] = crc32(self.model.to_bytes())
         super().to_disk(path, exclude=exclude)
-        credit_on_disk(Path(path), self)
+        # A pipe that came by `source=` or from a file has never met its pipeline's
+        # meta, which spaCy has just saved and `spacy package` reads.
+        meta_path = Path(path).parent / "meta.json"
+        meta = dict(srsly.read_json(meta_path)) if meta_path.is_file() else {}
+        if Path(path).name in meta.get("components", ()):
+            self.credit(meta)
+            srsly.write_json(meta_path, meta)
 
     def from_bytes(self: Self, data: bytes, *, exclude: Collection[str] = ()) -> Self:
         with self._loading():
             super().from_bytes(data, exclude=[*exclude, "model"])
-            if "model" not in exclude and (
-                weights := srsly.msgpack_loads(data).get("model")
-            ):
+            weights = srsly.msgpack_loads(data).get("model")
+            if weights and "model" not in exclude:
                 self._load_checked(weights)
         return self
 
@@ -68,7 +102,7 @@ class VersionedPipe(TrainablePipe):
     @contextmanager
     def _loading(self) -> Iterator[None]:
         self.cfg.pop("checksum", None)
-        self._before_loading()
+        self.cfg |= self.unsaved_cfg
         try:
             yield
         except (ValueError, LookupError, TypeError, AttributeError) as error:
@@ -83,11 +117,17 @@ class VersionedPipe(TrainablePipe):
         self._after_loading()
         self.cfg["format"] = FORMAT
 
-    def _before_loading(self) -> None:
-        """Set defaults that match earlier releases for settings they didn't save."""
-
     def _load_model(self, weights: bytes) -> None:
         self.model.from_bytes(weights)
 
     def _after_loading(self) -> None:
         """Check or mend what was loaded."""
+
+
+def _credit_weights(meta: dict[str, Any], part: str) -> None:
+    """Credit the weights of "senter", "tagger", or a model such as "contextual/en"."""
+    credits, existing = dict(srsly.read_json(CREDITS)), meta.get("license") or ""
+    if credits["license"] not in existing.split(" AND "):
+        meta["license"] = " AND ".join(filter(None, [credits["license"], existing]))
+    known, sources = meta.get("sources") or [], credits["sources"].get(part, ())
+    meta["sources"] = known + [source for source in sources if source not in known]

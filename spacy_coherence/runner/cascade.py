@@ -1,23 +1,25 @@
 """Two models in turn, so that the slow one reads only what the quick one passes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..documents.document import Content, Document
+from ..documents.document import Document
 from ..errors import InputError
 from ..lang.identifying import check_lang
 from ..settings import check_fraction
 from .pipelines import scoring_pipe
 from .processing import Result
-from .scorer import Scorer
-from .scores import Score
+from .scorer import Describe, Scorer
+from .scores import NO_RATING, Score
 
 # 99% of edited prose scores higher, and most strings of unrelated sentences lower.
 JUNK_BELOW = 0.15
+_PASSED = object()
 
 
 class Cascade(Scorer):
@@ -53,12 +55,11 @@ class Cascade(Scorer):
         self._junk_below = check_fraction("junk_below", junk_below)
 
     def __getstate__(self) -> dict[str, Any]:
-        state = {"_first": self._first, "_junk_below": self._junk_below}
-        return super().__getstate__() | state
+        return super().__getstate__() | {"cascade": (self._first, self._junk_below)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
-        self._first, self._junk_below = state["_first"], state["_junk_below"]
+        self._first, self._junk_below = state["cascade"]
 
     def _changed(self, **changes: Any) -> Scorer:
         if changes.get("for_fitting"):
@@ -68,32 +69,21 @@ class Cascade(Scorer):
         return other
 
     def is_junk(self, model: str | None) -> bool:
-        return model is not None and model != scoring_pipe(self._pipeline()).model_name
+        return model is not None and model != self._pipe.model_name
 
     def apply(
-        self,
-        describe: Callable[[Language, Doc, int], Result],
-        batch: Sequence[Document | Content | Exception],
+        self, describe: Describe[Result], batch: Sequence[Document]
     ) -> list[Result | Exception]:
-        passed: list[int] = []
-
-        def describe_junk(nlp: Language, doc: Doc, index: int) -> Any:
+        def describe_junk(nlp: Language, doc: Doc, document: Document) -> Any:
             score = doc._.get(scoring_pipe(nlp).extension)
-            if score is None or score < self._junk_below:
-                return describe(nlp, doc, index)
-            passed.append(index)
-            return None
+            if score is not None and score >= self._junk_below:
+                return _PASSED
+            result = describe(nlp, doc, document)
+            if self.rating_type and isinstance(result, Score):
+                return replace(result, **NO_RATING)
+            return result
 
         results = self._first.apply(describe_junk, batch)
-        if self.rating_type is not None:
-            for result in results:
-                if isinstance(result, Score):
-                    result.rating = result.rating_low = result.rating_high = None
-                    result.rating_warning = None
-        judged = super().apply(
-            lambda nlp, doc, place: describe(nlp, doc, passed[place]),
-            [batch[index] for index in passed],
-        )
-        for index, result in zip(passed, judged, strict=True):
-            results[index] = result
-        return results
+        passed = [batch[i] for i, result in enumerate(results) if result is _PASSED]
+        judged = iter(super().apply(describe, passed))
+        return [next(judged) if result is _PASSED else result for result in results]

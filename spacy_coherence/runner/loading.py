@@ -3,15 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from spacy import util
 from spacy.language import Language
-from spacy.util import (
-    SimpleFrozenDict,
-    dict_to_dot,
-    dot_to_dict,
-    get_lang_class,
-    load_config,
-    load_model_from_config,
-)
 from thinc.api import Config
 
 from ..about import __version__
@@ -20,7 +13,6 @@ from ..lang.identifying import ANY, AUTO, check_lang, warn_of_unmeasured
 from ..lang.scripts import UNSPACED_LANGUAGES
 from ..models.interface import require_trained, require_usable
 from ..pipeline.coherence import Coherence
-from ..pipeline.credits import SHIPPED, credit
 from ..pretrained import ENGLISH
 from .methods import parse_method
 
@@ -31,7 +23,7 @@ def load(
     lang: str = "en",
     exclude: str | Iterable[str] = (),
     disable: str | Iterable[str] = (),
-    config: Mapping[str, Any] = SimpleFrozenDict(),
+    config: Mapping[str, Any] = util.SimpleFrozenDict(),
 ) -> Language:
     """Make a pipeline that takes raw text to scores.
 
@@ -52,13 +44,13 @@ def load(
             "A pipeline has one language. To have it chosen for each text, use "
             "spacy_coherence.Scorer(lang='auto')."
         )
-    settings = (
-        load_config(ENGLISH / "config.cfg") if lang == "en" else _config_for(lang)
-    )
+    settings = util.load_config(ENGLISH / "config.cfg")
+    if lang != "en":
+        _change_language(settings, lang)
     if method is not None or lang != "en":
         settings["components"]["coherence"]["model"] = dict(parse_method(method, lang))
-    nlp = load_model_from_config(
-        settings.merge(dot_to_dict(dict_to_dot(dict(config)))),
+    nlp = util.load_model_from_config(
+        settings.merge(util.dot_to_dict(util.dict_to_dot(dict(config)))),
         meta={"name": "coherence", "version": __version__},
         exclude=_as_list(exclude),
         disable=_as_list(disable),
@@ -66,12 +58,7 @@ def load(
     )
     for name, pipe in nlp.components:
         if lang == "en" and name in ("senter", "tagger"):
-            pipe.from_disk(ENGLISH / name, exclude=["vocab"])  # type: ignore[attr-defined]
-            pipe.cfg[SHIPPED] = name  # type: ignore[attr-defined]
-            credit(nlp.meta, pipe)
-            # Add the labels now, or the end of a memory zone would free them.
-            for label in getattr(pipe, "labels", ()):
-                nlp.vocab.strings.add(label)
+            pipe.load_shipped(nlp.meta)  # type: ignore[attr-defined]
         elif isinstance(pipe, Coherence):
             if method is not None:
                 require_trained(pipe.model)
@@ -79,28 +66,20 @@ def load(
     return nlp
 
 
-def _config_for(lang: str) -> Config:
-    try:
-        get_lang_class(lang)
-    except ImportError:
-        warn_of_unmeasured(lang)
-        known = ANY
-    else:
-        known = lang
-    tokenizer = (
-        "DictionaryTokenizer" if lang in UNSPACED_LANGUAGES else "PlainTokenizer"
-    )
-    components = {
+def _change_language(config: Config, lang: str) -> None:
+    """Turn the English pipeline's config into one for another language."""
+    kind = "Dictionary" if lang in UNSPACED_LANGUAGES else "Plain"
+    config["nlp"]["tokenizer"] = {"@tokenizers": f"spacy_coherence.{kind}Tokenizer.v1"}
+    config["components"] = {
         "senter": {"factory": "coherence_unicode_senter"},
         "coherence": {"factory": "coherence"},
     }
-    nlp = {
-        **load_config(ENGLISH / "config.cfg")["nlp"],
-        "lang": known,
-        "pipeline": list(components),
-        "tokenizer": {"@tokenizers": f"spacy_coherence.{tokenizer}.v1"},
-    }
-    return Config({"nlp": nlp, "components": components})
+    config["nlp"].update(lang=lang, pipeline=list(config["components"]))
+    try:
+        util.get_lang_class(lang)
+    except ImportError:
+        warn_of_unmeasured(lang)
+        config["nlp"]["lang"] = ANY
 
 
 def _as_list(names: str | Iterable[str]) -> list[str]:

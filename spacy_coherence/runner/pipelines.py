@@ -21,6 +21,8 @@ from ..pipeline.rating import RatingPipe
 from .loading import load
 from .methods import parse_method
 
+_TOPIC = "span._.topic"
+
 
 @dataclass(frozen=True)
 class PipelineSpec:
@@ -46,29 +48,27 @@ class PipelineSpec:
 
     def load(self) -> Language:
         """Load a new pipeline. The embedded one gets only the components it needs."""
-        needs = Needs.TAGS | Needs.TOPICS if self.needs_topics else Needs.NOTHING
-        nlp = self._open(needs)
-        model_needs = traits_of(scoring_pipe(nlp).model).needs
-        if self.pipeline is None and Needs.TAGS in model_needs & ~needs:
-            nlp = self._open(model_needs)
+        nlp = self._open(with_tagger=self.needs_topics)
+        traits = traits_of(scoring_pipe(nlp).model)
+        if Needs.TAGS in traits.needs and not (self.pipeline or self.needs_topics):
+            nlp = self._open(with_tagger=True)
+        pipe = scoring_pipe(nlp)
         if self.needs_topics:
             add_topics(nlp)
-        if Needs.TOPICS in model_needs and not has_topics(nlp):
-            nlp.add_pipe("topic_comment", before=scoring_pipe(nlp).name)
-        model = scoring_pipe(nlp).model
-        if self.remembers and (remember := traits_of(model).remember):
-            remember(model)
+        if Needs.TOPICS in traits.needs and _TOPIC not in _assigned(nlp):
+            nlp.add_pipe("topic_comment", before=pipe.name)
+        if self.remembers and traits.remember:
+            traits.remember(pipe.model)
+        if self.for_fitting:
+            # Set it in the config too, as a saved pipeline is built from that.
+            pipe.keep_features = nlp.get_pipe_config(pipe.name)["keep_features"] = True
         # A pipeline that lacks something should say so once, not for every text.
         nlp("This is a test. It has two sentences.")
         return nlp
 
-    def _open(self, needs: Needs) -> Language:
-        nlp = open_pipeline(
-            self.pipeline,
-            lang=self.lang,
-            line_per_sentence=self.line_per_sentence,
-            exclude=["topic_comment", *([] if Needs.TAGS in needs else ["tagger"])],
-        )
+    def _open(self, *, with_tagger: bool) -> Language:
+        exclude = ["topic_comment"] if with_tagger else ["topic_comment", "tagger"]
+        nlp = open_pipeline(self.pipeline, self.lang, self.line_per_sentence, exclude)
         if (rater := rating_pipe(nlp)) and (self.method or self.for_fitting):
             nlp.remove_pipe(rater.name)
             if not self.for_fitting:
@@ -77,14 +77,8 @@ class PipelineSpec:
                     "left out under another `method`.",
                     stacklevel=1,
                 )
-        current = coherence_pipe(nlp)
-        if current is None or self.method is not None:
-            model = parse_method(self.method, self.lang or "en")
-            _replace_model(nlp, current, dict(model))
-        if self.for_fitting:
-            pipe = scoring_pipe(nlp)
-            # Set it in the config too, as a saved pipeline is built from that.
-            pipe.keep_features = nlp.get_pipe_config(pipe.name)["keep_features"] = True
+        if self.method is not None or coherence_pipe(nlp) is None:
+            _replace_model(nlp, dict(parse_method(self.method, self.lang or "en")))
         return nlp
 
     @property
@@ -94,9 +88,9 @@ class PipelineSpec:
         return " ".join(map(_fingerprint, filter(None, [self.pipeline, folder])))
 
 
-def _replace_model(nlp: Language, current: Coherence | None, model: dict) -> None:
+def _replace_model(nlp: Language, model: dict) -> None:
     """Replace the scoring model, unless it is a trained one of the requested kind."""
-    if current is not None:
+    if current := coherence_pipe(nlp):
         config = nlp.get_pipe_config(current.name)["model"]
         is_same_kind = config["@architectures"] == model["@architectures"]
         if is_same_kind and traits_of(current.model).training_vars:
@@ -118,19 +112,21 @@ def _fingerprint(name: str) -> str:
         return ""
 
 
-def can_have_topics(nlp: Language) -> bool:
-    tags = {"token.tag"} if description_of(nlp.lang).tags.finite else set()
-    return bool(_assigned(nlp) & {*tags, "token.morph"})
-
-
-def has_topics(nlp: Language) -> bool:
-    return any(nlp.get_pipe_meta(n).factory == "topic_comment" for n in nlp.pipe_names)
+def lacks_topics(nlp: Language) -> bool:
+    """Check whether `topic_comment` is missing, in a language where it could run."""
+    return _TOPIC not in _assigned(nlp) and (nlp.lang == "en" or _finds_verbs(nlp))
 
 
 def add_topics(nlp: Language) -> None:
-    if can_have_topics(nlp) and not has_topics(nlp):
+    """Add `topic_comment`, if it is missing and the pipeline finds finite verbs."""
+    if _TOPIC not in _assigned(nlp) and _finds_verbs(nlp):
         scorer = coherence_pipe(nlp)
         nlp.add_pipe("topic_comment", before=scorer.name if scorer else None)
+
+
+def _finds_verbs(nlp: Language) -> bool:
+    has_tags = "token.tag" in _assigned(nlp) and description_of(nlp.lang).tags.finite
+    return bool(has_tags) or "token.morph" in _assigned(nlp)
 
 
 def _assigned(nlp: Language) -> set[str]:
@@ -139,17 +135,14 @@ def _assigned(nlp: Language) -> set[str]:
 
 def coherence_pipe(nlp: Language) -> Coherence | None:
     """Return the pipeline's last coherence component, or None if it has none."""
-    pipes = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, Coherence)]
-    return pipes[-1] if pipes else None
+    return next((p for _, p in nlp.pipeline[::-1] if isinstance(p, Coherence)), None)
 
 
 def scoring_pipe(nlp: Language) -> Coherence:
     """Return the pipeline's last coherence component, or raise an error."""
-    if (pipe := coherence_pipe(nlp)) is None:
-        raise InputError(
-            "This pipeline scores nothing. Call nlp.add_pipe('coherence')."
-        )
-    return pipe
+    if pipe := coherence_pipe(nlp):
+        return pipe
+    raise InputError("This pipeline scores nothing. Call nlp.add_pipe('coherence').")
 
 
 def rating_pipe(nlp: Language) -> RatingPipe | None:
@@ -159,7 +152,6 @@ def rating_pipe(nlp: Language) -> RatingPipe | None:
 
 def open_pipeline(
     name: str | None,
-    *,
     lang: str | None = None,
     line_per_sentence: bool = False,
     exclude: Sequence[str] = (),

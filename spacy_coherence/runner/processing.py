@@ -1,7 +1,7 @@
 """Run a pipeline over a batch, keeping plain records and no Docs."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any, TypeVar
 
@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 
 from ..documents.document import Content, Document
 from ..errors import InputError
-from ..inputs.from_document import run_pipeline
+from ..inputs import run_pipeline
 
 Result = TypeVar("Result")
 
@@ -26,10 +26,9 @@ def bounded_batches(
     size = 0
     for document in documents:
         batch.append(document)
+        size += len(document.content or "")
         # A row's other columns take memory too, though no time.
-        size += len(document.content or "") + (
-            document.row.size // 20 if document.row else 0
-        )
+        size += document.row.size // 20 if document.row else 0
         if size >= max_size or len(batch) == max_items:
             yield batch
             batch, size = [], 0
@@ -39,7 +38,7 @@ def bounded_batches(
 
 def process(
     nlp: Language,
-    items: Sequence[Document | Content | Exception],
+    items: Sequence[Document | Content],
     describe: Callable[[int, Doc], Result],
 ) -> list[Result | Exception]:
     """Run the pipeline, and return each text's `describe(index, doc)` or InputError.
@@ -47,60 +46,46 @@ def process(
     Any other error is a bug, and is raised. Threads must take turns with a pipeline:
     the end of one's memory zone would free words that another is still reading.
     """
-    readable = [(i, c) for i, c in enumerate(items) if not isinstance(c, Exception)]
+    errors = [item.error if isinstance(item, Document) else None for item in items]
+    readable = [item for item, error in zip(items, errors, strict=True) if not error]
     zone = nlp.memory_zone() if len(nlp.vocab) > _PERMANENT_WORDS else nullcontext()
     with zone, _one_blas_thread():
-        results = iter(_try_batch(nlp, readable, describe))
-    return [c if isinstance(c, Exception) else next(results) for c in items]
+        docs = iter(_try_batch(nlp, readable))
+        found = (InputError(error) if error else next(docs) for error in errors)
+        return [
+            _try(describe, index, doc) if isinstance(doc, Doc) else doc
+            for index, doc in enumerate(found)
+        ]
 
 
-@contextmanager
-def _one_blas_thread() -> Iterator[None]:
-    """Limit BLAS to one thread: the matrices are small, and workers would compete."""
-    # Skip a library that is at 1: another thread may have set it, and will undo it.
-    before = [(p, n) for p in _blas_libraries() if (n := p.get_num_threads()) != 1]
-    for library, _ in before:
-        library.set_num_threads(1)
+def _try_batch(nlp: Language, items: list[Document | Content]) -> list[Doc | Exception]:
+    """Process a batch. If a text makes it fail, retry each half separately."""
+    docs = _try(run_pipeline, nlp, items)
+    if not isinstance(docs, Exception):
+        return list(docs)
+    if half := len(items) // 2:
+        return _try_batch(nlp, items[:half]) + _try_batch(nlp, items[half:])
+    return [docs]
+
+
+def _try(function: Callable[..., Result], *args: Any) -> Result | Exception:
     try:
-        yield
-    finally:
-        for library, n_threads in before:
-            library.set_num_threads(n_threads)
+        return function(*args)
+    except InputError as error:
+        # A traceback would keep Docs alive past the end of their memory zone.
+        return InputError(str(error))
+
+
+def _one_blas_thread() -> AbstractContextManager:
+    """Limit BLAS to one thread: the matrices are small, and workers would compete."""
+    # Leave it if it is at 1: another thread may have set that, and will undo it.
+    if all(library.num_threads == 1 for library in _find_blas().lib_controllers):
+        return nullcontext()
+    return _find_blas().limit(limits=1)
 
 
 @cache
-def _blas_libraries() -> list[Any]:
+def _find_blas() -> Any:
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController().select(user_api="blas").lib_controllers
-
-
-def _try_batch(
-    nlp: Language,
-    batch: list[tuple[int, Document | Content]],
-    describe: Callable[[int, Doc], Result],
-) -> list[Result | Exception]:
-    """Process a batch. If a text makes it fail, retry each half separately."""
-    try:
-        docs = run_pipeline(nlp, [item for _, item in batch])
-    except InputError as error:
-        if len(batch) == 1:
-            return [_without_traceback(error)]
-    else:
-        return [_try(describe, i, doc) for (i, _), doc in zip(batch, docs, strict=True)]
-    halves = (batch[: len(batch) // 2], batch[len(batch) // 2 :])
-    return [result for half in halves for result in _try_batch(nlp, half, describe)]
-
-
-def _try(
-    describe: Callable[[int, Doc], Result], i: int, doc: Doc
-) -> Result | Exception:
-    try:
-        return describe(i, doc)
-    except InputError as error:
-        return _without_traceback(error)
-
-
-def _without_traceback(error: InputError) -> InputError:
-    # A traceback would keep Docs alive past the end of their memory zone.
-    return InputError(str(error))
+    return ThreadpoolController().select(user_api="blas")

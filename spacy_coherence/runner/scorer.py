@@ -1,44 +1,46 @@
 """The Scorer, which turns texts into plain records."""
 
 import threading
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
 from copy import copy
 from dataclasses import replace
 from functools import lru_cache
 from os import PathLike, fspath
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias, TypeVar
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..about import __version__
-from ..documents.document import Content, Document, with_contexts
+from ..documents.document import Document, with_contexts
 from ..documents.markup import MarkupReader
 from ..errors import InputError
 from ..faults import LABELS
 from ..lang.identifying import ANY, AUTO, check_lang, identify
 from ..models.interface import Traits, settings_of, traits_of
 from ..models.notes.judging import uses_context
-from ..records import ABSENT, DocumentRecord, Fields
-from .pipelines import (
-    PipelineSpec,
-    can_have_topics,
-    has_topics,
-    rating_pipe,
-    scoring_pipe,
-)
+from ..pipeline.coherence import Coherence
+from ..records import DocumentRecord, Fields
+from .pipelines import PipelineSpec, lacks_topics, rating_pipe, scoring_pipe
 from .processing import Result, bounded_batches, process
-from .schema import column_fields, column_schema, record_schema
-from .scores import Score, blank_score, describe_score
+from .scores import Score, arrow_schema, blank_score, column_fields, describe_score
+
+R = TypeVar("R", bound=DocumentRecord)
+Describe: TypeAlias = Callable[[Language, Doc, Document], Result]
+"""Makes a document's result. It must neither change the pipeline nor keep the Doc."""
 
 
-class _Loaded(NamedTuple):
-    nlp: Language
-    turn: AbstractContextManager
-    """The lock that is held while the pipeline runs."""
-    fingerprint: str
+class _Loaded:
+    """A loaded pipeline, with the lock that is held while it runs."""
+
+    def __init__(self, spec: PipelineSpec, fingerprint: str) -> None:
+        self.nlp, self.lock = spec.load(), threading.RLock()
+        self.fingerprint = fingerprint
+
+
+# Equal Scorers share a pipeline, as a cluster's worker unpickles one for each task.
+# `Scorer.load` never returns the shared pipeline, so no caller can change it.
+_load_shared = lru_cache(maxsize=4)(_Loaded)
 
 
 class Scorer:
@@ -85,12 +87,8 @@ class Scorer:
 
     def __getstate__(self) -> dict[str, Any]:
         # `datasets` keys its cache by the pickle, so include all that affects a score.
-        return {
-            "spec": self._spec,
-            "markup": self._read_markup.name,
-            "version": __version__,
-            "files": (self._loaded or self._spec).fingerprint,
-        }
+        key = __version__, (self._loaded or self._spec).fingerprint
+        return {"spec": self._spec, "markup": self._read_markup.name, "key": key}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._start(state["spec"], state["markup"])
@@ -101,76 +99,74 @@ class Scorer:
             raise InputError("This needs one pipeline, so name one language in `lang`.")
         with self._loading:
             if not self._owns_nlp:
-                self._loaded = _load(self._spec, self._spec.fingerprint)
+                self._loaded = _Loaded(self._spec, self._spec.fingerprint)
                 self._owns_nlp = True
-        return self._pipeline()
+        return self._ready().nlp
 
     def _ready(self) -> _Loaded:
         if self.lang == AUTO:
-            return self._in(ANY)._ready()
+            return self._for_language(ANY)._ready()
         with self._loading:
-            self._loaded = self._loaded or _load_shared(
-                self._spec, self._spec.fingerprint
-            )
+            if self._loaded is None:
+                self._loaded = _load_shared(self._spec, self._spec.fingerprint)
             return self._loaded
 
-    def _in(self, lang: str) -> "Scorer":
+    def _for_language(self, lang: str) -> "Scorer":
         if lang not in self._by_lang:
             # One model for all languages, English too, so that their scores compare.
             method = self._spec.method or "contextual"
             self._by_lang[lang] = self._changed(lang=lang, method=method)
         return self._by_lang[lang]
 
+    def _changed(self, **changes: Any) -> "Scorer":
+        # A copy goes by way of `__getstate__`, and so has no pipeline yet.
+        other = copy(self)
+        other._spec = replace(self._spec, **changes)
+        return other
+
+    @property
+    def _pipe(self) -> Coherence:
+        return scoring_pipe(self._ready().nlp)
+
     @property
     def lang(self) -> str | None:
         return self._spec.lang
 
-    def _pipeline(self) -> Language:
-        return self._ready().nlp
-
-    def schema(self: "Scorer | None" = None) -> Any:
-        """Return the records' `pyarrow.Schema`. On the class, it has no ratings."""
-        return (
-            record_schema(self.rating_type, bool(self.lang))
-            if self
-            else record_schema()
-        )
-
-    def column_schema(self: "Scorer | None" = None) -> Any:
-        """Return the `pyarrow.Schema` of `columns`. On the class, it has no ratings."""
-        return (
-            column_schema(self.rating_type, bool(self.lang))
-            if self
-            else column_schema()
-        )
-
     @property
     def traits(self) -> Traits:
         """The traits that the model declares. Reading them loads the pipeline."""
-        return traits_of(scoring_pipe(self._pipeline()).model)
+        return traits_of(self._pipe.model)
 
     @property
     def uses_context(self) -> bool:
-        return uses_context(scoring_pipe(self._pipeline()).model)
+        return uses_context(self._pipe.model)
 
     @property
     def faults(self) -> list[str]:
         """The kinds of fault that the model can name."""
-        if self.lang == AUTO:
-            return list(filter(None, LABELS))
-        return scoring_pipe(self._pipeline()).faults
+        return list(filter(None, LABELS)) if self.lang == AUTO else self._pipe.faults
 
     @property
     def weak_below(self) -> float | None:
         """The score below which its model calls a sentence weak, if it has one."""
-        return settings_of(scoring_pipe(self._pipeline()).model).thresholds[0]
+        return settings_of(self._pipe.model).thresholds[0]
 
     @property
     def rating_type(self) -> type | None:
         """The type of ratings (float or str), or None if the pipeline isn't fitted."""
-        if self._spec.pipeline is None or not (pipe := rating_pipe(self._pipeline())):
+        if self._spec.pipeline is None or not (pipe := rating_pipe(self._ready().nlp)):
             return None
         return float if pipe.grades is None else str
+
+    def schema(self: "Scorer | None" = None) -> Any:
+        """Return the records' `pyarrow.Schema`. On the class, it has no ratings."""
+        scorer = self or Scorer()
+        return arrow_schema(scorer.rating_type, scorer.lang)
+
+    def column_schema(self: "Scorer | None" = None) -> Any:
+        """Return the `pyarrow.Schema` of `columns`. On the class, it has no ratings."""
+        scorer = self or Scorer()
+        return arrow_schema(scorer.rating_type, scorer.lang, as_columns=True)
 
     def for_fitting(self) -> "Scorer":
         """Return a copy whose Docs keep the features that ratings are fitted to."""
@@ -187,19 +183,13 @@ class Scorer:
 
     def with_topics(self) -> "Scorer":
         """Return this Scorer if it runs `topic_comment`, or else a copy that does."""
-        if self._owns_nlp and _lacks_topics(self._pipeline()):
+        if self._owns_nlp and lacks_topics(self._ready().nlp):
             raise InputError(
                 "This needs `topic_comment`, which the pipeline that you loaded lacks. "
                 "Make the Scorer with with_topics=True."
             )
         is_ready = self._spec.needs_topics or self._owns_nlp
         return self if is_ready else self._changed(needs_topics=True)
-
-    def _changed(self, **changes: Any) -> "Scorer":
-        # A copy goes by way of `__getstate__`, and so has no pipeline yet.
-        other = copy(self)
-        other._spec = replace(self._spec, **changes)
-        return other
 
     def is_junk(self, model: str | None) -> bool:
         """Check whether this model's results count as junk, whatever their score."""
@@ -229,7 +219,7 @@ class Scorer:
         They are `coherence`, `coherence_n_sentences`, `coherence_model`,
         `coherence_warning` and `coherence_error`.
         """
-        fields = column_fields(self.rating_type, bool(self.lang))
+        fields = column_fields(self.rating_type, self.lang)
         columns: dict[str, list[Any]] = {name: [] for name in fields}
         for score in self._scores(texts, contexts):
             for name, field in fields.items():
@@ -243,15 +233,8 @@ class Scorer:
         if contexts is not None:
             documents = with_contexts(documents, contexts, self._read_markup)
         for batch in bounded_batches(documents):
-            results = self.apply(lambda nlp, doc, _: describe_score(nlp, doc), batch)
-            for document, result in zip(batch, results, strict=True):
-                if isinstance(result, Exception):
-                    score = blank_score(self.rating_type is not None)
-                    score.error, score.lang = str(result), None if self.lang else ABSENT
-                else:
-                    score = result
-                score.id = document.id
-                yield score
+            blank = blank_score(self.rating_type is not None)
+            yield from self.records(describe_score, blank, batch)
 
     def documents(self, texts: Iterable[object]) -> Iterator[Document]:
         """Wrap strings as Documents in this Scorer's markup. Documents pass through."""
@@ -276,63 +259,38 @@ class Scorer:
         except InputError as error:
             return Document(index, f"text {index}", error=str(error))
 
-    def apply(
-        self,
-        describe: Callable[[Language, Doc, int], Result],
-        batch: Sequence[Document | Content | Exception],
-    ) -> list[Result | Exception]:
-        """Run the pipeline, and return each text's `describe` result or its error.
+    def records(
+        self, describe: Describe[R], blank: R, batch: Sequence[Document]
+    ) -> Iterator[R]:
+        """Yield each document's record. One that fails gets a copy of `blank`."""
+        for document, found in zip(batch, self.apply(describe, batch), strict=True):
+            if isinstance(found, Exception):
+                lang = None if self.lang else blank.lang
+                found = replace(blank, error=str(found), lang=lang)
+            found.id = document.id
+            yield found
 
-        `describe` must neither change the pipeline nor keep the Doc.
-        """
+    def apply(
+        self, describe: Describe[Result], batch: Sequence[Document]
+    ) -> list[Result | Exception]:
+        """Run the pipeline, and return each text's `describe` result or its error."""
         if self.lang == AUTO:
             return self._apply_by_language(describe, batch)
-        nlp, turn, _ = self._ready()
-        items = [
-            InputError(item.error)
-            if isinstance(item, Document) and item.error
-            else item
-            for item in batch
-        ]
-        with turn:
-            results = process(nlp, items, lambda index, doc: describe(nlp, doc, index))
-        for result in results if self.lang else ():
-            if isinstance(result, DocumentRecord):
+        loaded = self._ready()
+        with loaded.lock:
+            nlp = loaded.nlp
+            results = process(nlp, batch, lambda i, doc: describe(nlp, doc, batch[i]))
+        for result in results:
+            if self.lang and isinstance(result, DocumentRecord):
                 result.lang = None if self.lang == ANY else self.lang
         return results
 
     def _apply_by_language(
-        self,
-        describe: Callable[[Language, Doc, int], Result],
-        batch: Sequence[Document | Content | Exception],
+        self, describe: Describe[Result], batch: Sequence[Document]
     ) -> list[Result | Exception]:
-        places = defaultdict(list)
-        for place, item in enumerate(batch):
-            text = item.text if isinstance(item, Document) else item
-            places[isinstance(text, str) and identify(text) or ANY].append(place)
-        found: dict[int, Result | Exception] = {}
-        for lang, indices in places.items():
-
-            def describe_subset(
-                nlp: Language, doc: Doc, i: int, indices: list[int] = indices
-            ) -> Result:
-                return describe(nlp, doc, indices[i])
-
-            results = self._in(lang).apply(
-                describe_subset, [batch[place] for place in indices]
-            )
-            found.update(zip(indices, results, strict=True))
-        return [found[place] for place in range(len(batch))]
-
-
-def _lacks_topics(nlp: Language) -> bool:
-    return not has_topics(nlp) and (nlp.lang == "en" or can_have_topics(nlp))
-
-
-def _load(spec: PipelineSpec, fingerprint: str) -> _Loaded:
-    return _Loaded(spec.load(), threading.RLock(), fingerprint)
-
-
-# Equal Scorers share a pipeline, as a cluster's worker unpickles one for each task.
-# `Scorer.load` never returns the shared pipeline, so no caller can change it.
-_load_shared = lru_cache(maxsize=4)(_load)
+        langs = [identify(document.text or "") or ANY for document in batch]
+        results = {}
+        for lang in dict.fromkeys(langs):
+            group = [batch[i] for i, found in enumerate(langs) if found == lang]
+            results[lang] = iter(self._for_language(lang).apply(describe, group))
+        return [next(results[lang]) for lang in langs]

@@ -1,26 +1,23 @@
-"""A document's score, as `Scorer` and the `score` command give it."""
+"""A document's score, as `Scorer` and the `score` command give it, and its types."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TypedDict
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..analysis.rating.rater import UNLIKE
+from ..documents.document import Document
+from ..errors import require_extra
 from ..extensions import rating_names, read_sentence_values, warning_name
-from ..records import ABSENT, Absent, DocumentRecord
+from ..records import ABSENT, Absent, DocumentRecord, Fields
 from ..wording import number
 from .pipelines import rating_pipe, scoring_pipe
 
 # The fields that a record has only under a fitted pipeline.
 RATING_FIELDS = rating_names("rating")
-
-
-class SentenceScore(TypedDict):
-    start: int
-    end: int
-    coherence: float | None
+NO_RATING: Fields = dict.fromkeys(RATING_FIELDS)
 
 
 @dataclass(kw_only=True)
@@ -31,7 +28,8 @@ class Score(DocumentRecord):
     rating_high: float | str | None | Absent = ABSENT
     rating_warning: str | None | Absent = ABSENT
     n_sentences: int | None = None
-    sentences: list[SentenceScore] = field(default_factory=list)
+    sentences: list[Fields] = field(default_factory=list)
+    """Each one's `start`, `end` and `coherence`."""
     model: str | None = None
     warning: str | None = None
     text: str | None | Absent = ABSENT
@@ -40,7 +38,6 @@ class Score(DocumentRecord):
 
     def to_cells(self) -> Mapping[str, str]:
         score = "error" if self.error else self.warning or number(self.coherence, 3)
-        n_sentences = number(self.n_sentences, 0)
         cells = {"coherence": score}
         if self.rating is not ABSENT:
             values = (getattr(self, name) for name in RATING_FIELDS[:3])
@@ -51,16 +48,15 @@ class Score(DocumentRecord):
             cells |= {"rating": rating, "interval": interval}
         if self.lang is not ABSENT:
             cells["lang"] = self.lang or "-"
-        return cells | {"sentences": n_sentences, "id": self.title}
+        return cells | {"sentences": number(self.n_sentences, 0), "id": self.title}
 
 
 def blank_score(is_rated: bool) -> Score:
     """Make the empty record for a document that failed."""
-    none = None if is_rated else ABSENT
-    return Score(rating=none, rating_low=none, rating_high=none, rating_warning=none)
+    return Score(**NO_RATING) if is_rated else Score()
 
 
-def describe_score(nlp: Language, doc: Doc) -> Score:
+def describe_score(nlp: Language, doc: Doc, document: Document) -> Score:
     pipe = scoring_pipe(nlp)
     chars = [(sentence.start_char, sentence.end_char) for sentence in doc.sents]
     scores = read_sentence_values(doc, pipe.extension, chars)
@@ -79,3 +75,32 @@ def describe_score(nlp: Language, doc: Doc) -> Score:
         model=pipe.model_name,
         warning=doc._.get(warning_name(pipe.extension)),
     )
+
+
+def column_fields(rating_type: type | None, lang: str | None) -> dict[str, str]:
+    """Map the name of each flat column to the field of a record that it holds."""
+    fields = ["n_sentences", "model", "warning", "error"]
+    fields += RATING_FIELDS if rating_type else ()
+    fields += ["lang"] if lang else ()
+    return {"coherence": "coherence"} | {f"coherence_{name}": name for name in fields}
+
+
+def arrow_schema(
+    rating_type: type | None, lang: str | None, *, as_columns: bool = False
+) -> Any:
+    """Build a `pyarrow.Schema`, since Arrow can't infer a type from a leading None."""
+    require_extra("pyarrow", "parquet", "A schema")
+    from pyarrow import float64, int64, list_, schema, string, struct
+
+    types = {"id": int64(), "coherence": float64()}
+    if rating_type:
+        rating = string() if rating_type is str else float64()
+        types |= dict.fromkeys(RATING_FIELDS, rating) | {"rating_warning": string()}
+    sentence = struct({"start": int64(), "end": int64(), "coherence": float64()})
+    types |= {"n_sentences": int64(), "sentences": list_(sentence)}
+    for name in ("model", "warning", *(["lang"] if lang else []), "error"):
+        types[name] = string()
+    if as_columns:
+        fields = column_fields(rating_type, lang)
+        types = {column: types[name] for column, name in fields.items()}
+    return schema(types)

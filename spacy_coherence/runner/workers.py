@@ -6,28 +6,22 @@ import threading
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import nullcontext
-from copy import copy
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeAlias, TypeVar
-
-from spacy.language import Language
-from spacy.tokens import Doc
+from multiprocessing import parent_process
+from typing import Any, TypeAlias
 
 from ..documents.document import Document
-from ..records import DocumentRecord
 from ..settings import check_int
 from ..threads import share_threads
 from .processing import bounded_batches
-from .scorer import Scorer
+from .scorer import Describe, R, Scorer
 
-R = TypeVar("R", bound=DocumentRecord)
-Describe: TypeAlias = Callable[[Language, Doc, Document], R]
-"""Makes a document's record. Workers may have to unpickle it."""
-
+_Work: TypeAlias = Callable[[list[Document]], Iterable[Any]]
 # The function that a worker process applies to each batch.
-_work_on: Callable[[list[Document]], list[Any]]
+_work: _Work
 
 
 def run(
@@ -37,60 +31,46 @@ def run(
     blank: R,
     n_process: int = 1,
 ) -> Iterator[tuple[Document, R]]:
-    """Yield each Document with its record. One that fails gets a copy of `blank`."""
+    """Yield each Document with its record. One that fails gets a copy of `blank`.
+
+    describe: Workers may have to unpickle it.
+    """
     check_int("n_process", n_process, minimum=1)
     documents = scorer.documents(texts)
-    if scorer.lang:
-        blank.lang = None
     # This loads the pipeline, so one that lacks something fails before any output.
     # With workers, it does so on one thread, since torch's don't survive a fork.
     with _one_thread() if n_process > 1 else nullcontext():
         # A slow model's batches are small, so that workers share them out.
         size = 2_000 if scorer.traits.is_slow else 70_000
     batches = bounded_batches(documents, max_size=size)
-    work = partial(_work, scorer, describe)
+    work = partial(scorer.records, describe, blank)
     done = (
         ((batch, work(batch)) for batch in batches)
         if n_process == 1
         else _in_workers(work, batches, n_process)
     )
     return (
-        (document, _finish(document, result, blank))
-        for batch, results in done
-        for document, result in zip(batch, results, strict=True)
+        (document, _add_origin(document, record))
+        for batch, records in done
+        for document, record in zip(batch, records, strict=True)
     )
 
 
-def _work(
-    scorer: Scorer, describe: Describe[R], batch: list[Document]
-) -> list[R | Exception]:
-    return scorer.apply(lambda nlp, doc, i: describe(nlp, doc, batch[i]), batch)
-
-
-def _finish(document: Document, result: R | Exception, blank: R) -> R:
-    if isinstance(result, Exception):
-        record = copy(blank)
-        record.error = str(result)
-    else:
-        record = result
-    record.id, record.source = document.id, document.source
+def _add_origin(document: Document, record: R) -> R:
+    """Copy to a record what the output needs to know of its document."""
     record.is_blank = document.text is not None and not document.text.strip()
     # A pipe is empty when the command before it has failed.
     record.is_unread = document.row is None and (
         document.error is not None or (record.is_blank and document.path == "stdin")
     )
     record.columns, record.styles = document.fields, document.styles
-    record.writer = document.writer
+    record.source, record.writer = document.source, document.writer
     return record
 
 
 def _in_workers(
-    work: Callable[[list[Document]], list[Any]],
-    batches: Iterable[list[Document]],
-    n_process: int,
+    work: _Work, batches: Iterable[list[Document]], n_process: int
 ) -> Iterator[tuple[list[Document], list[Any]]]:
-    from concurrent.futures import Future, ProcessPoolExecutor
-
     pool = ProcessPoolExecutor(
         n_process, initializer=_start_worker, initargs=(work, n_process)
     )
@@ -110,9 +90,9 @@ def _in_workers(
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(work: Callable[[list[Document]], list[Any]], n_process: int) -> None:
-    global _work_on
-    _work_on = work
+def _start_worker(work: _Work, n_process: int) -> None:
+    global _work
+    _work = work
     # The parent hears Ctrl-C too, and it has given the pipeline's warnings already.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
@@ -124,15 +104,13 @@ def _start_worker(work: Callable[[list[Document]], list[Any]], n_process: int) -
 
 def _exit_with_parent() -> None:
     """Exit when the parent dies, as a killed parent can't stop its workers."""
-    from multiprocessing import parent_process
-
     if parent := parent_process():
         parent.join()
         os._exit(1)
 
 
 def _work_in_worker(batch: list[Document]) -> list[Any]:
-    return _work_on(batch)
+    return list(_work(batch))
 
 
 def _one_thread() -> Any:

@@ -9,10 +9,14 @@ from heapq import merge
 
 from spacy.lang.en.stop_words import STOP_WORDS
 
-from ..lang.en.abbreviations import OPENS_AFTER_A_NAME, SENTENCE_OPENERS
-from ..lang.en.spelling import ONE_LETTER_WORDS
+from ..lang.en.abbreviations import (
+    ONE_LETTER_WORDS,
+    OPENS_AFTER_A_NAME,
+    SENTENCE_OPENERS,
+)
 from ..lang.en.word_list import word_classes
 from ..lang.pasted import Repair
+from ..lang.scripts import ADDRESS, match_end
 from .citations import NUMBERS, SIGNS, SUPERSCRIPTS
 
 _TOUCHING_STOP = re.compile(
@@ -30,7 +34,6 @@ _TOUCHING_STOP = re.compile(
 _TOUCHING_MARK = re.compile(rf"\[(?<=[^\W_]\[){NUMBERS}\]")
 # What stands between the last space and a stop, or between that and the next space.
 _BEFORE = re.compile(r"\S{0,200}")
-_ADDRESS = re.compile(r"[/\\@=_]|www\.")
 _LAST_WORD = re.compile(r"(?:[^\W\d_]|\b'\b)*")
 _DOTTED = re.compile(r"[^\W\d]\.\w|^\.\w")
 _YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
@@ -52,7 +55,7 @@ def find_missing_spaces(text: str) -> Iterator[Repair]:
 def _after_stops(text: str) -> Iterator[Repair]:
     for match in _TOUCHING_STOP.finditer(text):
         kind, stop = str(match.lastgroup), match.start()
-        before = _backwards(_BEFORE, text[max(0, stop - 200) : stop])
+        before = match_end(_BEFORE, text[max(0, stop - 200) : stop])
         if kind == "after_mark":
             cuts = [stop]
         elif kind == "word":
@@ -61,15 +64,9 @@ def _after_stops(text: str) -> Iterator[Repair]:
             cuts = list(match.span(kind)) if before else []
         else:
             cuts = []
-        yield from (
-            Repair(cut, cut, " ") for cut in cuts if text[cut : cut + 1].strip()
-        )
-
-
-def _backwards(pattern: re.Pattern[str], text: str) -> str:
-    """Return the run of characters that a pattern matches at the text's end."""
-    match = pattern.match(text[::-1])
-    return match[0][::-1] if match else ""
+        for cut in cuts:
+            if text[cut : cut + 1].strip():
+                yield Repair(cut, cut, " ")
 
 
 def _is_citation(before: str, match: re.Match[str]) -> bool:
@@ -82,26 +79,22 @@ def _is_citation(before: str, match: re.Match[str]) -> bool:
     # "vitamin C.3 They", but not "Appendix A.3 Results".
     if len(before) == 1 and before.isupper():
         return word is not None and word[1].lower() in SENTENCE_OPENERS
-    return len(_backwards(_LAST_WORD, before)) > 1 or before.endswith(tuple("%)]\"'"))
+    return len(match_end(_LAST_WORD, before)) > 1 or before.endswith(tuple("%)]\"'"))
 
 
 def _is_new_word(before: str, match: re.Match[str]) -> bool:
     """Check that a word is not the rest of an abbreviation, file name or address."""
     stop = match.string[match.start() : match.start("word")]
     word = match["word"].lstrip("(")
-    form, last = word.lower(), _backwards(_LAST_WORD, before)
+    form, last = word.lower(), match_end(_LAST_WORD, before)
     after = match.string[match.end() : match.end() + 2]
     goes_on = after[:1] in tuple("@/=_(") or (after[:1] == "." and after[1:].isalnum())
-    if _ADDRESS.search(before) or goes_on or (stop[-1] == "'" and word.islower()):
+    if ADDRESS.search(before) or goes_on or (stop[-1] == "'" and word.islower()):
         return False
     if stop != ".":
         return bool(before) or word[0].isupper() or stop in "!?"
-    if (
-        last[:1].isupper()
-        and len(last) > 2
-        and not last.isupper()
-        and word[0].isupper()
-    ):
+    is_after_name = last[:1].isupper() and len(last) > 2 and not last.isupper()
+    if is_after_name and word[0].isupper():
         opens = form in STOP_WORDS or form in SENTENCE_OPENERS
         is_new = opens or OPENS_AFTER_A_NAME.match(match.string, match.start("word"))
         return bool(is_new) and form not in _EXTENSIONS
@@ -111,11 +104,8 @@ def _is_new_word(before: str, match: re.Match[str]) -> bool:
         return True
     if len(word) == 1:
         # "it.I think", but not "Ph.D" or "U.S.A".
-        return (
-            form in ONE_LETTER_WORDS
-            and len(last) != 1
-            and after[:1] in (" ", "'", "\n")
-        )
+        is_apart = after[:1] in (" ", "'", "\n")
+        return form in ONE_LETTER_WORDS and len(last) != 1 and is_apart
     known = word_classes()
     if word.islower():
         is_prose = not _DOTTED.search(before) and (not last or last.lower() in known)

@@ -1,6 +1,6 @@
 """Extract from Docs the prose that all scoring, calibration and explanation use."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy
@@ -10,25 +10,62 @@ from ..arrays.columns import Columns
 from ..arrays.paragraphs import line_breaks_before
 from ..arrays.ragged import Bools, Ints, run_counts, run_lengths, run_starts, shifted
 from ..arrays.sentences import Sentences, Tokens
-from ..layout import running_text, stored_blocks
+from ..arrays.words import word_test
+from ..lang import description_of
+from ..layout.markers import find_opening_markers
+from ..layout.parts import find_parts, stored_blocks
 from .citations import find_citations
-from .punctuation import find_citation_candidates
+from .punctuation import suspect_citations
+
+_COUNT_TOKENS, _COUNT_CHARS = 12, 80
+_has_digit = word_test(lambda text: any(map(str.isdigit, text)))
 
 
 def read_prose(docs: Sequence[Doc], *, keep_citations: bool = False) -> Sentences:
     """Return the running text's sentences, without list markers and citation marks."""
 
     def read(columns: Columns) -> Sentences:
-        sentences = running_text(Sentences.from_columns(columns))
+        sentences = _running_text(Sentences.from_columns(columns))
         return sentences if keep_citations else _without_citations(sentences)
 
     key = keep_citations, stored_blocks(docs)
     return Sentences.shared(Columns(docs), "prose", key, read)
 
 
+def _running_text(sentences: Sentences) -> Sentences:
+    """Return the sentences that have a word of prose, without markers or titles."""
+    if not len(sentences.rows):
+        return sentences.having_words()
+    parts = find_parts(sentences.columns)
+    if len(parts.markers) or numpy.count_nonzero(parts.roles):
+        bounds = numpy.concatenate([parts.starts, [len(sentences.rows)]])
+        is_out = (parts.roles != 0).repeat(bounds[1:] - bounds[:-1])
+        is_out[parts.markers] = True
+        sentences = sentences.without(is_out)
+    # These go by the sentence alone, so that its place in a line does not matter.
+    if found := [*find_opening_markers(sentences), *_find_word_counts(sentences)]:
+        is_out = numpy.zeros(len(sentences.rows), dtype=bool)
+        is_out[found] = True
+        sentences = sentences.without(is_out)
+    return sentences.having_words()
+
+
+def _find_word_counts(sentences: Sentences) -> Iterator[int]:
+    """Yield the tokens of the sentences that only give the text's length."""
+    lengths = sentences.lengths
+    counts = run_counts(_has_digit(sentences.words), lengths)
+    (suspects,) = (counts * (lengths <= _COUNT_TOKENS)).nonzero()
+    for index in suspects.tolist():
+        first = sentences.starts.item(index)
+        text = sentences.spell(first, stop := first + lengths.item(index))
+        pattern = description_of(sentences.docs[0].lang_).frame.word_count
+        if len(text) <= _COUNT_CHARS and pattern.fullmatch(text):
+            yield from range(first, stop)
+
+
 def _without_citations(sentences: Sentences) -> Sentences:
     """Remove citation marks, which would make any text look scholarly."""
-    if not len(candidates := find_citation_candidates(sentences, anywhere=True)):
+    if not len(candidates := suspect_citations(sentences, anywhere=True)):
         return sentences
     is_cut = _is_cut_at_a_mark(sentences, candidates)
     runs = run_lengths(sentences.is_first & ~is_cut)

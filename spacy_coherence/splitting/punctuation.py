@@ -9,15 +9,7 @@ from spacy.lang.en.stop_words import STOP_WORDS
 from ..arrays.ragged import Bools, Floats, Ints, shifted
 from ..arrays.sentences import Tokens
 from ..arrays.words import per_word
-from ..lang.en.abbreviations import (
-    AFTER_A_TIME,
-    BEFORE_NUMBERS,
-    LEADING,
-    LETTERED,
-    NEVER_FINAL,
-    SENTENCE_OPENERS,
-)
-from ..lang.en.spelling import ALWAYS_CAPITALISED
+from ..lang.en import abbreviations as en
 from ..lang.spelling import plain
 
 # Added to the model's logit, and chosen on EWT dev. In edited prose a stop before a
@@ -37,35 +29,35 @@ class Punctuation(NamedTuple):
     """Those tokens, and the others before which a writer may have left a stop out."""
 
 
-_LISTED = {word.rstrip(".") for word in BEFORE_NUMBERS | LEADING}
-_LISTED |= SENTENCE_OPENERS | STOP_WORDS | LETTERED | AFTER_A_TIME
+_LISTED = {word.rstrip(".") for word in en.BEFORE_NUMBERS | en.LEADING}
+_LISTED |= en.SENTENCE_OPENERS | STOP_WORDS | en.LETTERED | en.AFTER_A_TIME
 
 
 def _test(text: str) -> dict[str, bool]:
     """Tell whether a token is of each kind that the rules know."""
     lower, is_capitalised = text.lower(), text[:1].isupper()
-    is_opener = lower in SENTENCE_OPENERS and text != ALWAYS_CAPITALISED
+    is_opener = lower in en.SENTENCE_OPENERS and text != en.ALWAYS_CAPITALISED
     return {
         "stop": text.endswith(tuple(".!?…")),
         "period": text == ".",
         "closer": text in ('"', "'", "''", "»", ")", "]"),
         "never_first": text in (".", ",", ";", "!", "?", ")", "]", "%", "''"),
-        "never_last": lower in NEVER_FINAL or text in ("(", "[", "``"),
-        "title": lower in LEADING,
+        "never_last": lower in en.NEVER_FINAL or text in ("(", "[", "``"),
+        "title": lower in en.LEADING,
         "colon": text == ":",
         "hyphen": text == "-",
         "capitalised": is_capitalised,
         "lower": text[:1].islower(),
         "lower_word": text[:1].islower() and text.isalpha(),
         "number": text[:1].isdigit(),
-        "before_numbers": f"{lower.rstrip('.')}." in BEFORE_NUMBERS,
+        "before_numbers": f"{lower.rstrip('.')}." in en.BEFORE_NUMBERS,
         "initial": len(text) == 2 and is_capitalised and text[1] == ".",
         "name": is_capitalised and lower not in STOP_WORDS,
         "opener": is_capitalised and is_opener,
-        "lettered": lower in LETTERED,
+        "lettered": lower in en.LETTERED,
         "unit": text.islower() and text.endswith("."),
         # A word in capitals is a time zone there.
-        "after_a_time": lower in AFTER_A_TIME or (len(text) > 1 and text.isupper()),
+        "after_a_time": lower in en.AFTER_A_TIME or (len(text) > 1 and text.isupper()),
         "bracket": text == "[",
         "citation": text[:1].isdigit() or text.startswith(tuple("[(*†‡")),
     }
@@ -107,7 +99,7 @@ class _Marks:
         self.is_numbered = has["number"] & numbered
 
 
-def find_citation_candidates(tokens: Tokens, *, anywhere: bool = False) -> Ints:
+def suspect_citations(tokens: Tokens, *, anywhere: bool = False) -> Ints:
     """Find the tokens after a stop that may open a citation.
 
     anywhere: Also find each "[" before a number.

@@ -1,4 +1,4 @@
-"""The steps that both senters take once they have judged the gaps between tokens."""
+"""The steps that both senters take before and after they judge the gaps."""
 
 from collections.abc import Callable
 from itertools import pairwise
@@ -7,6 +7,22 @@ import numpy
 
 from ..arrays.ragged import Bools, Ints
 from ..arrays.sentences import Tokens
+from ..layout.parts import find_parts
+
+
+def find_bounds(tokens: Tokens) -> tuple[Bools, Bools]:
+    """Find the tokens that the layout makes open a sentence, and those that can't.
+
+    The former begin or follow a paragraph, a list item or a title. The latter are the
+    rest of a list marker, and what follows it.
+
+    tokens: All those of some Docs.
+    """
+    parts = find_parts(tokens.columns)
+    starts, continues = numpy.zeros((2, len(tokens.rows) + 1), dtype=bool)
+    starts[parts.starts] = starts[tokens.starts] = True
+    continues[1:][parts.markers] = True
+    return starts[:-1], continues[:-1]
 
 
 def fill_starts(tokens: Tokens, find_starts: Callable[[Tokens], Ints]) -> Ints:

@@ -49,11 +49,12 @@ def _find_accents(text: str) -> Iterator[Repair]:
 class PlainTokenizer(Tokenizer):
     """A tokenizer that splits by the text's plain spelling, but keeps the text."""
 
-    finders: tuple[RepairFinder, ...] = (find_repairs, _find_accents)
+    finders: tuple[RepairFinder, ...] = (_find_accents,)
 
     def __call__(self, text: str) -> Doc:
         plain, origins = straighten_quotes(text), None
-        for find in self.finders:
+        find_damage: RepairFinder = partial(find_repairs, lang=self.vocab.lang)
+        for find in (find_damage, *self.finders):
             if repairs := list(find(plain)):
                 step = _origins(len(plain), repairs)
                 origins = step if origins is None else origins[step]

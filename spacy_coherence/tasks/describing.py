@@ -52,7 +52,7 @@ def score_documents(
 
 
 def _score(with_text: bool, nlp: Language, doc: Doc, document: Document) -> Score:
-    score = describe_score(nlp, doc)
+    score = describe_score(nlp, doc, document)
     if with_text:
         score.text = doc.text
     return score

@@ -13,7 +13,6 @@ from ..errors import InputError
 from ..lang.identifying import check_lang
 from ..models.interface import settings_of, traits_of
 from ..pipeline.coherence import Coherence
-from ..pipeline.credits import credit
 from ..runner.pipelines import add_topics, open_pipeline
 from .calibrate import calibrate
 from .corpus import Corpus
@@ -64,7 +63,7 @@ def assemble(annotator: Language, trained: Language) -> Language:
             copy.from_bytes(pipe.to_bytes(exclude=["vocab"]), exclude=["vocab"])
         if isinstance(copy, Coherence):
             _calibrate_on_dev(copy, trained)
-            credit(annotator.meta, copy)
+            copy.credit(annotator.meta)
     # The annotator's licence and sources still apply, but its name and scores don't.
     for key in ("name", "version", "description", "author", "email", "url"):
         annotator.meta[key] = trained.meta[key]

@@ -14,7 +14,7 @@ from spacy.util import minibatch
 from ..documents.document import Content
 from ..documents.prose import Block
 from ..errors import InputError
-from ..inputs.context import add_context
+from ..inputs import add_context
 from ..layout import store_blocks
 from ..output.drafts import Drafts, Intake
 from ..runner.processing import process

@@ -43,7 +43,7 @@ def check_draft(
     return answer
 
 
-def _answer(text: str, prose: Prose, nlp: Language, doc: Doc, _: int) -> Fields:
+def _answer(text: str, prose: Prose, nlp: Language, doc: Doc, _: Document) -> Fields:
     pipe = scoring_pipe(nlp)
     scored = ScoredDoc(doc, pipe.extension)
     draft = _Draft(text, prose.anchors, scored)

@@ -22,6 +22,9 @@ SENTENCE_OPENERS = frozenset(
     many most my next now our people she since so some sometimes that the their then
     there therefore these they this those we what when while why you your""".split()
 )
+ONE_LETTER_WORDS = ("i", "a")
+# This word is capitalised anywhere in a sentence.
+ALWAYS_CAPITALISED = "I"
 
 # No sentence ends between one of these and a number.
 BEFORE_NUMBERS = _dotted(

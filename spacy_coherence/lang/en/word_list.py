@@ -1,5 +1,6 @@
 """The English words that the package knows, from scripts/screening_table.py."""
 
+import re
 from functools import cache
 
 import srsly
@@ -7,6 +8,7 @@ import srsly
 from ...pretrained import ENGLISH
 
 TABLE = ENGLISH / "words.msgpack"
+INFLECTION = re.compile(r"(?<=...)(?:ies|ied|ing|es|ed|(?<!s)s|e|y)$")
 
 
 @cache

@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 
 from ...arrays.ragged import Floats, Ints, run_counts, run_starts
 from ...arrays.sentences import Sentences
-from ...inputs.from_sentences import join_docs
+from ...inputs import join_docs
 from ...splitting.prose import read_prose
 from ...stats import bootstrap
 

@@ -19,7 +19,7 @@ from ...documents.tables.cells import parse_number, read_cell, read_group
 from ...documents.tables.columns import require_columns
 from ...errors import InputError
 from ...extensions import warning_name
-from ...inputs.from_document import run_pipeline
+from ...inputs import run_pipeline
 from ...records import INTERNAL, DocumentRecord
 from ...runner.pipelines import scoring_pipe
 from ...runner.processing import bounded_batches

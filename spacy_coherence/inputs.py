@@ -1,0 +1,182 @@
+"""Make a processed Doc from a document or a list of sentences, with its prompt."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from .arrays.ragged import run_starts
+from .arrays.sentences import Sentences
+from .arrays.texts import sentence_texts
+from .documents.document import Content, Document
+from .errors import InputError
+from .extensions import CONTEXT
+from .layout import store_blocks
+from .models.interface import traits_of
+from .models.notes.judging import uses_context
+from .pipeline.coherence import Coherence
+
+# Of a longer prompt, this many characters are kept from each end.
+_CONTEXT_CHARS = 2000
+
+
+def from_document(nlp: Language, document: Document) -> Doc:
+    """Run a pipeline on a Document, with its headings, its lists and its context.
+
+    Args:
+        nlp: The pipeline.
+        document: A Document that `read` yielded.
+
+    Returns:
+        The processed Doc.
+    """
+    return run_pipeline(nlp, [document])[0]
+
+
+def from_sentences(nlp: Language, sentences: Iterable[str]) -> Doc:
+    """Run a pipeline on exactly these sentences, joined by spaces.
+
+    Components that come before the coherence ones see each sentence alone, so no tag or
+    parse depends on the order, and none can move a boundary. No sentence is taken for
+    a title, cut at a line break, or joined to the next as its label.
+
+    Args:
+        nlp: The pipeline.
+        sentences: Strings, none of them blank.
+
+    Returns:
+        The processed Doc.
+    """
+    return run_on_sentences(nlp, sentences)
+
+
+def run_pipeline(nlp: Language, items: Sequence[Document | Content]) -> list[Doc]:
+    """Process the items in one batch, except for lists of sentences."""
+    made = [_make_doc(nlp, item) for item in items]
+    docs = nlp.pipe(doc for doc in made if isinstance(doc, Doc))
+    return [
+        next(docs)
+        if isinstance(content, Doc)
+        else run_on_sentences(nlp, content, getattr(item, "context", None))
+        for content, item in zip(made, items, strict=True)
+    ]
+
+
+def _make_doc(nlp: Language, item: Document | Content) -> Doc | list[str]:
+    """Make an unprocessed Doc from an item. A list of sentences is returned as is."""
+    if isinstance(item, list):
+        return item
+    if isinstance(item, str):
+        _check_text(nlp, item)
+        return nlp.make_doc(item)
+    if isinstance(item, bytes):
+        stored = Doc(nlp.vocab).from_bytes(item)
+        _check_text(nlp, stored.text)
+        return stored
+    if item.content is None:
+        raise InputError(item.error)
+    if isinstance(doc := _make_doc(nlp, item.content), Doc):
+        if item.prose and item.prose.marked_blocks:
+            store_blocks(doc, item.prose.marked_blocks)
+            _keep_whole(doc, item.prose.code)
+        if item.context:
+            store_context(nlp, doc, item.context)
+    return doc
+
+
+def _keep_whole(doc: Doc, code: tuple[tuple[int, int], ...]) -> None:
+    """Let no sentence start inside inline code, or in lower case right after it."""
+    if not code:
+        return
+    offsets, marks = doc.to_array(["IDX", "SENT_START"]).astype("int64").T
+    for start, end in code:
+        first, stop = offsets.searchsorted([start + 1, end]).tolist()
+        marks[first : stop + (stop < len(doc) and doc[stop].text[0].islower())] = -1
+    doc.from_array(["SENT_START"], marks.astype("uint64"))
+
+
+def _check_text(nlp: Language, text: str, fix: str = "Split it.") -> None:
+    if len(text) > nlp.max_length:
+        raise InputError(
+            f"The text has {len(text):,} characters, and the limit is "
+            f"{nlp.max_length:,}. {fix}"
+        )
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise InputError(
+            "The text holds half of a surrogate pair, which is not Unicode. Remove it."
+        ) from None
+
+
+def run_on_sentences(
+    nlp: Language, sentences: Iterable[str], context: str | None = None
+) -> Doc:
+    if isinstance(sentences, str):
+        raise InputError("Pass a list of sentences. For a single text, call nlp(text).")
+    if not (texts := list(sentences)):
+        return nlp("")
+    for index, text in enumerate(texts):
+        if not isinstance(text, str) or not text.strip():
+            raise InputError(
+                f"The sentence at index {index} is blank or not a string: "
+                f"{text!r:.80}. Leave it out."
+            )
+    _check_text(nlp, " ".join(texts), "Split it, or raise nlp.max_length.")
+    upstream, downstream = _split_pipeline(nlp, "topic_comment", "coherence")
+    parts = [_set_sentences(part, [len(part)]) for part in map(nlp.make_doc, texts)]
+    parts = list(nlp.pipe(parts, disable=downstream))
+    doc = _set_sentences(Doc.from_docs(parts), list(map(len, parts)))
+    # Line breaks would make a title of whichever sentence stood first, and a parse
+    # would join a label to whichever stood after it.
+    if doc.has_annotation("DEP") or not all(map(str.isprintable, texts)):
+        store_blocks(doc, [])
+    if context:
+        store_context(nlp, doc, context)
+    return nlp(doc, disable=upstream)
+
+
+def join_docs(docs: list[Doc]) -> Doc:
+    """Join Docs into one, in which each of their sentences is a sentence of prose."""
+    joined = Doc.from_docs(docs)
+    store_blocks(joined, [])
+    return _set_sentences(joined, [len(sent) for doc in docs for sent in doc.sents])
+
+
+def _set_sentences(doc: Doc, lengths: list[int]) -> Doc:
+    marks = numpy.full(len(doc), -1)
+    marks[run_starts(numpy.array(lengths))] = 1
+    return doc.from_array(["SENT_START"], marks.astype("uint64"))
+
+
+def _split_pipeline(nlp: Language, *factories: str) -> tuple[list[str], list[str]]:
+    """Return the pipes' names before the first from these factories, and the rest."""
+    names = nlp.pipe_names
+    for index, name in enumerate(names):
+        if nlp.get_pipe_meta(name).factory in factories:
+            return names[:index], names[index:]
+    return names, []
+
+
+def store_context(nlp: Language, doc: Doc, context: str) -> None:
+    """Store text such as a prompt, which is read but not scored, if a model uses it."""
+    models = [pipe.model for _, pipe in nlp.pipeline if isinstance(pipe, Coherence)]
+    if any(traits_of(model).reads_context for model in models):
+        add_context(nlp, doc, context)
+    elif any(map(uses_context, models)):
+        # Notes need only its words, and splitting it would slow a quick model.
+        doc.user_data[CONTEXT] = [_shorten(context)]
+
+
+def add_context(nlp: Language, doc: Doc, context: str) -> None:
+    """Split the context with the pipes that precede any scorer, and keep it."""
+    read = nlp(_shorten(context), disable=_split_pipeline(nlp, "coherence")[1])
+    if len(sentences := Sentences.with_words([read])):
+        doc.user_data[CONTEXT] = sentence_texts(sentences)
+
+
+def _shorten(context: str) -> str:
+    if len(context) > 2 * _CONTEXT_CHARS:
+        context = f"{context[:_CONTEXT_CHARS]}\n\n{context[-_CONTEXT_CHARS:]}"
+    return context.encode(errors="ignore").decode()

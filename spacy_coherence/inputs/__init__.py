@@ -1,1 +1,0 @@
-"""Make a processed Doc from a document or a list of sentences, with its prompt."""
