@@ -51,7 +51,10 @@ def fit(
         "COLUMN", "Show the error for each subgroup. It may be repeated.", "school"
     ),
     coverage: float = option(
-        "SHARE", "How often an interval should hold the true rating.", "0.8", 0.9
+        "SHARE",
+        "How often an interval should hold the true rating.",
+        "0.8",
+        default=0.9,
     ),
     seed: int = _SEED,
     format: str | None = option(
@@ -193,7 +196,9 @@ def evaluate(
         "`permutations`. By default own where there is one, or else R1,R2,R.",
         "R,block3,insertion,intruder",
     ),
-    rounds: int = option("N", "Rounds of each test per document.", "5", 20, min=1),
+    rounds: int = option(
+        "N", "Rounds of each test per document.", "5", default=20, min=1
+    ),
     ratings: str | None = option(
         "COLUMN", "Correlate the scores with it, and run only named --tests.", "grade"
     ),
@@ -235,7 +240,9 @@ def prepare(
     output: Path = option(
         "FOLDER", "Where train.spacy and dev.spacy go.", "corpus", ..., file_okay=False
     ),
-    dev_share: float = option("SHARE", "The share of texts to hold out.", "0.2", 0.1),
+    dev_share: float = option(
+        "SHARE", "The share of the texts to hold out.", "0.2", default=0.1
+    ),
     seed: int = _SEED,
     line_per_sentence: bool = LINE_PER_SENTENCE,
     pipeline: str | None = PIPELINE,

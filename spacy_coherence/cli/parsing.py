@@ -18,7 +18,10 @@ from .terminal import EXIT_CLOSED_PIPE, stop_printing, tell, tell_the_log, with_
 def option(
     metavar: str | None, help: str, example: str, default: Any = None, **more: Any
 ) -> Any:
-    """Declare an option. `with_options` gives it the name of its parameter."""
+    """Declare an option, which is required if its default is `...`, as in typer.
+
+    `with_options` names it after its parameter. `example` is a value for it.
+    """
 
     def named(name: str) -> Any:
         long = "--" + name.strip("_").replace("_", "-")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import partial
-from typing import NamedTuple, TypedDict
+from typing import TypedDict
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -79,17 +79,17 @@ def _reorder(across: bool, nlp: Language, doc: Doc, document: Document) -> Reord
     pipe = scoring_pipe(nlp)
     order = pipe.best_order(doc, keep_paragraphs=not across)
     before, after = pipe.score_orders(doc, [sorted(order), order])
-    pieces = _cut(doc)
+    text, words = doc.text, _find_words(doc)
     return Reordered(
         coherence=before,
         reordered_coherence=after,
         gain=None if before is None or after is None else max(0.0, after - before),
         order=order,
         moved=[
-            {"from": order[place], "to": place, "text": pieces[order[place]].words}
+            {"from": order[place], "to": place, "text": text[words[order[place]]]}
             for place in _moved_places(order)
         ],
-        reordered_text=_rearrange(pieces, order),
+        reordered_text=_rearrange(doc, words, order),
         model=pipe.model_name,
         warning=doc._.get(warning_name(pipe.extension)),
     )
@@ -101,33 +101,23 @@ def _moved_places(order: list[int]) -> list[int]:
     return [i for tag, _, _, a, b in changes if tag != "equal" for i in range(a, b)]
 
 
-class _SentenceText(NamedTuple):
-    """A sentence, and the whitespace or list marker on either side of it."""
-
-    before: str
-    words: str
-    after: str
-
-
-def _cut(doc: Doc) -> list[_SentenceText]:
-    pieces = [_SentenceText(span.text_with_ws, "", "") for span in doc.sents]
-    spans, prose = list(doc.sents), read_prose([doc], keep_citations=True)
+def _find_words(doc: Doc) -> list[slice]:
+    """Find each sentence in the text, without whitespace or a list marker."""
+    words = [slice(span.start_char, span.start_char) for span in doc.sents]
+    prose = read_prose([doc], keep_citations=True)
     firsts = prose.rows[run_starts(prose.lengths)].tolist()
     lasts = prose.rows[prose.lengths.cumsum() - 1].tolist()
     for index, first, last in zip(prose.numbers.tolist(), firsts, lasts, strict=True):
-        pieces[index] = _SentenceText(
-            doc[spans[index].start : first].text_with_ws,
-            doc[first : last + 1].text,
-            doc[last].whitespace_ + doc[last + 1 : spans[index].end].text_with_ws,
-        )
-    return pieces
+        words[index] = slice(doc[first].idx, doc[last].idx + len(doc[last]))
+    return words
 
 
-def _rearrange(pieces: list[_SentenceText], order: list[int]) -> str:
+def _rearrange(doc: Doc, words: list[slice], order: list[int]) -> str:
     """Reorder the sentences, leaving whitespace and list markers in place."""
-    texts = []
-    for place, (piece, index) in enumerate(zip(pieces, order, strict=True)):
-        text = piece.before + pieces[index].words + piece.after
+    whole, texts = doc.text, []
+    for place, (span, old) in enumerate(zip(doc.sents, words, strict=True)):
+        after = whole[old.stop : span.start_char + len(span.text_with_ws)]
+        text = whole[span.start_char : old.start] + whole[words[order[place]]] + after
         # Sentences that had no space between them may need one now.
         has_new_end = order[place : place + 2] != [place, place + 1]
         needs_gap = not text[-1].isspace() and place + 1 < len(order) and has_new_end

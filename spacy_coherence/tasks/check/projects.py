@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -130,17 +130,14 @@ class Projects:
     def __init__(self, baseline: Path | None, *, is_updating: bool) -> None:
         self.here = Project.find(Path.cwd()) or Project()
         self._baseline, self._is_updating = baseline, is_updating
-        self._by_folder = {Path.cwd(): self.here}
+        self._find = cache(Project.find)
         self._baselines: dict[Path, Baseline] = {}
         # Load these now, so that a bad baseline stops the run before any work.
         self._baselines_of([self.here])
 
     def nearest(self, path: str | Path) -> Project:
         real = Path(os.path.realpath(path))
-        folder = real if real.is_dir() else real.parent
-        if folder not in self._by_folder:
-            self._by_folder[folder] = Project.find(folder) or self.here
-        return self._by_folder[folder]
+        return self._find(real if real.is_dir() else real.parent) or self.here
 
     def leaves_out(self, path: Path) -> bool:
         """Check whether a path is excluded, or is a project's baseline."""
@@ -148,13 +145,13 @@ class Projects:
             return True
         project = self.nearest(path)
         baselines = [self._baseline, project.baseline_path, self.here.baseline_path]
-        return (project != self.here and project.excludes(path)) or (
-            os.path.realpath(path)
-            in [os.path.realpath(baseline) for baseline in baselines if baseline]
-        )
+        if os.path.realpath(path) in map(os.path.realpath, filter(None, baselines)):
+            return True
+        return project != self.here and project.excludes(path)
 
     def is_accepted(self, problem: Problem) -> bool:
         baselines = self._baselines_of([self.nearest(problem.path), self.here])
+        # A list, so that the entry is used up in every baseline that has it.
         taken = [baseline.take(problem) for baseline in baselines]
         return any(taken)
 
@@ -168,9 +165,7 @@ class Projects:
                     "Name the file to write, as in `baseline='accepted.json'`."
                 )
             shares.setdefault(baselines[0], []).append(record)
-        return {
-            baseline.path: baseline.update(share) for baseline, share in shares.items()
-        }
+        return {baseline.path: baseline.update(shares[baseline]) for baseline in shares}
 
     def _baselines_of(self, projects: list[Project]) -> list[Baseline]:
         paths = (self._baseline or project.baseline_path for project in projects)

@@ -20,19 +20,15 @@ def with_comments(document: Document) -> Document:
     prose = document.prose
     if prose is None or prose.marked_blocks is not None or "<!--" not in prose.text:
         return document
-    found = tuple(
-        (m.start(), m[0][4:].strip()) for m in _IN_PLAIN_TEXT.finditer(prose.text)
-    )
     text = _IN_PLAIN_TEXT.sub(lambda match: " " * len(match[0]), prose.text)
-    # A comment that ends a line belongs to that line's paragraph.
-    placed = tuple((_end_of_line_before(text, at), comment) for at, comment in found)
-    return replace(document, prose=Prose(text, comments=placed))
-
-
-def _end_of_line_before(text: str, offset: int) -> int:
-    near = text[max(0, offset - _LONGEST_GAP) : offset]
-    before = near.rpartition("\n")[2]
-    return offset - (len(before) - len(before.rstrip())) * bool(before.strip())
+    comments = []
+    for match in _IN_PLAIN_TEXT.finditer(prose.text):
+        start = match.start()
+        line = text[max(0, start - _LONGEST_GAP) : start].rpartition("\n")[2]
+        # A comment that ends a line belongs to that line's paragraph.
+        gap = len(line) - len(line.rstrip()) if line.strip() else 0
+        comments.append((start - gap, match[0][4:].strip()))
+    return replace(document, prose=Prose(text, comments=tuple(comments)))
 
 
 def warn_of_unknown_comments(document: Document) -> Document:
@@ -57,7 +53,5 @@ def silenced(document: Document) -> list[tuple[int, int]]:
             if match["file"]:
                 return [(0, len(document.prose.text))]
             place = bisect_left(blocks, offset, key=lambda block: block.end)
-            stretches += [
-                (block.start, block.end) for block in blocks[place : place + 1]
-            ]
+            stretches += [(b.start, b.end) for b in blocks[place : place + 1]]
     return stretches

@@ -103,10 +103,11 @@ def _known_order(keys: Collection[str]) -> list[str] | None:
     Letters and CEFR levels keep the steps that no text got. Scales of words vary
     too much for that.
     """
-    if all(map(_LETTER.fullmatch, keys)):
-        return _between(_letters(keys), keys)
-    if set(keys) <= set(_CEFR):
-        return _between(_CEFR, keys)
+    is_letters = all(map(_LETTER.fullmatch, keys))
+    if is_letters or set(keys) <= set(_CEFR):
+        steps = _letters(keys) if is_letters else _CEFR
+        places = [steps.index(key) for key in keys]
+        return steps[min(places) : max(places) + 1]
     for scale in _WORD_SCALES:
         used = [found for place in scale if (found := place & set(keys))]
         if len(used) == len(keys):
@@ -122,11 +123,6 @@ def _letters(keys: Collection[str]) -> list[str]:
         usual = [letter + sign for letter in usual for sign in ("-", "", "+")][:-1]
     every = [letter + sign for letter in "fedcba" for sign in ("-", "", "+")] + ["a*"]
     return [key for key in every if key in usual or key in keys]
-
-
-def _between(scale: list[str], keys: Collection[str]) -> list[str]:
-    places = [scale.index(key) for key in keys]
-    return scale[min(places) : max(places) + 1]
 
 
 def _read_grades(cells: list[str], grades: list[str]) -> tuple[RatingScale, Floats]:

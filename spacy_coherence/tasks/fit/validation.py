@@ -37,9 +37,7 @@ class Sample:
         # The table's columns come in named blocks, of these widths and in this order.
         widths = {name: len(block) for name, block in rows[0].items() if len(block)}
         self.widths, self.blocks = widths, run_ids(numpy.array(list(widths.values())))
-        self.table = numpy.array(
-            [numpy.hstack([row[n] for n in widths]) for row in rows]
-        )
+        self.table = numpy.hstack([[row[name] for row in rows] for name in widths])
         self.folds = split(units, _N_FOLDS, seed)
 
     def columns(self, *names: str) -> Ints:
