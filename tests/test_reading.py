@@ -123,9 +123,9 @@ def test_every_form_of_a_text_scores_the_same(read, name):
 
 
 def test_utf8_is_not_mistaken_after_a_long_ascii_start(read):
-    padding = json.dumps({"text": "x" * 2**20}) + "\n"
-    documents = read("a.jsonl", padding * 5 + '{"text": "café"}\n')
-    assert documents[-1].content == "café"
+    padding = json.dumps({"text": "x" * 2**20})
+    documents = read("a.jsonl", f'{padding}\n{{"text": "café"}}\n')
+    assert documents[1].content == "café"
 
 
 def test_a_guess_at_the_encoding_is_named(read):
@@ -133,17 +133,16 @@ def test_a_guess_at_the_encoding_is_named(read):
         assert read("a.txt", CURLY.encode("cp1252"))[0].content == CURLY
 
 
-def test_a_stray_byte_in_utf8_is_an_error_of_its_row_alone(read):
+@pytest.mark.filterwarnings("ignore:Some input is not UTF-8")
+def test_a_stray_byte_spoils_nothing_else(read):
+    # The second is what a mender would change, but it is sound UTF-8.
     lines = [b"Caf\xc3\xa9.", "CafÃ©.".encode(), "“Crème”".encode() + b" isn\x92t."]
-    tables = {
-        "a.csv": b"\n".join([b"text", *lines]),
-        "a.jsonl": b"".join(b'{"text": "%s"}\n' % line for line in lines),
-    }
-    for name, content in tables.items():
-        *sound, stray = read(name, content)
-        assert [document.text for document in sound] == ["Café.", "CafÃ©."]
-        assert "UTF-8" in stray.error
-    assert "UTF-8" in read("a.txt", b"\n".join(lines))[0].error
+    texts = ["Café.", "CafÃ©.", "“Crème” isn’t."]
+    assert read("a.txt", b"\n".join(lines))[0].text == "\n".join(texts)
+    assert [d.text for d in read("a.csv", b"\n".join([b"text", *lines]))] == texts
+    *sound, stray = read("a.jsonl", b"".join(b'{"text": "%s"}\n' % x for x in lines))
+    assert [document.text for document in sound] == texts[:2]
+    assert "UTF-8" in stray.error
 
 
 @pytest.mark.filterwarnings("ignore:Some input is not UTF-8")
@@ -159,9 +158,10 @@ def test_a_stray_byte_in_utf8_is_an_error_of_its_row_alone(read):
         ("“Zoë”", "cp1252", "no such thing", None),
     ],
 )
-def test_a_declared_encoding_comes_last(read, text, actual, declared, named):
-    page = f'<meta charset="{declared}"><p>It says {text}.'.encode(actual)
-    assert read("a.html", page, encoding=named)[0].text == f"It says {text}."
+def test_a_declared_encoding_comes_last(text, actual, declared, named):
+    data, options = text.encode(actual), source.ReadOptions(encoding=named)
+    opened = source.Source(io.BytesIO(data), "a", options)
+    assert (opened.head_bytes(), opened.text(declared)) == (data, text)
 
 
 def test_a_long_cell_is_read_and_the_csv_module_keeps_its_limit(read):
@@ -364,7 +364,7 @@ def test_reading_is_lazy(tmp_path):
 
 
 def test_a_bug_in_a_reader_is_not_blamed_on_the_file(read, monkeypatch):
-    monkeypatch.setattr(source.Source, "text", lambda self: int("a bug"))
+    monkeypatch.setattr(source, "check_decoded", lambda text: int("a bug"))
     with pytest.raises(ValueError, match="a bug"):
         read("a.txt", TEXT)
 

@@ -70,7 +70,7 @@ def is_result_file(path: Path, format: str) -> bool:
     """Check by its start whether one of our commands wrote a file, or its original."""
     if path.is_file():
         with suppress(OSError, InputError), path.open("rb") as file:
-            source = Source(file, str(path), format, ReadOptions())
+            source = Source(file, str(path), ReadOptions())
             head = _first_row(source) if format == "xlsx" else source.head()
             return bool(_OPENING.match(head[:1000]))
     return False

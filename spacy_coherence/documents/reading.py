@@ -21,14 +21,13 @@ from .formats.asciidoc import parse_asciidoc
 from .formats.delimited import read_delimited
 from .formats.docbin import read_docbin
 from .formats.excel import read_xlsx
-from .formats.html import parse_html
 from .formats.json_rows import read_json
 from .formats.markdown import parse_markdown, parse_page, parse_quarto
 from .formats.notebook import read_notebook
 from .formats.parquet import read_parquet
 from .formats.pdf import read_pdf
 from .formats.rst import parse_rst
-from .formats.text import read_text, read_whole
+from .formats.text import read_html, read_text, read_whole
 from .formats.word import read_docx
 from .markup import MarkupReader
 from .packing import SUFFIXES
@@ -46,7 +45,7 @@ READERS: dict[str, Callable[[Source], Iterator[Document]]] = {
     "ipynb": read_notebook,
     "rst": partial(read_whole, parse_rst),
     "adoc": partial(read_whole, parse_asciidoc),
-    "html": partial(read_whole, parse_html),
+    "html": read_html,
     "docx": read_docx,
     "pdf": read_pdf,
     "csv": read_delimited,
@@ -158,7 +157,7 @@ def read_stream(file: IO[bytes], name: str, options: ReadOptions) -> Iterator[Do
                 f"A .{kind} file can't be read. Save it as .docx, .pdf, .txt or .csv."
             )
         is_empty = True
-        with closing(Source(file, name, kind, options)) as source:
+        with closing(Source(file, name, options)) as source:
             for document in READERS.get(kind, read_text)(source):
                 is_empty = False
                 yield replace(document, path=name)

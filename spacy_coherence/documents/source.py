@@ -2,13 +2,13 @@
 
 import codecs
 import io
+import json
 import re
 import warnings
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 from typing import IO, Any, TypeAlias
 
 from ..errors import InputError
@@ -23,10 +23,6 @@ NOT_TEXT = (
     "It has bytes that are not text in the expected encoding. Save it as UTF-8, or "
     "name its encoding with `encoding`."
 )
-_NOT_UTF8 = (
-    "Some input is not UTF-8, and was read as {}. If its letters come out wrong, "
-    "name its encoding with `encoding`."
-)
 # A row that is too long to score is still held up to here, so that it can be copied.
 MAX_HELD_CHARS = 20_000_000
 # The limit for a binary file, packed or unpacked.
@@ -36,18 +32,15 @@ UNPACKS_TOO_LARGE = "It unpacks to over the limit of {} MB. Split it."
 NumberedLine: TypeAlias = tuple[int, str | None]
 """A line's number, and its text with its ending; or None if it is too long to hold."""
 
-_SAMPLE_BYTES = 2**22
+_SAMPLE_BYTES = 2**20
 UNDECODED = re.compile("[\0\ud800-\udfff]")
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _EMPTY_LINE = re.compile(r'[\s,;|"]*')
 # More than the rows of a sheet, which a spreadsheet may save though they are empty.
 _MAX_EMPTY_LINES = 1_200_000
 _TOO_EMPTY = "It has over a million empty lines. Take them out."
 # In bytes. Longer rows are few in a sound file, or else take up their share of it.
 LONG_ROW = 100_000
-# The encodings that a file may have without being told. A web page names its own.
-_WIDE = [f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")]
-_UNICODE = ["ascii", "utf-8", "utf-8-sig", *_WIDE]
-_ENCODINGS = {"html": None, "jsonl": _UNICODE, "ipynb": _UNICODE}
 
 
 @dataclass(frozen=True)
@@ -67,13 +60,11 @@ class ReadOptions:
 class Source:
     """An open input file, to be read as text, lines or bytes.
 
-    Use just one of `text`, `lines`, `decoding`, `seekable` and `archive`, once.
+    Use just one of `read`, `text`, `lines`, `decoding`, `seekable` and `archive`, once.
     """
 
-    def __init__(
-        self, file: IO[bytes], name: str, format: str, options: ReadOptions
-    ) -> None:
-        self.name, self.format, self.options = name, format, options
+    def __init__(self, file: IO[bytes], name: str, options: ReadOptions) -> None:
+        self.name, self.options = name, options
         self.size = _size_of(file)
         # A pipe can't seek, so the head is looked at in a buffer.
         self._buffer = io.BufferedReader(file, _SAMPLE_BYTES)  # type: ignore[type-var]
@@ -84,6 +75,8 @@ class Source:
             self._unpacked = Unpacked(self._file)
             self._file = io.BufferedReader(self._unpacked, _SAMPLE_BYTES)
         self._head: bytes = self._file.peek()
+        # UTF-8, unless a byte order mark or zero bytes show UTF-16 or UTF-32.
+        self._encoding = options.encoding or json.detect_encoding(self._head)
 
     def close(self) -> None:
         self._buffer.close()
@@ -109,44 +102,66 @@ class Source:
                 "share one huge text. Leave those out."
             )
 
-    @cached_property
-    def _detected(self) -> Any:
-        import chardet
-
-        return chardet.detect(
-            self._head,
-            max_bytes=_SAMPLE_BYTES,
-            include_encodings=_ENCODINGS.get(self.format, [*_UNICODE, "cp1252"]),
-            exclude_encodings=["utf-7", "hz"],
-            no_match_encoding="utf-8",
-            # Browsers read ISO-8859-1 as Windows-1252, and pages count on that.
-            prefer_superset=self.format == "html",
-        )
+    @property
+    def is_utf16(self) -> bool:
+        return codecs.lookup(self._encoding).name.startswith("utf-16")
 
     @property
-    def encoding(self) -> str:
-        """Python's name for the encoding that was named, or that the head shows."""
-        name = self.options.encoding or self._detected["encoding"]
-        # A head in ASCII may go on in UTF-8.
-        return "utf-8" if name in (None, "ascii") else codecs.lookup(name).name
+    def byte_order_mark(self) -> str:
+        """The byte order mark for a UTF-8 copy of the file, or "" if none is needed."""
+        # Any encoding but plain UTF-8 is a sign of Excel, which needs the mark.
+        head = self._head
+        is_utf8 = head.isascii() or not head.decode("utf-8", "ignore").isascii()
+        is_plain = is_utf8 and codecs.lookup(self._encoding).name == "utf-8"
+        return "" if is_plain else "\ufeff"
+
+    def head_bytes(self) -> bytes:
+        """Return the first bytes, unpacked, without consuming them."""
+        return self._head[: 2**16]
 
     def head(self) -> str:
         """Return the start of the file as text, without consuming it."""
-        head = self._head[: 2**16].decode(self.encoding, "replace")
+        head = self.head_bytes().decode(self._encoding, "replace")
         return head.removeprefix("\ufeff")
 
-    def text(self, limit: int = MAX_CHARS, fix: str = "Split it.") -> str:
+    def read(self, limit: int, fix: str) -> str:
+        """Read the whole file, leaving bad bytes for `mend` or `check_decoded`."""
         with self.decoding() as stream:
             text = stream.read(limit + 1)
         self.require_whole()
         if len(text) > limit:
             raise InputError(f"It is over the limit of {limit:,} characters. {fix}")
-        if UNDECODED.search(text):
-            raise InputError(NOT_TEXT)
-        return text.removeprefix("\ufeff")
+        return text
+
+    def text(self, declared: str | None = None) -> str:
+        """Read and decode the whole file.
+
+        declared: The encoding that the file names, used only if it is not Unicode.
+        """
+        text = self.read(MAX_CHARS, "Split it.")
+        is_unknown = not self.options.encoding and self._encoding == "utf-8"
+        if declared and is_unknown and _STRAY_BYTE.search(text):
+            text = _as_declared(text, declared)
+        text = "".join(map(self.mend, text.splitlines(keepends=True)))
+        return check_decoded(text).removeprefix("\ufeff")
+
+    def mend(self, line: str) -> str:
+        """Decode a line as Windows-1252 if it has bytes that are not UTF-8."""
+        is_assumed = not self.options.encoding and self._encoding.startswith("utf-8")
+        if not (is_assumed and _STRAY_BYTE.search(line)):
+            return line
+        import ftfy
+
+        warnings.warn(
+            "Some input is not UTF-8, and was read as Windows-1252. If its letters "
+            "come out wrong, name its encoding with `encoding`.",
+            stacklevel=1,
+        )
+        data = line.encode("utf-8", "surrogateescape")
+        return ftfy.fix_encoding(data.decode("sloppy-windows-1252"))
 
     def lines(self) -> Iterator[NumberedLine]:
-        """Yield numbered lines, in which `UNDECODED` finds any bad bytes."""
+        """Yield numbered lines, leaving bad bytes for `mend` or `check_decoded`."""
         n_empty = n_long = 0
         with self.decoding() as stream:
             lines = iter(lambda: stream.readline(MAX_HELD_CHARS), "")
@@ -169,13 +184,9 @@ class Source:
     @contextmanager
     def decoding(self) -> Iterator[IO[str]]:
         """Open the text. Errors wait for `require_whole`, so earlier rows are read."""
-        is_sure = self.options.encoding or self.encoding.startswith("utf")
-        # What a page declares has a confidence of 0.95.
-        if not is_sure and self._detected["confidence"] < 0.95:
-            warnings.warn(_NOT_UTF8.format(self._detected["encoding"]), stacklevel=1)
         try:
             yield io.TextIOWrapper(
-                self._file, self.encoding, errors="surrogateescape", newline=""
+                self._file, self._encoding, errors="surrogateescape", newline=""
             )
         except UnicodeError:
             # A cut may fall inside a character, and is reported as a cut.
@@ -231,6 +242,24 @@ def _size_of(file: IO[bytes]) -> int | None:
     size = file.tell() - start
     file.seek(start)
     return size
+
+
+def _as_declared(text: str, encoding: str) -> str:
+    try:
+        # A page that names one of these is in Windows-1252, in whole or in part.
+        if re.fullmatch("utf.*|ascii|iso8859-1|cp1252", codecs.lookup(encoding).name):
+            return text
+        return text.encode("utf-8", "surrogateescape").decode(encoding)
+    except UnicodeError:
+        raise InputError(NOT_TEXT) from None
+    except (LookupError, ValueError):
+        return text
+
+
+def check_decoded(text: str) -> str:
+    if UNDECODED.search(text):
+        raise InputError(NOT_TEXT)
+    return text
 
 
 def _is_too_long(line: str) -> bool:

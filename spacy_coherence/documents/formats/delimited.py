@@ -42,7 +42,8 @@ def _csv() -> Any:
 
 
 def read_delimited(source: Source) -> Iterator[Document]:
-    lines = dropwhile(_is_preamble, source.lines())
+    mended = ((number, line and source.mend(line)) for number, line in source.lines())
+    lines = dropwhile(_is_preamble, mended)
     head = take_sample(lines, lambda line: len(line[1] or ""), 5 * SAMPLE_ROWS)
     # Sniffers go by punctuation, and are misled by that of prose. This goes by which
     # separator gives a table with a header and a text column.
@@ -63,9 +64,7 @@ def _read_rows(rows: Iterator[Row], source: Source) -> Iterator[Document]:
         raise InputError(head[0].error)
     table = Table(sound, source.name, source.options)
     header = "".join(row.original for row in head if row.line in table.header_lines)
-    # Any encoding but plain UTF-8 is a sign of Excel, which needs a mark in a copy.
-    if header and source.encoding != "utf-8":
-        header = f"\ufeff{header}"
+    header = header and source.byte_order_mark + header
     width, locate = len(table.names), partial(_locate, table.text_index)
     for row in chain(head, rows):
         if row.error is None and table.is_heading(row.line, row.values):
@@ -88,11 +87,10 @@ def is_tab_separated(source: Source) -> bool:
     """Check whether a .txt file is a table, with a header over a column of texts."""
     head, wanted = source.head(), source.options.text_column
     lines = head.splitlines(keepends=True)
-    is_utf16 = source.encoding.startswith("utf-16")
     if len(lines) > 1 and same_name(lines[0], wanted or "text"):
         # A table of one column, if Excel wrote it or the user says so.
-        return wanted is not None or is_utf16
-    if is_utf16 and len(lines) > 2 and TEXT_COLUMN.fullmatch(lines[0].strip()):
+        return wanted is not None or source.is_utf16
+    if source.is_utf16 and len(lines) > 2 and TEXT_COLUMN.fullmatch(lines[0].strip()):
         # Excel quotes a cell that has a comma, and leaves no line empty.
         return all(map(str.strip, lines)) and any(line[0] == '"' for line in lines)
     parsed = _sample(enumerate(lines, 1), "\t") if "\t" in head[:2000] else []
