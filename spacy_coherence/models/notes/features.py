@@ -21,11 +21,13 @@ from ...arrays.ragged import (
 from ...arrays.sentences import Sentences
 from ...arrays.vectors import cosines, to_unit_length
 from ...layout import SentenceLayout
-from .words import Terms, opening_vectors
+from .words import opening_vectors, weigh_stems
 
 # The sentences on either side of a possible break that are compared.
 _REACH = 3
 _POINT_WORDS = 12
+# Only so many of a huge paragraph's stems are matched by meaning, to bound the memory.
+_MOST_STEMS = 500
 
 
 class Shape:
@@ -38,17 +40,16 @@ class Shape:
         prompt: Sequence[str],
         readings: Mapping[str, Floats],
     ) -> None:
-        """readings: A model's evidence, with a value for each sentence."""
+        """Read the sentences. `readings` is a model's evidence about each of them."""
         self.layout, self.readings = layout, dict(readings)
         self.sizes = run_lengths(layout.opens_block)
         self.starts, self.owners = run_starts(self.sizes), run_ids(self.sizes)
         self.n_words = run_counts(sentences.is_word, sentences.lengths)
         self.paragraph_words = run_sums(self.n_words, self.sizes)
-        self.terms = Terms.collect(sentences, prompt)
-        self.has_prompt = bool(self.terms.weights[-1].any())
-        weights = self.terms.weights
+        self.words, self.vectors = weigh_stems(sentences, prompt)
+        self.has_prompt = bool(self.words[-1].any())
         # Two ways to compare sentences: by their rare words, and by what these mean.
-        self.spaces = {"words": weights, "meaning": weights @ self.terms.vectors}
+        self.spaces = {"words": self.words, "meaning": self.words @ self.vectors}
         last_tokens = sentences.lengths.cumsum() - 1
         self.openings = opening_vectors(sentences)
         self.asks = sentences.words.matches("?".__eq__)[last_tokens]
@@ -58,47 +59,45 @@ class Shape:
 
     @cached_property
     def _matches(self) -> Floats:
-        """How well each paragraph, and last the prompt, matches each stem."""
-        weights = self.terms.weights
-        return self.terms.matches(
-            numpy.vstack([self._by_paragraph(weights[:-1]), weights[-1]])
-        )
+        """Each stem's best cosine with a stem of each paragraph, and of the prompt."""
+        groups = numpy.vstack([self._by_paragraph(self.words[:-1]), self.words[-1]])
+        found = numpy.ones_like(groups)
+        for best, row in zip(found, groups, strict=True):
+            stems = numpy.argsort(-row)[: min(numpy.count_nonzero(row), _MOST_STEMS)]
+            table = self.vectors[stems] @ self.vectors.T
+            best[row == 0] = table.max(axis=0, initial=0)[row == 0]
+        return found
 
     def of_sentences(self) -> dict[str, Any]:
         """Compute a column of features with a value for each sentence."""
         n, layout, owners = len(self.n_words), self.layout, self.owners
-        places, positions = numpy.arange(n), run_positions(self.sizes)
+        places, rows, prompt = numpy.arange(n), self.words[:-1], self.words[-1]
+        sums = numpy.vstack([0 * prompt, rows.cumsum(axis=0)])
+        before = sums[places] - sums[(places - _REACH).clip(min=0)]
+        after = sums[(places + _REACH).clip(max=n)] - sums[places]
+        paragraphs = self._by_paragraph(rows)[owners]
         columns: dict[str, Any] = {
             "length": numpy.log(self.n_words),
             "asks": self.asks,
+            "words across": cosines(before, after),
+            "words backward": cosines(rows, before),
+            "words forward": cosines(rows, after - rows),
+            "words in paragraph": cosines(rows, paragraphs - rows),
+            "words in text": cosines(rows, sums[-1] - paragraphs),
+            "words in prompt": cosines(rows, prompt),
             **self.readings,
         }
-        for name, space in self.spaces.items():
-            rows, sums = space[:-1], numpy.vstack([0 * space[0], space[:-1].cumsum(0)])
-            before = sums[places] - sums[(places - _REACH).clip(min=0)]
-            after = sums[(places + _REACH).clip(max=n)] - sums[places]
-            own = self._by_paragraph(rows)[owners]
-            columns |= {
-                f"{name} across": cosines(before, after),
-                f"{name} backward": cosines(rows, before),
-                f"{name} forward": cosines(rows, after - rows),
-                f"{name} in paragraph": cosines(rows, own - rows),
-                f"{name} in text": cosines(rows, sums[-1] - own),
-                f"{name} in prompt": cosines(rows, space[-1]),
-            }
         for name, values in list(columns.items()):
             means = (self._by_paragraph(values * 1.0) / self.sizes)[owners]
-            columns |= {
-                f"{name} before": numpy.append(values.mean(), values[:-1]),
-                f"{name} after": numpy.append(values[1:], values.mean()),
-                f"{name} above paragraph": values - means,
-                f"{name} below best": values - 1.0 * values.max(),
-            }
+            columns[f"{name} before"] = numpy.append(values.mean(), values[:-1])
+            columns[f"{name} after"] = numpy.append(values[1:], values.mean())
+            columns[f"{name} above paragraph"] = values - means
+            columns[f"{name} below best"] = values - 1.0 * values.max()
         columns |= {f"opening {i}": values for i, values in enumerate(self.openings.T)}
         return columns | {
             "from start": numpy.log1p(places.clip(max=_REACH * 3)),
             "from end": numpy.log1p(places[::-1].clip(max=_REACH * 3)),
-            "position": numpy.log1p(positions),
+            "position": numpy.log1p(run_positions(self.sizes)),
             "opens block": layout.opens_block,
             "closes block": layout.closes_block,
             "is item": layout.is_item,
@@ -107,7 +106,6 @@ class Shape:
             "closes first": (owners == 0) & layout.closes_block,
             "opens first": places == 0,
             "paragraph size": numpy.log(self.sizes)[owners],
-            "has prompt": numpy.full(n, self.has_prompt),
         }
 
     def of_paragraphs(self) -> dict[str, Any]:
@@ -115,11 +113,13 @@ class Shape:
         n, layout, starts = len(self.sizes), self.layout, self.starts
         places, lasts = numpy.arange(n), starts + self.sizes - 1
         others = ~numpy.eye(n, dtype=bool)
-        weights = self._by_paragraph(self.terms.weights[:-1]).clip(max=1)
+        # The first and the last paragraph have one neighbour, which counts as both.
+        before, after = abs(places - 1) % n, (n - 1 - abs(n - 2 - places)) % n
+        weights = self._by_paragraph(self.words[:-1]).clip(max=1)
         # A paragraph matches its own stems best, so the next best is another's match.
-        elsewhere = numpy.sort(numpy.vstack([0 * weights[0], self._matches[:-1]]), 0)[
-            -2
-        ]
+        matches = numpy.vstack([0 * weights[0], self._matches[:-1]])
+        elsewhere = numpy.sort(matches, axis=0)[-2]
+        # Each of these is also given as its mean over the other paragraphs.
         ties = {
             "matched": weights @ elsewhere / weights.sum(axis=1),
             "seen": weights @ (elsewhere == 1) / weights.sum(axis=1),
@@ -129,32 +129,22 @@ class Shape:
             rows = self._by_paragraph(space[:-1])
             units = to_unit_length(rows)
             pairs = units @ units.T * others
-            before, after = abs(places - 1) % n, (n - 1 - abs(n - 2 - places)) % n
-            ties |= {
-                f"{name} in text": cosines(rows, rows.sum(axis=0) - rows),
-                f"{name} closest": pairs.max(axis=1),
-                f"{name} nearby": numpy.maximum(
-                    pairs[places, before], pairs[places, after]
-                ),
-            }
-            columns |= {
-                f"{name} bridged": pairs[before, after],
-                f"{name} in first": pairs[0],
-                f"{name} in prompt": cosines(rows, space[-1]),
-            }
+            ties[f"{name} in text"] = cosines(rows, rows.sum(axis=0) - rows)
+            ties[f"{name} closest"] = pairs.max(axis=1)
+            ties[f"{name} nearby"] = pairs[places, [before, after]].max(axis=0)
+            columns[f"{name} bridged"] = pairs[before, after]
+            columns[f"{name} in first"] = pairs[0]
+            columns[f"{name} in prompt"] = cosines(rows, space[-1])
         for name, values in self.readings.items():
             ties[name] = self._by_paragraph(values) / self.sizes
-            inner = numpy.where(layout.opens_block, values.min(), values)
-            columns |= {
-                f"{name} first": values[starts],
-                f"{name} last": values[lasts],
-                f"{name} next": numpy.append(values, values.mean())[lasts + 1],
-                f"{name} inner": numpy.maximum.reduceat(inner, starts),
-            }
+            columns[f"{name} first"] = values[starts]
+            columns[f"{name} last"] = values[lasts]
+            columns[f"{name} next"] = numpy.append(values, values.mean())[lasts + 1]
         shares = others * self.paragraph_words
         for name, values in ties.items():
             usual = shares @ values / shares.sum(axis=1).clip(min=1)
             columns |= {name: values, f"{name} of others": usual}
+        by_listing = layout.follows_listing[starts] | layout.precedes_listing[lasts]
         return columns | {
             "length": numpy.log(self.paragraph_words),
             "size": numpy.log(self.sizes),
@@ -163,62 +153,50 @@ class Shape:
             "count": numpy.full(n, numpy.log(n)),
             "is first": places == 0,
             "is last": places == n - 1,
-            "is item": layout.is_item[starts],
             "follows heading": layout.follows_heading[starts],
-            "beside listing": layout.follows_listing[starts]
-            | layout.precedes_listing[lasts],
-            "has prompt": numpy.full(n, self.has_prompt),
+            "beside listing": by_listing,
         }
 
     def of_text(self, paragraphs: Mapping[str, Floats]) -> dict[str, Floats]:
         """Compute the whole text's features, each as an array of one value."""
-        layout, weights = self.layout, self.terms.weights
-        asked, said = weights[-1], weights[:-1].sum(axis=0)
+        asked, said = self.words[-1], self.words[:-1].sum(axis=0)
         matched, total = self._matches[:-1].max(axis=0), max(asked.sum(), 1e-9)
-        keywords = asked**2 * numpy.log1p(said)
+        keywords, n_words = asked**2 * numpy.log1p(said), self.n_words.sum()
         values = {
-            "length": numpy.log(min(self.n_words.sum(), 1000)),
+            "length": numpy.log(min(n_words, 1000)),
             "paragraphs": numpy.log(min(len(self.sizes), 12)),
-            "items": layout.is_item.mean(),
-            "has headings": layout.follows_heading[1:].any(),
-            "has listings": layout.precedes_listing.any(),
+            "items": self.layout.is_item.mean(),
+            "has headings": self.layout.follows_heading[1:].any(),
             "prompt length": numpy.log1p(asked.sum()),
             "prompt matched": asked @ matched / total,
             "prompt keyword": keywords.max(),
             "prompt keywords": numpy.log1p(keywords.sum()),
             "prompt seen": asked @ (said > 0) / total,
             "prompt matches": said @ self._matches[-1] / said.sum(),
+            "words echoes": self._earlier_cosines.max(axis=1) @ self.n_words / n_words,
+            "variety": numpy.log(self.words[:-1].max(axis=0).sum() / said.sum()),
         }
         for name, space in self.spaces.items():
-            echoes = self._earlier_cosines(name).max(axis=1)
             to_prompt = cosines(space[:-1], space[-1])
-            values |= {
-                f"{name} in prompt": cosines(space[:-1].sum(axis=0), space[-1]),
-                f"{name} best in prompt": to_prompt.max(),
-                f"{name} first in prompt": to_prompt[0],
-                f"{name} echoes": echoes @ self.n_words / self.n_words.sum(),
-            }
-        values["variety"] = numpy.log(weights[:-1].max(axis=0).sum() / said.sum())
-        values["rarity"] = said.sum() / self.n_words.sum()
+            values[f"{name} in prompt"] = cosines(space[:-1].sum(axis=0), space[-1])
+            values[f"{name} best in prompt"] = to_prompt.max()
+            values[f"{name} first in prompt"] = to_prompt[0]
         for name, column in self.readings.items():
-            values |= {
-                f"{name} first": column[0],
-                f"{name} best": column.max(),
-                f"{name} at end": column[-_REACH:].max(),
-            }
-        shares = self.paragraph_words / self.n_words.sum()
+            values[f"{name} first"] = column[0]
+        shares = self.paragraph_words / n_words
         for name, column in paragraphs.items():
             values |= {f"mean {name}": shares @ column, f"last {name}": column[-1]}
         return {name: numpy.array([value]) for name, value in values.items()}
 
-    def _earlier_cosines(self, space: str) -> Floats:
-        units = to_unit_length(self.spaces[space][:-1])
+    @cached_property
+    def _earlier_cosines(self) -> Floats:
+        units = to_unit_length(self.words[:-1])
         return numpy.tril(units @ units.T, -1)
 
     def repeated_point(self) -> list[int]:
         """Find the two sentences that most plainly make the same point."""
         # A few words match much, and state no point.
         sizes = self.n_words.clip(max=_POINT_WORDS)
-        pairs = self._earlier_cosines("words") * numpy.minimum.outer(sizes, sizes)
+        pairs = self._earlier_cosines * numpy.minimum.outer(sizes, sizes)
         pairs /= 1 + numpy.exp(-numpy.c_[self.readings.get("marked repeat", 0)])
         return sorted(set(divmod(int(pairs.argmax()), len(pairs))))

@@ -54,9 +54,8 @@ def pack_judges(judges: Mapping[str, Judge]) -> str:
 def unpack_judges(packed: str) -> dict[str, Judge]:
     try:
         data = zlib.decompressobj().decompress(b64decode(packed), _MAX_PACKED_BYTES)
-        return {
-            name: Judge(*judge) for name, judge in srsly.msgpack_loads(data).items()
-        }
+        judges = srsly.msgpack_loads(data)
+        return {name: Judge(*fields) for name, fields in judges.items()}
     except (ValueError, TypeError, AttributeError, zlib.error) as error:
         raise InputError(
             "The stored notes are damaged. Score the text again."
@@ -81,8 +80,9 @@ def find_outline(
     notes, keys, main = [], [], None
     for first, shape in find_shapes(sentences, layout, readings):
         is_whole = len(shape.n_words) == len(numbers)
-        found = _judge(judges, shape, is_whole=is_whole)
-        at = numbers[first:]
+        looked_for = OF_PARAGRAPHS + OF_TEXTS if is_whole else OF_PARAGRAPHS
+        kinds = [kind for kind in looked_for if kind in judges]
+        found, at = _judge(judges, shape, kinds), numbers[first:]
         notes += [
             note._replace(
                 start=at[note.start],
@@ -94,8 +94,7 @@ def find_outline(
         keys += [at[index] for index in found.key_sentences]
         if not first and found.main_point is not None:
             main = at[found.main_point]
-    looked_for = NOTES if is_whole else OF_PARAGRAPHS
-    return Outline(notes, keys, main, kinds=[k for k in looked_for if k in judges])
+    return Outline(notes, keys, main, kinds=[kind for kind in NOTES if kind in kinds])
 
 
 def find_shapes(
@@ -135,27 +134,28 @@ def can_have(kind: str, shape: Shape) -> Bools:
     return numpy.array([shape.has_prompt or kind != "off_prompt"])
 
 
-def _judge(judges: Mapping[str, Judge], shape: Shape, is_whole: bool) -> Outline:
+def _judge(judges: Mapping[str, Judge], shape: Shape, kinds: Sequence[str]) -> Outline:
+    """Find a stretch's notes of these kinds, its key sentences and its main point."""
     by_sentence, by_paragraph = shape.of_sentences(), shape.of_paragraphs()
     chances = {
         name: judges[name].chances(by_sentence)[:, 1]
         for name in judges.keys() & {KEY, MAIN, BREAK}
     }
     blocks = list(map(range, shape.starts, shape.starts + shape.sizes))
-    notes = []
-    for kind in OF_PARAGRAPHS:
-        for index, note in _verdicts(judges, kind, shape, by_paragraph):
-            block = blocks[index]
-            breaks = _breaks(chances[BREAK], block) if kind == "unparagraphed" else ()
-            notes.append(
-                note._replace(start=block.start, stop=block.stop, sentences=breaks)
-            )
-    by_text = shape.of_text(by_paragraph)
-    for kind in OF_TEXTS if is_whole else ():
-        for _, note in _verdicts(judges, kind, shape, by_text):
-            start = blocks[-1].start if kind == "no_ending" else 0
-            points = shape.repeated_point() if kind == "circles" else ()
-            notes.append(note._replace(start=start, sentences=points))
+    by_text, notes = shape.of_text(by_paragraph), []
+    for kind in kinds:
+        judge = judges[kind]
+        sound = judge.chances(by_text if kind in OF_TEXTS else by_paragraph)[:, 0]
+        is_weak = can_have(kind, shape) & (sound < judge.weak_below)
+        for row in numpy.flatnonzero(is_weak):
+            span = range(len(shape.n_words)) if kind in OF_TEXTS else blocks[row]
+            start = blocks[-1].start if kind == "no_ending" else span.start
+            marked = shape.repeated_point() if kind == "circles" else []
+            if kind == "unparagraphed":
+                marked = _breaks(chances[BREAK], span)
+            score = float(sound[row])
+            is_sure = score < judge.sure_below
+            notes.append(Verdict(kind, start, span.stop, 1 - score, is_sure, marked))
     keys = [b[chances[KEY][b].argmax()] for b in blocks] if KEY in chances else []
     has_focus = MAIN in chances and all(note.kind != "no_focus" for note in notes)
     if not has_focus or 1 - chances[MAIN].max() >= judges[MAIN].weak_below:
@@ -166,20 +166,7 @@ def _judge(judges: Mapping[str, Judge], shape: Shape, is_whole: bool) -> Outline
     return Outline(notes, keys, main)
 
 
-def _verdicts(
-    judges: Mapping[str, Judge], kind: str, shape: Shape, features: Mapping[str, Floats]
-) -> Iterator[tuple[int, Verdict]]:
-    """Yield each row of the features that gets a note, and one on the whole text."""
-    if judge := judges.get(kind):
-        sound, end = judge.chances(features)[:, 0], len(shape.n_words)
-        for index in numpy.flatnonzero(
-            can_have(kind, shape) & (sound < judge.weak_below)
-        ):
-            score = float(sound[index])
-            yield int(index), Verdict(kind, 0, end, 1 - score, score < judge.sure_below)
-
-
-def _breaks(chances: Floats, block: range) -> Sequence[int]:
+def _breaks(chances: Floats, block: range) -> list[int]:
     """Choose the likeliest sentence to open a paragraph, and others that likely do."""
     chosen: list[int] = []
     for index in sorted(block, key=lambda index: -chances[index]):

@@ -1,9 +1,8 @@
 """The words of a text's sentences and of its prompt, as dense matrices."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import NamedTuple
 
 import numpy
 from spacy.strings import hash_string
@@ -18,8 +17,6 @@ from ..pretrained import build_pretrained_v1
 
 # The word of this rank by frequency gets half the weight of a rare one.
 _HALF_WEIGHT_AT = 300
-# Only so many of a huge paragraph's stems are matched by meaning, to bound the memory.
-_MOST_STEMS = 500
 _OPENING = numpy.array([1, 0.8, 0.6, 0.3])
 _WORD = re.compile(r"\w+")
 
@@ -31,45 +28,26 @@ def english_lexicon() -> Lexicon:
     return Lexicon(*embed.attrs["lexicon"])
 
 
-class Terms(NamedTuple):
-    """The stems that a text uses."""
+def weigh_stems(sentences: Sentences, prompt: Sequence[str]) -> tuple[Floats, Floats]:
+    """Return the weights of a text's stems in each sentence, and their unit vectors.
 
-    weights: Floats
-    """A row per sentence, and a last for the prompt. A rarer stem has more weight."""
-    vectors: Floats
-    """A row per stem, of unit length, or of zeros for an unknown one."""
+    The weights have a last row for the prompt. A rarer stem has more weight.
+    """
+    asked = _WORD.findall(plain(" ".join(prompt)).lower())
+    is_word, feature = sentences.is_word, sentences.words.feature
+    forms = numpy.append(feature(Feature.FORM)[is_word], _hashes(asked))
+    stems = numpy.append(feature(Feature.STEM)[is_word], _hashes(map(stem, asked)))
+    last_row = numpy.full(len(asked), len(sentences))
+    rows = numpy.append(sentences.sentence_ids[is_word], last_row)
+    _, firsts, columns = numpy.unique(stems, return_index=True, return_inverse=True)
+    ranks = english_lexicon().rank(forms[firsts])
+    weights = numpy.zeros((len(sentences) + 1, len(firsts)), dtype="float32")
+    weights[rows, columns] = ((ranks + 1) / (ranks + _HALF_WEIGHT_AT))[columns]
+    return weights, to_unit_length(english_lexicon().lookup(ranks))
 
-    @classmethod
-    def collect(cls, sentences: Sentences, prompt: Sequence[str]) -> "Terms":
-        asked = _WORD.findall(plain(" ".join(prompt)).lower())
-        is_word, words = sentences.is_word, sentences.words
-        forms, stems = (
-            numpy.append(
-                words.feature(feature)[is_word],
-                numpy.array(list(map(hash_string, strings)), dtype="uint64"),
-            )
-            for feature, strings in [
-                (Feature.FORM, asked),
-                (Feature.STEM, map(stem, asked)),
-            ]
-        )
-        rows = numpy.append(
-            sentences.sentence_ids[is_word], numpy.full(len(asked), len(sentences))
-        )
-        _, firsts, columns = numpy.unique(stems, return_index=True, return_inverse=True)
-        ranks = english_lexicon().rank(forms[firsts])
-        weights = numpy.zeros((len(sentences) + 1, len(firsts)), dtype="float32")
-        weights[rows, columns] = ((ranks + 1) / (ranks + _HALF_WEIGHT_AT))[columns]
-        return cls(weights, to_unit_length(english_lexicon().lookup(ranks)))
 
-    def matches(self, groups: Floats) -> Floats:
-        """Compute each stem's best cosine with a stem of each row of `groups`."""
-        found = numpy.ones_like(groups)
-        for best, row in zip(found, groups, strict=True):
-            own = numpy.argsort(-row)[: min(numpy.count_nonzero(row), _MOST_STEMS)]
-            cosines = self.vectors[own] @ self.vectors.T
-            best[row == 0] = cosines.max(axis=0, initial=0)[row == 0]
-        return found
+def _hashes(strings: Iterable[str]) -> numpy.ndarray:
+    return numpy.array(list(map(hash_string, strings)), dtype="uint64")
 
 
 def opening_vectors(sentences: Sentences) -> Floats:
