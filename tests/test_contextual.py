@@ -27,11 +27,7 @@ import spacy_coherence
 from spacy_coherence import from_sentences
 from spacy_coherence.models.contextual import engines, libraries
 from spacy_coherence.models.contextual.adapter import Adapter
-from spacy_coherence.models.contextual.pieces import (
-    WindowText,
-    WordpieceTokenizer,
-    load_cutter,
-)
+from spacy_coherence.models.contextual.pieces import WindowText, WordpieceTokenizer
 from spacy_coherence.models.contextual.source import Encoder, open_encoder
 from spacy_coherence.models.contextual.windows import CONTEXT_LIMIT, LONG_WINDOWS
 from spacy_coherence.models.interface import settings_of, traits_of
@@ -105,17 +101,23 @@ def test_every_engine_reads_as_transformers_does(tiny_encoder, tmp_path, kind, s
     folder = save_encoder(tmp_path, kind, **sizes)
     scorer = tiny_contextual(folder).get_pipe("coherence").model.get_ref("scorer")
     weights = Adapter(scorer).weights
-    cutter = load_cutter(folder)
-    pieces = tuple(cutter.cut(text, CONTEXT_LIMIT) for text in STORY)
-    windows = [cutter.lay_out(WindowText(pieces[:n])) for n in (2, 3)]
+    tokenizer = weights.encoder.tokenizer
+    pieces = tuple(tokenizer.cut(text, CONTEXT_LIMIT) for text in STORY)
+    windows = [tokenizer.lay_out(WindowText(pieces[:n])) for n in (2, 3)]
     network = AutoModel.from_pretrained(folder).eval().requires_grad_(False)
 
-    def plain_reference(ids, pooling):
-        states = network(torch.tensor(ids[None]), output_hidden_states=True)
-        return pooling @ states.hidden_states[2][0].numpy()
+    def pooled(states):
+        return numpy.vstack(
+            [w.pooling @ s for w, s in zip(windows, states, strict=True)]
+        )
 
-    lengths = [len(window.ids) for window in windows]
-    unadapted = numpy.vstack([plain_reference(*window) for window in windows])
+    def plain_reference(ids):
+        states = network(torch.tensor(ids[None]), output_hidden_states=True)
+        return states.hidden_states[2][0].numpy()
+
+    inputs = [window.ids for window in windows]
+    lengths = list(map(len, inputs))
+    unadapted = pooled(map(plain_reference, inputs))
     for name, module in network.encoder.layer.named_modules():
         if (
             down := weights.changes.get(own := f"{name.removesuffix('_proj')}.down")
@@ -127,9 +129,9 @@ def test_every_engine_reads_as_transformers_does(tiny_encoder, tmp_path, kind, s
                     y + x[0] @ change if x[0].shape[1] in lengths else y
                 )
             )
-    expected = numpy.vstack([plain_reference(*window) for window in windows])
+    expected = pooled(map(plain_reference, inputs))
     float32, on_torch, int8 = (
-        (numpy.vstack(engine(windows)) - expected).std()
+        (pooled(engine(inputs)) - expected).std()
         for engine in (
             engines.open_engine(weights, "float32"),
             engines.torch_engine(weights),
@@ -141,25 +143,25 @@ def test_every_engine_reads_as_transformers_does(tiny_encoder, tmp_path, kind, s
 
 
 def test_pooling_takes_the_first_the_mean_and_the_last(tiny_encoder):
-    ids, pooling = load_cutter(tiny_encoder).lay_out(WindowText(((10, 20, 60), (7,))))
-    assert ids.tolist() == [0, 10, 20, 60, 7, 2]
-    assert pooling @ ids == pytest.approx([10, 30, 60, 7, 7, 7])
+    window = Encoder(tiny_encoder).tokenizer.lay_out(WindowText(((10, 20, 60), (7,))))
+    assert window.ids.tolist() == [0, 10, 20, 60, 7, 2]
+    assert window.pooling @ window.ids == pytest.approx([10, 30, 60, 7, 7, 7])
 
 
 def test_a_prompt_comes_first_and_a_bullet_stands_in_for_a_missing_stop(tiny_encoder):
-    cutter = load_cutter(tiny_encoder)
+    tokenizer = Encoder(tiny_encoder).tokenizer
     prompt, *pieces = (
-        cutter.cut(text, CONTEXT_LIMIT) for text in ("Why?", "Rain", "Wind.", "Hail")
+        tokenizer.cut(text, CONTEXT_LIMIT) for text in ("Why?", "Rain", "Wind.", "Hail")
     )
-    ids, pooling = cutter.lay_out(WindowText(tuple(pieces), prompt, separates=True))
-    (bullet,) = cutter.cut("•", CONTEXT_LIMIT)[-1:]
+    window = tokenizer.lay_out(WindowText(tuple(pieces), prompt, separates=True))
+    (bullet,) = tokenizer.cut("•", CONTEXT_LIMIT)[-1:]
     rain, wind, hail = pieces
-    assert ids.tolist() == [0, *prompt, 2, *rain, bullet, *wind, *hail, 2]
-    assert (pooling @ ids)[::3].tolist() == [own[0] for own in pieces]
+    assert window.ids.tolist() == [0, *prompt, 2, *rain, bullet, *wind, *hail, 2]
+    assert (window.pooling @ window.ids)[::3].tolist() == [own[0] for own in pieces]
 
 
 def test_a_long_sentence_keeps_both_ends_and_special_tokens_are_text(tiny_encoder):
-    cut = partial(load_cutter(tiny_encoder).cut, limit=CONTEXT_LIMIT)
+    cut = partial(Encoder(tiny_encoder).tokenizer.cut, limit=CONTEXT_LIMIT)
     found = cut("A " + "storm " * 100_000 + "island.")
     assert (len(found), found[:2], found[-2:]) == (62, cut("A"), cut("island."))
     assert min(cut("a <mask> </s>")) > 3
@@ -448,6 +450,23 @@ class TestTraining:
         pipe = load(RELEASED / "format-2", config=config).get_pipe("contextual")
         examples = as_examples([nlp(TEXT)] * 60)
         assert pipe.update(examples, sgd=Adam(0.01))["contextual"] > 0
+
+    def test_an_adapter_goes_on_learning_on_the_encoder_that_it_was_trained_on(
+        self, nlp, tiny, tiny_encoder
+    ):
+        """A config names none for the multilingual adapter, or for any saved one."""
+        from thinc.api import fix_random_seed
+
+        from .window_helpers import as_examples
+
+        losses = []
+        for encoder in (str(tiny_encoder), None):
+            model = untrained(tiny_encoder) | {"encoder": encoder}
+            pipe = load_with(model).get_pipe("coherence")
+            pipe.from_bytes(tiny.get_pipe("coherence").to_bytes())
+            fix_random_seed(0)
+            losses.append(pipe.update(as_examples([nlp(TEXT)]))["coherence"])
+        assert losses[0] == losses[1] > 0
 
     def test_untrained_it_says_so(self, tiny_encoder):
         with pytest.raises(ValueError, match="not been trained"):

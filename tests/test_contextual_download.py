@@ -11,7 +11,7 @@ from threading import Thread
 
 import pytest
 
-from spacy_coherence.models.contextual.source import Encoder
+from spacy_coherence.models.contextual.source import Encoder, has_fingerprint
 
 from .test_released import RELEASED
 
@@ -129,5 +129,5 @@ def test_an_encoder_is_known_by_a_fingerprint_of_any_srsly(tmp_path, monkeypatch
     monkeypatch.setattr("srsly.json_loads", json.loads)
     # Those of release 0.4 under srsly 2 and srsly 3, and today's.
     stored = ["2aacc88a8d9c1cbb", "22983a88013fc649", "b-4ee21a69eed282b6"]
-    assert all(map(encoder(-3.2994494438171387).has_fingerprint, stored))
-    assert not any(map(encoder(-3.3).has_fingerprint, stored))
+    assert all(has_fingerprint(encoder(-3.2994494438171387), one) for one in stored)
+    assert not any(has_fingerprint(encoder(-3.3), one) for one in stored)

@@ -212,9 +212,10 @@ def test_an_essays_signposts_are_no_fault(contextual):
 
 
 def test_a_special_token_in_a_text_is_read_as_characters(contextual):
-    cutter = Adapter(contextual.get_pipe("coherence").model.get_ref("scorer")).cutter
-    pieces = cutter.cut("Put [CLS] first and[SEP]last.", CONTEXT_LIMIT)
-    assert {cutter.opener, cutter.closer}.isdisjoint(pieces)
+    adapter = Adapter(contextual.get_pipe("coherence").model.get_ref("scorer"))
+    tokenizer = adapter.tokenizer
+    pieces = tokenizer.cut("Put [CLS] first and[SEP]last.", CONTEXT_LIMIT)
+    assert {tokenizer.opener, tokenizer.closer}.isdisjoint(pieces)
 
 
 def test_ratings_are_fitted_to_it(tmp_path, few_resamples):

@@ -82,12 +82,11 @@ def test_a_language_that_was_not_measured_is_scored_with_a_note():
     ],
 )
 def test_wordpieces_are_the_reference_tokenizers(text, reference):
-    from spacy_coherence.models.contextual.pieces import WindowText, load_cutter
+    from spacy_coherence.models.contextual.pieces import WindowText
     from spacy_coherence.models.contextual.windows import CONTEXT_LIMIT
 
-    tokenizer, folder = reference
-    cutter = load_cutter(folder)
-    window = cutter.lay_out(WindowText((cutter.cut(text, CONTEXT_LIMIT),)))
+    tokenizer, ours = reference
+    window = ours.lay_out(WindowText((ours.cut(text, CONTEXT_LIMIT),)))
     assert window.ids.tolist() == tokenizer(text).input_ids
 
 
@@ -96,5 +95,5 @@ def reference():
     from spacy_coherence.models.contextual.source import open_encoder
 
     transformers = pytest.importorskip("transformers")
-    folder = open_encoder(MULTILINGUAL_ENCODER).folder
-    return transformers.AutoTokenizer.from_pretrained(folder), folder
+    encoder = open_encoder(MULTILINGUAL_ENCODER)
+    return transformers.AutoTokenizer.from_pretrained(encoder.folder), encoder.tokenizer

@@ -23,6 +23,6 @@ def test_progress_counts_finished_and_unfinished_files(tmp_path, monkeypatch):
     monkeypatch.setattr(hub, "get_hf_file_metadata", lambda url, headers: facts)
     monkeypatch.setattr(download, "_finish", fetch_in_halves)
     assert download.progress_of("own/encoder") is None
-    download.download("own/encoder", download.FILES)
+    download.download("own/encoder")
     assert seen == [(arrived, 30) for arrived in range(5, 31, 5)]
     assert download.is_downloaded("own/encoder")

@@ -8,12 +8,12 @@ from spacy_coherence.arrays.texts import sentence_texts
 from spacy_coherence.documents.formats.markdown import parse_markdown
 from spacy_coherence.faults import Fault
 from spacy_coherence.layout import find_layout, store_blocks
-from spacy_coherence.models.contextual.outputs import Outputs
+from spacy_coherence.models.contextual.reading import Outputs
 from spacy_coherence.models.contextual.weighing import Mix, Repeats
-from spacy_coherence.models.earlier import closeness
-from spacy_coherence.models.earlier.endings import Ending, find_endings
-from spacy_coherence.models.earlier.meaning import Meaning
-from spacy_coherence.models.earlier.weighing import SentenceMix, Weigher
+from spacy_coherence.models.earlier.contextual import pairs
+from spacy_coherence.models.earlier.contextual.endings import Ending, find_endings
+from spacy_coherence.models.earlier.contextual.pairs import Meaning
+from spacy_coherence.models.earlier.contextual.weighing import SentenceMix, Weigher
 from spacy_coherence.models.interface import Orders
 from spacy_coherence.splitting.prose import read_prose
 
@@ -31,14 +31,14 @@ def squashed(x):
 def weighed(shares, mix, **given):
     n = len(shares)
     nothing = dict.fromkeys(["sound", "opening", "rated", "marked"], numpy.zeros(n))
-    nothing |= {"endings": numpy.zeros(n, int), "meaning": Meaning.unread(n)}
+    nothing |= {"endings": numpy.zeros(n, int), "meaning": Meaning(n)}
     nothing |= {"repeats": Repeats(numpy.zeros(n), numpy.zeros(1), numpy.zeros(1))}
     given = {k: numpy.array(v) if isinstance(v, list) else v for k, v in given.items()}
     own, mix = nothing | given, MIX | mix
-    logits = numpy.column_stack([numpy.log(shares), numpy.full((n, 2), -numpy.inf)])
-    readers = numpy.column_stack([own["rated"], own["marked"]])
-    unlearned = numpy.zeros_like(logits), numpy.zeros(n), numpy.full(n, -1)
-    unlearned += numpy.zeros((n, 0)), numpy.zeros(n, dtype=int)
+    outputs, unlearned = Outputs(n, 0), numpy.full((n, 2), -numpy.inf)
+    outputs.planted = numpy.column_stack([numpy.log(shares), unlearned])
+    outputs.readers = numpy.column_stack([own["rated"], own["marked"]])
+    outputs.sound, outputs.opening = own["sound"], own["opening"]
     of_sentences = {k: mix.pop(k) for k in SentenceMix.__annotations__ if k in mix}
     weigh = Weigher(
         Mix(**mix),
@@ -46,7 +46,7 @@ def weighed(shares, mix, **given):
         Orders.from_lists([numpy.arange(n)]),
         *(own[name] for name in ("endings", "meaning", "repeats")),
     )
-    return weigh(Outputs(logits, own["sound"], own["opening"], readers, *unlearned))
+    return weigh(outputs)
 
 
 def test_the_evidence_is_weighed_as_worked_by_hand():
@@ -95,7 +95,7 @@ def test_a_sentence_with_no_clear_fault_is_called_a_gap():
 
 
 def test_the_same_words_are_no_repeat_if_they_say_something_new():
-    meaning = Meaning.unread(3)
+    meaning = Meaning(3)
     meaning.odds[:, 1] = [-9, -2, -9]
     repeats = Repeats(numpy.array([0.5, 0.5, 0.9]), numpy.zeros(1), numpy.zeros(1))
     found = weighed([SOUND] * 3, {"new_below": -6}, meaning=meaning, repeats=repeats)
@@ -103,7 +103,7 @@ def test_the_same_words_are_no_repeat_if_they_say_something_new():
 
 
 def test_a_fault_of_meaning_falls_on_the_later_sentence_and_costs_the_text():
-    meaning = Meaning.unread(4)
+    meaning = Meaning(4)
     meaning.odds[1:] = [[-1, -2], [3, -5], [-4, 1]]
     meaning.related[1:] = [[0, 0], [0, 1], [2, 1]]
     found = weighed([SOUND] * 4, {"meaning": 8}, meaning=meaning)
@@ -115,7 +115,7 @@ def test_a_fault_of_meaning_falls_on_the_later_sentence_and_costs_the_text():
 
 @pytest.mark.parametrize(
     ("ending", "is_cut"),
-    [(Ending.OPEN, True), (Ending.CLOSED, False), (Ending.LABEL, False)],
+    [(Ending.OPEN, True), (Ending.CLOSED, False)],
 )
 def test_only_an_open_last_sentence_is_cut_off(ending, is_cut):
     unfinished = [1, 1] + [NEVER] * 5 + [20]
@@ -145,8 +145,8 @@ def endings(doc):
         ("\n\nIn conclusion, the main", Ending.OPEN),
         (" It was closed because", Ending.DANGLING),
         ("\n\n- Bring a coat and", Ending.DANGLING),
-        ("\n\nFurther reading and resources", Ending.LABEL),
-        ("\nHow it works", Ending.LABEL),
+        ("\n\nFurther reading and resources", Ending.CLOSED),
+        ("\nHow it works", Ending.CLOSED),
         ("\n\nThe courier will bring a large", Ending.OPEN),
         ("\n\nThanks again for", Ending.OPEN),
         (" It is in France", Ending.OPEN),
@@ -157,9 +157,9 @@ def endings(doc):
             Ending.OPEN,
             id="initials",
         ),
-        (" Best wishes, Ana", Ending.LABEL),
-        (" Thank you for reading", Ending.LABEL),
-        (" Ana Silva", Ending.LABEL),
+        (" Best wishes, Ana", Ending.CLOSED),
+        (" Thank you for reading", Ending.CLOSED),
+        (" Ana Silva", Ending.CLOSED),
     ],
 )
 def test_what_needs_a_stop(nlp, last, expected):
@@ -191,7 +191,7 @@ def test_english_words_are_not_looked_for_in_other_languages():
 
 @pytest.mark.parametrize(("n", "seed"), [(2, 0), (6, 1), (40, 2), (90, 3)])
 def test_close_pairs_against_a_plain_reference(monkeypatch, n, seed):
-    monkeypatch.setattr(closeness, "_ROWS_AT_ONCE", 7)
+    monkeypatch.setattr(pairs, "_ROWS_AT_ONCE", 7)
     vectors = numpy.random.default_rng(seed).normal(0.2, size=(n, 16))
     vectors /= numpy.linalg.norm(vectors, axis=1, keepdims=True)
     ranked = [
@@ -200,5 +200,5 @@ def test_close_pairs_against_a_plain_reference(monkeypatch, n, seed):
     ]
     read = sorted((pair for own in ranked for pair in own), reverse=True)
     read = read[: max(5, n // 7)] + [own[0] for own in ranked if own[0][0] > 0.6]
-    found = list(zip(*closeness.close_pairs(vectors), strict=True))
+    found = map(tuple, pairs.close_pairs(vectors))
     assert sorted(found) == sorted({(a, b) for cosine, a, b in read if cosine > 0.25})

@@ -13,11 +13,9 @@ from spacy.tokens import Doc
 import spacy_coherence
 from spacy_coherence.arrays.ragged import Floats, Ints, run_starts
 from spacy_coherence.models.contextual.adapter import Adapter
-from spacy_coherence.models.contextual.evidence import find_evidence
 from spacy_coherence.models.contextual.heads import PLANTED
-from spacy_coherence.models.contextual.outputs import Outputs
-from spacy_coherence.models.contextual.reading import ReadWindow, read_orders
-from spacy_coherence.models.contextual.scorer import score_windows
+from spacy_coherence.models.contextual.reading import Outputs, read_orders
+from spacy_coherence.models.contextual.scorer import find_evidence
 from spacy_coherence.models.contextual.weighing import SHORT, Repeats, count_repeats
 from spacy_coherence.models.interface import CoherenceModel, Orders, encode
 from spacy_coherence.splitting.prose import read_prose
@@ -123,15 +121,12 @@ def read_docs(model: CoherenceModel, rows: Sequence[Row], docs: list[Doc]) -> Re
     orders = Orders.as_written(sentences)
     views = numpy.zeros((len(orders.sentences), len(adapter.learned.centre)), "float16")
 
-    def windows() -> Iterator[ReadWindow]:
-        for window in read_orders(adapter, encoded, orders):
-            judged = slice(-window.n_judged, None)
-            views[window.places[judged]] = window.rows[judged]
-            yield window
+    def keep_views(places: slice, inputs: Floats) -> None:
+        views[places] = inputs
 
-    _, outputs = score_windows(adapter, encoded, orders, windows())
+    outputs = read_orders(adapter, encoded, orders, keep_views)
     repeats = count_repeats(encoded.phrases, orders, adapter.scorer.attrs["mix"])
-    evidence = find_evidence(adapter, encoded, orders, outputs)
+    evidence = find_evidence(adapter.learned, encoded, orders, outputs)
     return Read(
         [row for row, n in zip(rows, sentences.counts, strict=True) if n > 1],
         orders,

@@ -15,7 +15,6 @@ from spacy.training import Example
 
 from spacy_coherence.lang.spelling import plain
 from spacy_coherence.models.contextual import MULTILINGUAL_ENCODER
-from spacy_coherence.models.contextual.pieces import load_cutter
 from spacy_coherence.models.contextual.source import open_encoder
 from spacy_coherence.models.contextual.windows import CONTEXT_LIMIT
 from spacy_coherence.training.passages.drawing import draw_passages
@@ -70,7 +69,7 @@ class Mixed:
             for seed, library in enumerate(libraries, self.english.seed)
         ]
         random = Random(self.english.seed)
-        cut = load_cutter(open_encoder(MULTILINGUAL_ENCODER).folder).cut
+        cut = open_encoder(MULTILINGUAL_ENCODER).tokenizer.cut
         for origin in count():
             own = random.choice(streams[1:]) if random.random() < _SHARE else streams[0]
             for _, group in own:

@@ -12,8 +12,7 @@ from spacy_coherence.arrays.ragged import Bools, Floats
 from spacy_coherence.models.contextual.adapter import Adapter
 from spacy_coherence.models.contextual.engines import open_engine
 from spacy_coherence.models.contextual.heads import Linear
-from spacy_coherence.models.contextual.pieces import N_VIEWS, WindowText
-from spacy_coherence.models.contextual.run_ons import find_places
+from spacy_coherence.models.contextual.pieces import WindowText
 
 from ..marks.rows import Row
 from .examples import Example, knows_prompt
@@ -132,23 +131,21 @@ _SPLITTER_STRENGTH = 0.003
 def read_joints(adapter: Adapter, rows: Sequence[Row]) -> tuple[Floats, Bools]:
     """Read joined sentences. Return each gap's two vectors, and if it is a joint."""
     engine = open_engine(adapter.weights, adapter.setup.precision)
-    cut, limit = adapter.cutter.cut, adapter.learned.sizes.sentence_limit
+    cut, limit = adapter.tokenizer.cut, adapter.learned.sizes.sentence_limit
     inputs, targets = [], []
     runs = (minibatch(pairs, _SENTENCES_A_WINDOW) for pairs in join_sentences(rows))
     for pairs in chain.from_iterable(runs):
         pieces = tuple(cut(" ".join(pair).strip(), limit) for pair in pairs)
         if sum(map(len, pieces)) > _MOST_PIECES:
             continue
-        window = adapter.cutter.lay_out(WindowText(pieces, separates=True))
-        (states,) = engine([window.unpooled()])
-        firsts = window.pooling[::N_VIEWS].argmax(axis=1)
-        for (text, _), first, places in zip(
-            pairs, firsts, find_places(adapter, window), strict=True
-        ):
+        window = adapter.tokenizer.lay_out(WindowText(pieces, separates=True))
+        (states,) = engine([window.ids])
+        for (text, _), span in zip(pairs, window.spans, strict=True):
+            places = numpy.array(adapter.possible_splits(window, span), dtype=int)
             inputs.append(
                 numpy.hstack([states[places - 1], states[places]]).astype("float16")
             )
-            targets.append(places == first + len(cut(text, limit)))
+            targets.append(places == span.start + len(cut(text, limit)))
     return numpy.vstack(inputs), numpy.concatenate(targets)
 
 

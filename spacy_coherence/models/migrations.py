@@ -1,8 +1,10 @@
-"""Load a model saved by any release, so that it gives the same scores."""
+"""Load shipped weights, or those that any release saved, to give the same scores."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TypeAlias
+from zlib import crc32
 
 import srsly
 
@@ -20,17 +22,6 @@ Attrs: TypeAlias = dict[str, Any]
 
 _LINKED, _EARLIER_SCORER = "linked_window", "score_orders"
 
-# The terms that format 2 added to the linked model's mix, at values that do nothing.
-_MIX_OF_FORMAT_1 = {
-    "prior_links": 0.0,
-    "prior_evidence": 0.0,
-    "repetition_gain": 75.0,
-    "closest_share": 1.0,
-    "closest_factor": [1.0, 0.0],
-    "looping": 0.0,
-    "best_link": 0.0,
-    "said_before": 0.0,
-}
 _FAULTS_OF_FORMAT_2 = "gap misplaced stray repeat connective garbled".split()
 # A window had no limit in wordpieces, a sentence had 62, and nothing else was read.
 _PIECES_OF_FORMAT_3 = 0, 62, 0, 0
@@ -53,6 +44,29 @@ def load_model(model: CoherenceModel, data: bytes, format: int, lang: str) -> No
         step(saved, lang)
     _fit_linked_layers(model, saved)
     model.from_dict(saved)
+    for node in model.walk():
+        if "adapter" in node.attrs and node.attrs["adapter"].earlier:
+            from .earlier.contextual.weighing import weigh_as_saved
+
+            node.attrs["weigh_as_saved"] = weigh_as_saved
+
+
+def load_shipped(model: CoherenceModel, folder: Path, lang: str) -> None:
+    """Load the weights that a pipe saved in one of the package's folders."""
+    damaged = InputError(
+        f"The pretrained weights in {folder} are damaged or missing. "
+        "Install spacy-coherence again."
+    )
+    try:
+        cfg = dict(srsly.read_json(folder / "cfg"))
+        format = int(cfg["format"])
+        weights = (folder / "model").read_bytes()
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise damaged from error
+    check_format(format, "The pretrained model")
+    if crc32(weights) != cfg.get("checksum"):
+        raise damaged
+    load_model(model, weights, format, lang)
 
 
 def _fit_linked_layers(model: CoherenceModel, saved: Attrs) -> None:
@@ -93,7 +107,6 @@ def _to_format_2(saved: Attrs, lang: str) -> None:
         if "text_scale" not in scorer:
             return
         root |= {name: scorer.pop(name) for name in ("text_scale", "sentence_scale")}
-        scorer["mix"] |= _MIX_OF_FORMAT_1
         with _editing(saved, nodes[refs["encoder"]]["refs"]["embed"]) as embed:
             embed["ignores_capitals"] = False
         if root["release"].endswith(TUNED):

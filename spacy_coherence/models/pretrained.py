@@ -6,7 +6,7 @@ from ..errors import InputError
 from ..pretrained import ENGLISH
 from .interface import OTHER_LANGUAGES, CoherenceModel, settings_of
 from .linked import build_linked_window_v1
-from .shipped import load_shipped
+from .migrations import load_shipped
 
 FOLDERS = {"en": ENGLISH / "coherence"}
 

@@ -32,26 +32,17 @@ _STOPS = numpy.array(list(map(hash_string, ".!?")), dtype="uint64")
 _WINDOW = numpy.array([-1, 0, 1])
 
 
-@registry.architectures("spacy_coherence.SentenceStarts.v1")
-def build_sentence_starts_v1(width: int, depth: int, rows: int) -> Model[Tokens, Array]:
+@registry.architectures("spacy_coherence.SentenceStarts.v3")
+def build_sentence_starts_v3(width: int, depth: int, rows: int) -> Model[Tokens, Array]:
     """Build a model that gives each token the logit that it starts a sentence.
+
+    It knows words' usual tags, so it can tell "vitamin C. Sailors" from "John F.
+    Kennedy". The senter asks it only where a sentence is likely to end.
 
     Args:
         width: The size of a token's vector.
         depth: The number of convolutions, and so of tokens read on either side.
         rows: The number of rows in all the embedding tables together.
-    """
-    model = _sequence(token_cnn(width, depth, rows), dense(1, width))
-    model.attrs["strict_punctuation"] = True
-    return model
-
-
-@registry.architectures("spacy_coherence.SentenceStarts.v2")
-def build_sentence_starts_v2(width: int, depth: int, rows: int) -> Model[Tokens, Array]:
-    """Build v1 with more features: words' usual tags, and spaces missing after stops.
-
-    So it can tell "vitamin C. Sailors" from "John F. Kennedy", and the senter
-    leaves such gaps to it.
     """
     classes: Model = Model(
         "word_classes",
@@ -60,17 +51,9 @@ def build_sentence_starts_v2(width: int, depth: int, rows: int) -> Model[Tokens,
         layers=[table(width, _N_CLASSES)],
         attrs={"words": ()},
     )
-    network = token_cnn(width, depth, rows, classes, spacing=_spacing_after_stops)
-    model = _sequence(network, dense(1, width))
-    model.attrs["strict_punctuation"] = False
-    return model
-
-
-@registry.architectures("spacy_coherence.SentenceStarts.v3")
-def build_sentence_starts_v3(width: int, depth: int, rows: int) -> Model[Tokens, Array]:
-    """Build v2, for a senter that asks it only where a sentence is likely to end."""
-    model = build_sentence_starts_v2(width, depth, rows)
-    model.attrs["likely_gaps_only"] = True
+    network = token_cnn(width, depth, rows, _spacing, classes)
+    model = in_sequence(network, dense(1, width))
+    model.attrs.update(strict_punctuation=False, likely_gaps_only=True)
     return model
 
 
@@ -98,19 +81,12 @@ def _classes_forward(
 
 
 def _spacing(tokens: Tokens) -> Ints:
-    """Return 1 for a mark that touches the token before, as a closing quote does."""
-    return (tokens.is_glued & ~tokens.is_word).astype(int)
-
-
-def _spacing_after_stops(tokens: Tokens) -> Ints:
-    """Return `_spacing`, with 2 for a word that touches a preceding stop."""
+    """Return 1 for a mark that touches the last token, and 2 for a word on a stop."""
     after_stop = shifted(is_among(tokens.words.feature(Feature.PREFIX), _STOPS))
-    kinds = _spacing(tokens)
-    kinds[tokens.is_glued & tokens.is_word & after_stop] = 2
-    return kinds
+    return numpy.where(tokens.is_word, 2 * after_stop, 1) * tokens.is_glued
 
 
-def _sequence(first: Model, second: Model) -> Model:
+def in_sequence(first: Model, second: Model) -> Model:
     model: Model = chain(first, second)
     # chain's own init would infer sizes by running the layers on sample data.
     model.init = initialize_layers
@@ -118,11 +94,7 @@ def _sequence(first: Model, second: Model) -> Model:
 
 
 def token_cnn(
-    width: int,
-    depth: int,
-    rows: int,
-    *extra: Model,
-    spacing: Callable[[Tokens], Ints] = _spacing,
+    width: int, depth: int, rows: int, spacing: Callable[[Tokens], Ints], *extra: Model
 ) -> Model[Tokens, Array]:
     """Build hash embeddings and convolutions. `extra` layers embed words too."""
     tables = [
@@ -136,7 +108,7 @@ def token_cnn(
         layers=[add(*tables), HashEmbed(width, 16, column=0, seed=0), *extra],
         attrs={"dropout_rate": 0.0, "read_spacing": spacing},
     )
-    return _sequence(embed, convolutions(width, depth))
+    return in_sequence(embed, convolutions(width, depth))
 
 
 def _embed_forward(

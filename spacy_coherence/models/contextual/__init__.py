@@ -1,23 +1,25 @@
 """Li & Hovy's window model on a pretrained encoder, which names faults."""
 
+from collections.abc import Callable
 from functools import partial
 
 import srsly
 from spacy.util import registry
 from thinc.api import Model
 
+from ...arrays.sentences import Sentences
 from ...lang.identifying import ANY, AUTO, warn_of_unmeasured
 from ...pretrained import ADAPTERS, CALIBRATIONS
 from ...settings import check_choice, check_int
 from ..calibration import Calibration, Scale
 from ..interface import CoherenceModel, Traits, build_method, settings_of
-from ..shipped import load_shipped
+from ..layers import no_backprop
+from ..migrations import load_shipped
 from .adapter import Adapter, Setup, cast_params
-from .evidence import inspect
 from .heads import PLANTED
 from .libraries import require_libraries
-from .reading import encode_sentences
-from .scorer import build_scorer, hint
+from .reading import CutSentences
+from .scorer import build_scorer, hint, inspect
 
 DEFAULT_ENCODER = "cross-encoder/nli-deberta-v3-base"
 MULTILINGUAL_ENCODER = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
@@ -41,14 +43,18 @@ def build_contextual_v1(
 ) -> CoherenceModel:
     """Build a frozen encoder with a small adapter, either shipped or to be trained.
 
-    encoder: The name on the Hugging Face Hub, or the folder, of one of BERT's family.
-        By default, the one that the adapter was trained on.
-    adapter: "en" or "xx" for the shipped English or multilingual one, "auto" for the
-        one that suits the pipeline's language, or null to train a new one.
-    precision: "int8" or "float32", on a CPU.
-    n_layers: How many of the encoder's layers a new adapter reads.
-    n_adapted_layers: How many of those it changes, from the top down.
-    rank: Of its change to each matrix.
+    Args:
+        encoder: The name on the Hugging Face Hub, or the folder, of one of BERT's
+            family. By default, the one that the adapter was trained on.
+        adapter: "en" or "xx" for the shipped English or multilingual one, "auto" for
+            the one that suits the pipeline's language, or null to train a new one.
+        precision: "int8" or "float32", on a CPU.
+        n_layers: How many of the encoder's layers a new adapter reads.
+        n_adapted_layers: How many of those it changes, from the top down.
+        rank: The rank of its change to each matrix.
+
+    Returns:
+        A model for the `coherence` component.
     """
     require_libraries()
     check_choice("adapter", adapter, [AUTO, *ADAPTERS, None])
@@ -58,14 +64,14 @@ def build_contextual_v1(
         check_int(name, value, minimum=1)
     model = build_method(
         "contextual",
-        Model("cut_sentences", encode_sentences),
+        Model("cut_sentences", _encode),
         build_scorer(Setup(encoder, precision)),
         trainer=registry.get("misc", _TRAINER)(encoder or DEFAULT_ENCODER, **sizes),
         faults=PLANTED,
         traits=Traits(
             max_orders=_MAX_ORDERS,
             hint=hint,
-            check=_require_own_encoder,
+            check=_check_encoder,
             adapt=partial(_load_shipped, adapter) if adapter else None,
             remember=_remember,
             extra="contextual",
@@ -78,29 +84,29 @@ def build_contextual_v1(
     return model
 
 
+def _encode(
+    model: Model, sentences: Sentences, is_train: bool
+) -> tuple[CutSentences, Callable]:
+    return CutSentences(sentences), no_backprop
+
+
 def _load_shipped(adapter: str, model: CoherenceModel, lang: str) -> None:
     if adapter == AUTO:
         adapter = lang if lang in ADAPTERS else ANY
     load_shipped(model, ADAPTERS[adapter], adapter)
-    if adapter == ANY:
-        _calibrate_for(model, lang)
     cast_params(model.get_ref("scorer"), "float32")
+    if adapter == ANY:
+        settings, known = settings_of(model), dict(srsly.read_json(CALIBRATIONS))
+        settings.lang = lang or ANY
+        settings.calibration = Calibration.from_saved(known.get(lang, known[ANY]))
+        if lang not in known:
+            warn_of_unmeasured(lang)
 
 
-def _calibrate_for(model: CoherenceModel, lang: str) -> None:
-    settings, known = settings_of(model), dict(srsly.read_json(CALIBRATIONS))
-    settings.lang = lang or ANY
-    if lang in known:
-        settings.calibration = Calibration.from_saved(known[lang])
-    else:
-        settings.calibration = Calibration.from_saved(known[ANY])
-        warn_of_unmeasured(lang)
-
-
-def _require_own_encoder(model: CoherenceModel) -> None:
+def _check_encoder(model: CoherenceModel) -> None:
     """Raise at load time, not at the first text, if the encoder is unusable."""
     Adapter(model.get_ref("scorer"))
 
 
 def _remember(model: CoherenceModel) -> None:
-    model.get_ref("scorer").attrs["setup"].memory.is_on = True
+    model.get_ref("scorer").attrs["setup"].cache = {}

@@ -1,23 +1,36 @@
 """The adapter: low-rank changes to an encoder's matrices, and the heads on top."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from functools import cached_property, lru_cache
+from hashlib import blake2b
+from typing import Any, TypeVar
 
 import numpy
+from spacy.util import minibatch
 from thinc.api import Model
 
-from ...arrays.ragged import Floats
+from ...arrays.ragged import Floats, Ints
 from ...errors import InputError
-from ...faults import Fault, columns_of
 from ..saved import Saved
+from .engines import open_engine
 from .heads import HEAD_PARAMS, MARK_PARAMS, Linear, MarkLogits, PlantedLogits
-from .memory import WindowCache
-from .pieces import N_VIEWS, WordpieceTokenizer, load_cutter
-from .source import Encoder, open_encoder
+from .pieces import Limit, Pieces, Window, WindowText
+from .source import has_fingerprint, open_encoder
 from .weights import Weights
-from .windows import SHORT_WINDOWS, WindowSizes
+from .windows import SHORT_WINDOWS, Plan, WindowSizes, plan_windows
+
+Summary = TypeVar("Summary")
+
+# This bounds the memory, and is enough to keep a GPU busy.
+_WINDOWS_AT_ONCE = 64
+# A window's summary is about 150 kB. These are enough for 6,000 sentences.
+_CACHED_WINDOWS = 600
+_CACHED_VECTORS = 2048
+# SentencePiece's mark of a piece that follows a space.
+_SPACE = "▁"
+# The fewest words on either side of a run-on's split.
+_MIN_WORDS = 3
 
 
 @dataclass(slots=True)
@@ -63,12 +76,8 @@ class Setup:
     encoder: str | None
     """The encoder's name or folder, or None for the one the adapter was trained on."""
     precision: str
-    memory: WindowCache = field(default_factory=WindowCache)
-
-
-def device_of(model: Model) -> str:
-    """Return the torch device that matches the model's thinc ops: the CPU or a GPU."""
-    return "cuda" if model.ops.device_type == "gpu" else "cpu"
+    cache: dict[bytes, Any] | None = None
+    """An editor's latest windows, by hash, so that no text is kept."""
 
 
 def cast_params(scorer: Model, dtype: str) -> None:
@@ -84,51 +93,104 @@ class Adapter:
         self.scorer = scorer
         self.learned: AdapterSettings = scorer.attrs["adapter"]
         self.setup: Setup = scorer.attrs["setup"]
-        self.encoder: Encoder = open_encoder(
-            self.setup.encoder or self.learned.trained_on
-        )
-        if not self.encoder.has_fingerprint(self.learned.fingerprint):
+        self.encoder = open_encoder(self.setup.encoder or self.learned.trained_on)
+        if not has_fingerprint(self.encoder, self.learned.fingerprint):
             raise InputError(
                 f"This adapter was trained on the encoder {self.learned.trained_on!r}. "
                 f"The one in {self.encoder.folder} differs in its weights or its "
                 "tokenizer, so the scores would mean nothing. Name the adapter's own "
                 "encoder, or train a new adapter with configs/contextual.cfg."
             )
-
-    @property
-    def cutter(self) -> WordpieceTokenizer:
-        return load_cutter(self.encoder.folder)
+        self.device = "cuda" if scorer.ops.device_type == "gpu" else "cpu"
+        self.tokenizer = self.encoder.tokenizer
+        self._vector_of = lru_cache(_CACHED_VECTORS)(self.encoder.mean_vector)
 
     def param(self, name: str) -> Floats:
         return self.scorer.ops.to_numpy(self.scorer.get_param(name))
 
     @cached_property
     def weights(self) -> Weights:
-        learned, device = self.learned, device_of(self.scorer)
-        heads = HEAD_PARAMS + MARK_PARAMS
+        learned, device, heads = self.learned, self.device, HEAD_PARAMS + MARK_PARAMS
         changes = {n: self.param(n) for n in learned.names if n not in heads}
         return Weights(self.encoder, learned.n_layers, changes, learned.peaks, device)
 
+    def tokenize(self, sentences: Iterable[str]) -> list[Pieces]:
+        limit = self.learned.sizes.sentence_limit
+        return [self.tokenizer.cut(text, limit) for text in sentences]
+
+    def plan(
+        self, sentences: Sequence[Pieces], prompt: list[str]
+    ) -> Iterator[tuple[Plan, WindowText]]:
+        """Divide a text into windows, each with the text's prompt."""
+        sizes, asked = self.learned.sizes, Pieces()
+        if sizes.prompt and prompt:
+            # A long prompt keeps both ends, where its question tends to be.
+            limit = Limit(sizes.prompt // 2, sizes.prompt // 2)
+            asked = self.tokenizer.cut(" ".join(prompt), limit)
+        for plan in plan_windows(sizes, sentences, self._vector_of):
+            yield plan, plan.text(sizes, sentences, asked)
+
+    def read(self, texts: Iterable[WindowText]) -> Iterator[tuple[Floats, Ints]]:
+        """Encode windows. Yield the heads' input and the split for their sentences."""
+        for views, splits in self.run(self.weights, texts, self._summarise):
+            yield self.standardise(views), splits
+
+    def run(
+        self,
+        weights: Weights,
+        texts: Iterable[WindowText],
+        summarise: Callable[[Window, Floats], Summary],
+    ) -> Iterator[Summary]:
+        """Encode the windows that aren't cached, and yield a summary of each."""
+        engine = open_engine(weights, self.setup.precision)
+        for batch in minibatch(texts, _WINDOWS_AT_ONCE):
+            cache = {} if self.setup.cache is None else self.setup.cache
+            keys = [blake2b(f"{weights.digest}{t}".encode()).digest() for t in batch]
+            new = {k: t for k, t in zip(keys, batch, strict=True) if k not in cache}
+            if windows := list(map(self.tokenizer.lay_out, new.values())):
+                states = engine([window.ids for window in windows])
+                cache.update(zip(new, map(summarise, windows, states), strict=True))
+            # A dict keeps its order, so this leaves the least recently used first.
+            for key in keys:
+                cache[key] = cache.pop(key)
+            for key in list(cache)[:-_CACHED_WINDOWS]:
+                del cache[key]
+            yield from [cache[key] for key in keys]
+
+    def _summarise(self, window: Window, states: Floats) -> tuple[Floats, Ints]:
+        return window.pooling @ states, self._find_splits(window, states)
+
     def standardise(self, views: Floats) -> Floats:
         """Turn a window's views into the heads' input, with a row per sentence."""
-        rows = views.reshape(-1, N_VIEWS * views.shape[1])
+        rows = views.reshape(-1, len(self.learned.centre))
         return (rows - self.learned.centre) * self.learned.scale
 
     def planted_logits(self, rows: Floats) -> PlantedLogits:
-        logits = PlantedLogits.from_outputs(self._apply(rows, *HEAD_PARAMS))
-        return logits._replace(faults=_by_fault(logits.faults, self.learned.labels))
+        return PlantedLogits.from_outputs(self._apply(rows, *HEAD_PARAMS))
 
     def mark_logits(self, rows: Floats) -> MarkLogits:
-        logits = MarkLogits.from_outputs(self._apply(rows, *MARK_PARAMS))
-        labels = self.learned.mark_labels
-        return logits._replace(faults=_by_fault(logits.faults, labels))
+        return MarkLogits.from_outputs(self._apply(rows, *MARK_PARAMS))
 
     def _apply(self, rows: Floats, weights: str, bias: str) -> Floats:
         return (rows @ self.param(weights) + self.param(bias)).astype(float)
 
+    def _find_splits(self, window: Window, states: Floats) -> Ints:
+        """Find each sentence's `Evidence.splits`: where it surely lacks a stop."""
+        splits = numpy.zeros(len(window.spans), dtype=int)
+        if not (head := self.learned.splitter):
+            return splits
+        before, after = (states @ head.W).T
+        logits = numpy.roll(before, 1) + after + head.b
+        for index, span in enumerate(window.spans):
+            places = self.possible_splits(window, span)
+            if places and logits[best := places[logits[places].argmax()]] > 0:
+                pieces = map(self.tokenizer.spell, window.ids[span.start : best])
+                splits[index] = len("".join(pieces).replace(_SPACE, ""))
+        return splits
 
-def _by_fault(logits: Floats, labels: Sequence[str]) -> Floats:
-    """Give every Fault a column. One that the head did not learn gets -inf."""
-    found = numpy.full((len(logits), len(Fault)), -numpy.inf)
-    found[:, columns_of(labels)] = logits
-    return found
+    def possible_splits(self, window: Window, span: range) -> list[int]:
+        """List the positions in a sentence that a split could stand before."""
+        # A very long sentence has lost its middle, so only its head can be counted.
+        head = span[: self.learned.sizes.sentence_limit.head]
+        words = [i for i in head if self.tokenizer.spell(window.ids[i])[:1] == _SPACE]
+        return words[_MIN_WORDS : 1 - _MIN_WORDS]

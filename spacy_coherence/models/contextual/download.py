@@ -5,10 +5,7 @@ The Hub's own `snapshot_download` throws away an unfinished file when it is inte
 
 import io
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
 from contextvars import ContextVar
-from hashlib import sha256
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -48,7 +45,7 @@ class _StoppableFile(io.BufferedWriter):
 
 
 def is_downloaded(name: str) -> bool:
-    return find_downloaded(name, FILES) is not None
+    return find_downloaded(name) is not None
 
 
 def progress_of(name: str) -> tuple[int, int] | None:
@@ -56,26 +53,22 @@ def progress_of(name: str) -> tuple[int, int] | None:
     if name not in _begun:
         return None
     paths, total = _begun[name]
-    arrived = 0
     # Read off the disk, since another process may be the one that is fetching.
-    for path in paths:
-        with suppress(FileNotFoundError):
-            arrived += path.stat().st_size
-    return min(arrived, total), total
+    return min(sum(map(_size, paths)), total), total
 
 
-def find_downloaded(name: str, files: Sequence[str]) -> Path | None:
+def find_downloaded(name: str) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
     # An earlier release downloaded the newest commit. The fingerprint shows if it fits.
     for revision in (REVISIONS.get(name, "main"), "main"):
-        found = [try_to_load_from_cache(name, f, revision=revision) for f in files]
+        found = [try_to_load_from_cache(name, f, revision=revision) for f in FILES]
         if all(isinstance(path, str) for path in found):
             return Path(str(found[0])).parent
     return None
 
 
-def download(name: str, files: Sequence[str]) -> Path:
+def download(name: str) -> Path:
     """Download the files and return their folder. Concurrent workers wait for one."""
     from filelock import FileLock
     from huggingface_hub import constants, get_hf_file_metadata, hf_hub_url
@@ -85,29 +78,28 @@ def download(name: str, files: Sequence[str]) -> Path:
     constants.HF_HUB_DISABLE_TELEMETRY = True
     headers = build_hf_headers()
     revision = REVISIONS.get(name, "main")
-    urls = [hf_hub_url(name, file, revision=revision) for file in files]
+    urls = [hf_hub_url(name, file, revision=revision) for file in FILES]
     facts = [get_hf_file_metadata(url, headers=headers) for url in urls]
     commit = str(facts[0].commit_hash)
     root = Path(constants.HF_HUB_CACHE, f"models--{name.replace('/', '--')}")
     folder = root / "snapshots" / commit
     for part in (folder, root / "blobs", root / "refs"):
         part.mkdir(parents=True, exist_ok=True)
-    unfinished = {f: root / "blobs" / f"{commit}-{f}.incomplete" for f in files}
+    unfinished = {f: root / "blobs" / f"{commit}-{f}.incomplete" for f in FILES}
     n_bytes = sum(fact.size or 0 for fact in facts)
-    _begun[name] = [*unfinished.values(), *(folder / f for f in files)], n_bytes
+    _begun[name] = [*unfinished.values(), *(folder / f for f in FILES)], n_bytes
     with FileLock(root / "blobs" / "spacy-coherence.lock"):
-        if not all((folder / file).exists() for file in files):
+        if missing := [file for file in FILES if not (folder / file).exists()]:
             print(
                 f"Downloading the encoder {name} ({n_bytes / 1e6:,.0f} MB), once. "
                 "If it is interrupted, run again and it goes on.",
                 *filter(None, [TERMS.get(name)]),
                 file=sys.stderr,
             )
-        for file, fact in zip(files, facts, strict=True):
-            if not (folder / file).exists():
-                url = hf_hub_url(name, file, revision=commit)
-                _finish(unfinished[file], url, headers, fact)
-                unfinished[file].replace(folder / file)
+        for file in missing:
+            url = hf_hub_url(name, file, revision=commit)
+            _finish(unfinished[file], url, headers, facts[FILES.index(file)])
+            unfinished[file].replace(folder / file)
         if revision == "main":
             (root / "refs" / revision).write_text(commit)
     return folder
@@ -115,48 +107,43 @@ def download(name: str, files: Sequence[str]) -> Path:
 
 def _finish(path: Path, url: str, headers: dict[str, str], fact: Any) -> None:
     """Resume a file's download, or restart it if the partial file is unusable."""
+    from huggingface_hub.file_download import http_get
+    from huggingface_hub.utils.sha import sha_fileobj
+
+    has_checksum = len(fact.etag or "") == _SHA256_DIGITS
+
+    def fetch_the_rest() -> bool:
+        """Append what the file lacks, and say whether it is then sound."""
+        with _StoppableFile(io.FileIO(path, "ab")) as file:
+            http_get(
+                url,
+                file,
+                resume_size=file.tell(),
+                headers=headers,
+                expected_size=fact.size,
+                displayed_filename=url.rpartition("/")[2],
+            )
+        with path.open("rb") as arrived:
+            return not has_checksum or sha_fileobj(arrived).hex() == fact.etag
+
     # Only a checksum can show that two parts belong together.
-    if len(fact.etag or "") == _SHA256_DIGITS and 0 < _size(path) <= (fact.size or 0):
+    if has_checksum and 0 < _size(path) <= (fact.size or 0):
         try:
-            _append(path, url, headers, fact)
+            if fetch_the_rest():
+                return
         except Exception as error:
             status = getattr(getattr(error, "response", None), "status_code", None)
             # If a server ignores the range, an older client appends the whole file.
             if status != _RANGE_REFUSED and _size(path) <= fact.size:
                 raise
-        else:
-            if _is_sound(path, fact):
-                return
     path.unlink(missing_ok=True)
-    _append(path, url, headers, fact)
-    if not _is_sound(path, fact):
+    if not fetch_the_rest():
         path.unlink()
         raise OSError("The file arrived damaged, and was deleted.")
 
 
-def _append(path: Path, url: str, headers: dict[str, str], fact: Any) -> None:
-    from huggingface_hub.file_download import http_get
-
-    with _StoppableFile(io.FileIO(path, "ab")) as file:
-        http_get(
-            url,
-            file,
-            resume_size=file.tell(),
-            headers=headers,
-            expected_size=fact.size,
-            displayed_filename=url.rpartition("/")[2],
-        )
-
-
 def _size(path: Path) -> int:
-    return path.stat().st_size if path.exists() else 0
-
-
-def _is_sound(path: Path, fact: Any) -> bool:
-    if len(fact.etag or "") != _SHA256_DIGITS:
-        return True
-    found = sha256()
-    with path.open("rb") as file:
-        while chunk := file.read(1 << 20):
-            found.update(chunk)
-    return found.hexdigest() == fact.etag
+    try:
+        return path.stat().st_size
+    except FileNotFoundError:
+        return 0

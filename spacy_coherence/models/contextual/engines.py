@@ -5,18 +5,17 @@ import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from ...arrays.ragged import Floats
+from ...arrays.ragged import Floats, Ints
 from ...threads import count_threads
 from .libraries import require_torch
-from .pieces import Window
 from .weights import Weights
 
-Engine: TypeAlias = Callable[[Sequence[Window]], list[Floats]]
-"""A function that encodes windows and returns each one's pooled vectors."""
+Engine: TypeAlias = Callable[[Sequence[Ints]], list[Floats]]
+"""A function that encodes windows' ids, and returns each one's wordpiece states."""
 
 # Raise this when graph.py changes what it writes.
 _GRAPH_VERSION = 2
@@ -32,27 +31,50 @@ def open_engine(weights: Weights, precision: str) -> Engine:
     # onnxruntime reads this once, when it is imported.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     if precision == "int8":
-        return partial(_run, weights, _int8_session(weights), "float16")
-    return partial(_run, weights, _start(_convert(weights, False)), "float32")
+        session, input_type = _int8_session(weights), "float16"
+    else:
+        session, input_type = _start(_convert(weights, is_rounded=False)), "float32"
+
+    # Run one window per call. Inputs are quantised by the largest value in the call, so
+    # in a batch a window's score would depend on its neighbours.
+    def encode(ids: Ints) -> Floats:
+        words = weights.encoder.word_vectors(ids).astype(input_type).astype("float32")
+        return session.run(None, {"words": words[None]})[0][0]
+
+    def encode_all(windows: Sequence[Ints]) -> list[Floats]:
+        # The threads end with the call, so none is there to be lost in a fork.
+        with ThreadPoolExecutor(n_threads := count_threads()) as pool:
+            return list((pool.map if n_threads > 1 else map)(encode, windows))
+
+    return encode_all
 
 
 def torch_engine(weights: Weights) -> Engine:
     require_torch("A GPU")
     import torch
 
-    from .network import Frozen, Network
+    from .network import Network
 
-    frozen = Frozen(weights.encoder, weights.device)
-    changes = {
-        n: torch.tensor(c, device=frozen.device) for n, c in weights.changes.items()
-    }
-    network = Network(frozen, weights.n_layers, changes)
-    return lambda windows: [views.cpu().numpy() for views in network(windows)]
+    device = weights.device
+    changes = {n: torch.tensor(c, device=device) for n, c in weights.changes.items()}
+    network = Network(weights.encoder, weights.n_layers, device, changes)
+    return lambda windows: [states.cpu().numpy() for states in network(windows)]
 
 
 def _int8_session(weights: Weights) -> Any:
+    """Open the cached ONNX graph. If it is missing, one worker builds it for all."""
+    from filelock import FileLock
+    from huggingface_hub import constants
+
+    folder = Path(constants.HF_ASSETS_CACHE, "spacy-coherence")
+    path = folder / f"{_GRAPH_VERSION}-{weights.digest}.onnx"
     try:
-        return _cached_session(weights)
+        # A file appears whole or not at all, so reading one needs no lock.
+        if session := _reuse(path):
+            return session
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / "lock"):
+            return _reuse(path) or _keep(path, _convert(weights))
     except OSError as error:
         warnings.warn(
             f"The converted encoder can't be kept ({error}), so each process converts "
@@ -62,44 +84,14 @@ def _int8_session(weights: Weights) -> Any:
         return _start(_convert(weights))
 
 
-def _run(
-    weights: Weights, session: Any, dtype: str, windows: Sequence[Window]
-) -> list[Floats]:
-    """Encode the windows, with their input embeddings rounded to `dtype`."""
-
-    # Run one window per call. Inputs are quantised by the largest value in the call, so
-    # in a batch a window's score would depend on its neighbours.
-    def encode(window: Window) -> Floats:
-        words = weights.encoder.word_vectors(window.ids).astype(dtype).astype("float32")
-        return session.run(None, {"words": words[None]})[0][0]
-
-    # The threads end with the call, so none is there to be lost in a fork.
-    with ThreadPoolExecutor(n_threads := count_threads()) as pool:
-        states = (pool.map if n_threads > 1 else map)(encode, windows)
-        return [w.pooling @ hidden for w, hidden in zip(windows, states, strict=True)]
-
-
-def _cached_session(weights: Weights) -> Any:
-    """Open the cached ONNX graph. If it is missing, one worker builds it for all."""
-    from filelock import FileLock
-    from huggingface_hub import constants
-
-    folder = Path(constants.HF_ASSETS_CACHE, "spacy-coherence")
-    path = folder / f"{_GRAPH_VERSION}-{weights.digest}.onnx"
-    # A file appears whole or not at all, so reading one needs no lock.
-    if session := _reuse(path):
-        return session
-    folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / "lock"):
-        if session := _reuse(path):
-            return session
-        unfinished = folder / "unfinished"
-        unfinished.write_bytes(_convert(weights))
-        unfinished.replace(path)
-        files = sorted(folder.glob("*.onnx"), key=lambda file: file.stat().st_mtime)
-        for unused in files[:-_N_KEPT]:
-            unused.unlink()
-        return _start(path)
+def _keep(path: Path, graph: bytes) -> Any:
+    """Cache a graph in place of the least recently used one, and open it."""
+    unfinished = path.with_name("unfinished")
+    unfinished.write_bytes(graph)
+    unfinished.replace(path)
+    for unused in sorted(path.parent.glob("*.onnx"), key=os.path.getmtime)[:-_N_KEPT]:
+        unused.unlink()
+    return _start(path)
 
 
 def _reuse(path: Path) -> Any:

@@ -12,9 +12,8 @@ import numpy
 from onnx import TensorProto, helper, numpy_helper
 
 from ...arrays.ragged import Floats
-from .positions import distance_rows, distance_vectors, position_vectors
 from .source import N_POSITIONS
-from .weights import Weights
+from .weights import Weights, distance_rows, distance_vectors, position_vectors
 
 INPUT = "words"
 # Seven bits: on a CPU without VNNI, sums of 8-bit products overflow.
@@ -33,7 +32,7 @@ class Graph:
     def __init__(self, weights: Weights, is_rounded: bool) -> None:
         self.encoder, self.config = weights.encoder, weights.encoder.config
         self.tensor, self.peaks = weights.tensor, weights.peaks
-        self.is_rounded = is_rounded
+        self.is_rounded, self.n_heads = is_rounded, self.config["num_attention_heads"]
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
 
@@ -71,10 +70,8 @@ class Graph:
             return self.op("Add", self.op("MatMul", states, matrix), bias)
         if name not in self.peaks:
             return self._rounded(states, matrix, bias)
-        peaks, is_deberta = (
-            self.peaks[name].astype("float32"),
-            self.encoder.reads_distances,
-        )
+        peaks = self.peaks[name].astype("float32")
+        is_deberta = self.encoder.reads_distances
         excess = (peaks / numpy.quantile(peaks, _USUAL_SHARE)).clip(min=1)
         factors = excess ** (_DEBERTA_SMOOTHING if is_deberta else _SMOOTHING)
         factors = factors.astype("float32")
@@ -100,41 +97,27 @@ class Graph:
         query, key, value = (
             self.dense(states, f"{name}.{part}") for part in ("query", "key", "value")
         )
-        n_heads = self.config["num_attention_heads"]
-        attend = partial(
-            self.op,
-            "com.microsoft:MultiHeadAttention",
-            query,
-            key,
-            value,
-            num_heads=n_heads,
-        )
+        kind = "com.microsoft:MultiHeadAttention"
+        attend = partial(self.op, kind, query, key, value, num_heads=self.n_heads)
         if not self.encoder.reads_distances:
             return attend()
         # The logits are a sum of three terms, and are scaled for that.
-        scale = (3 * self.config["hidden_size"] / n_heads) ** -0.5
-        by_query, by_key = (
-            self._by_distance(
-                projected, scale * distance_vectors(self.encoder, layer, part), way
-            )
-            for projected, part, way in (
-                (query, "key", "ahead"),
-                (key, "query", "behind"),
-            )
-        )
+        scale = (3 * self.config["hidden_size"] / self.n_heads) ** -0.5
+        by_query = self._by_distance(query, layer, "key", scale)
+        by_key = self._by_distance(key, layer, "query", scale)
         by_key = self.op("Transpose", by_key, perm=[0, 1, 3, 2])
         return attend("", "", self.op("Add", by_query, by_key), scale=scale)
 
-    def _by_distance(self, states: str, vectors: Floats, way: str) -> str:
+    def _by_distance(self, states: str, layer: int, part: str, scale: float) -> str:
         """Multiply each row by the embedding of its distance to each column, per head.
 
         Its products with all 2n distances are laid end to end, and cut into rows of
         2n - 1. That shifts each row one further, many times faster than a Gather.
         """
-        sizes, n_heads = self._sizes, len(vectors)
-        states = self.op("Reshape", states, _ints(1, 0, n_heads, -1))
+        sizes, vectors = self._sizes, distance_vectors(self.encoder, layer, part)
+        states = self.op("Reshape", states, _ints(1, 0, self.n_heads, -1))
         states = self.op("Transpose", states, perm=[0, 2, 1, 3])
-        picked = self.op("Gather", vectors.transpose(0, 2, 1), sizes[way], axis=1)
+        picked = self.op("Gather", scale * vectors, sizes[part], axis=1)
         products = self.op("com.microsoft:FusedMatMul", states, picked, transB=1)
         products = self.op("Reshape", products, _ints(0, 0, -1))
         products = self.op("Slice", products, sizes["n - 1"], _ints(-1), _ints(2))
@@ -145,15 +128,14 @@ class Graph:
     def _sizes(self) -> dict[str, str]:
         """Build the length-dependent inputs that every layer's `_by_distance` uses."""
         n = self.op("Shape", INPUT, start=1, end=2)
-        rows = distance_rows(self.config["position_buckets"])
         middle = _ints(N_POSITIONS)
         bounds = self.op("Sub", middle, n), self.op("Add", middle, n)
         return {
             "n": n,
             "n - 1": self.op("Sub", n, _ints(1)),
             "rows": self.op("Concat", _ints(0, 0), n, _ints(-1), axis=0),
-            "ahead": self.op("Slice", rows["key"], *bounds),
-            "behind": self.op("Slice", rows["query"], *bounds),
+            "key": self.op("Slice", distance_rows(self.encoder, "key"), *bounds),
+            "query": self.op("Slice", distance_rows(self.encoder, "query"), *bounds),
         }
 
     def block(self, layer: int, states: str) -> str:
@@ -186,6 +168,5 @@ def build_graph(weights: Weights, is_rounded: bool) -> bytes:
         graph.constants,
     )
     opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-    return helper.make_model(
-        body, opset_imports=opsets, ir_version=8
-    ).SerializeToString()
+    model = helper.make_model(body, opset_imports=opsets, ir_version=8)
+    return model.SerializeToString()

@@ -1,7 +1,6 @@
 """Tokenize sentences into wordpieces, and join them into the encoder's input."""
 
 import re
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -13,7 +12,6 @@ from ...arrays.ragged import Floats, Ints
 N_VIEWS = 3
 # No wordpiece is longer than this, so truncating by characters first loses none.
 _PIECE_CHARS = 40
-
 
 Pieces: TypeAlias = tuple[int, ...]
 
@@ -41,21 +39,23 @@ class Window(NamedTuple):
     """The encoder's input."""
 
     ids: Ints
-    pooling: Floats
-    """The matrix that takes the wordpieces' vectors to each sentence's views."""
+    spans: list[range]
+    """The positions of each sentence's wordpieces."""
 
-    def unpooled(self) -> "Window":
-        """Return an input for which an engine gives each wordpiece's vector."""
-        return self._replace(pooling=numpy.eye(len(self.ids), dtype="float32"))
+    @property
+    def pooling(self) -> Floats:
+        """The matrix that takes the wordpieces' states to each sentence's views."""
+        pooling = numpy.zeros((len(self.spans), N_VIEWS, len(self.ids)), "float32")
+        for (first, mean, last), span in zip(pooling, self.spans, strict=True):
+            first[span[0]], mean[span], last[span[-1]] = 1, 1 / len(span), 1
+        return pooling.reshape(-1, len(self.ids))
 
 
 class WordpieceTokenizer:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, path: Path) -> None:
         from tokenizers import Tokenizer
 
-        self._tokenizer = tokenizer = Tokenizer.from_file(
-            str(folder / "tokenizer.json")
-        )
+        self._tokenizer = tokenizer = Tokenizer.from_file(str(path))
         tokenizer.no_padding()
         tokenizer.no_truncation()
         # A text that spells out "<mask>" means just those characters.
@@ -76,33 +76,22 @@ class WordpieceTokenizer:
         # Some tokenizers drop a script that they don't know.
         return limit.shorten(tuple(ids or [self.closer]))
 
-    def lay_out(self, passage: WindowText) -> Window:
+    def lay_out(self, text: WindowText) -> Window:
         """Join the prompt and the sentences into the encoder's input."""
         ids = [self.opener]
-        if passage.prompt:
-            ids += [*passage.prompt, self.closer]
-        bounds: list[tuple[int, int]] = []
-        for pieces in passage.sentences:
+        if text.prompt:
+            ids += [*text.prompt, self.closer]
+        spans: list[range] = []
+        for pieces in text.sentences:
             # Without a stop between them, two sentences would read as a run-on.
-            if bounds and passage.separates and self._is_word(ids[-1]):
+            if spans and text.separates and self.spell(ids[-1])[-1:].isalnum():
                 ids += self._bullet
-            bounds.append((len(ids), len(ids) + len(pieces)))
+            spans.append(range(len(ids), len(ids) + len(pieces)))
             ids += pieces
-        ids.append(self.closer)
-        pooling = numpy.zeros((len(bounds), N_VIEWS, len(ids)), dtype="float32")
-        for views, (start, stop) in zip(pooling, bounds, strict=True):
-            views[0, start] = views[2, stop - 1] = 1
-            views[1, start:stop] = 1 / (stop - start)
-        return Window(numpy.array(ids, dtype="int64"), pooling.reshape(-1, len(ids)))
+        return Window(numpy.array([*ids, self.closer], dtype="int64"), spans)
 
-    def spell(self, ids: Ints) -> list[str]:
-        return [self._tokenizer.id_to_token(piece) or "" for piece in ids.tolist()]
-
-    def _is_word(self, piece: int) -> bool:
-        return (self._tokenizer.id_to_token(piece) or "")[-1:].isalnum()
-
-
-load_cutter = cache(WordpieceTokenizer)
+    def spell(self, piece: int) -> str:
+        return self._tokenizer.id_to_token(piece) or ""
 
 
 def _quieten(sentence: str) -> str:

@@ -1,51 +1,95 @@
-"""The contextual model's scorer, which encodes orders and weighs the heads' outputs."""
+"""The contextual model's scorer, its evidence for the judge, and its features."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
+from functools import partial
 
+import numpy
 from thinc.api import Model
 
-from ...arrays.ragged import Ints
-from ..interface import Hints, Orders, Scores
+from ...arrays.ragged import Floats, Ints, run_ids
+from ...faults import Fault, columns_of
+from ..interface import Features, Hints, Inspection, Orders, Scores
+from ..judge import Evidence
 from ..layers import no_backprop
+from ..word_evidence import in_context, word_evidence
 from .adapter import Adapter, AdapterSettings, Setup
-from .outputs import Outputs, gather_outputs
-from .pieces import WindowText
-from .reading import CutSentences, ReadWindow, read_orders, read_windows
-from .weighing import Mix, count_repeats, weigh
+from .pieces import N_VIEWS, WindowText
+from .reading import CutSentences, Outputs, read_orders
+from .weighing import Mix, soundness, weigh
 from .windows import CONTEXT_LIMIT
+
+# The marks head has read a sentence's neighbours. A judge that is shown these too, or
+# all of the planted head, does worse on dev.
+_KNOWN_TO_MARKS = ("is first", "marked fault before", "marked fault after")
 
 
 def build_scorer(setup: Setup) -> Model[tuple[CutSentences, Orders], Scores]:
-    return Model(
-        "read_windows",
-        _forward,
-        attrs={"mix": Mix(), "adapter": AdapterSettings(), "setup": setup},
-    )
+    attrs = {"mix": Mix(), "adapter": AdapterSettings(), "setup": setup}
+    return Model("read_windows", _forward, attrs=attrs)
 
 
 def _forward(
     model: Model, inputs: tuple[CutSentences, Orders], is_train: bool
 ) -> tuple[Scores, Callable]:
-    adapter = Adapter(model)
-    scores, _ = score_windows(adapter, *inputs, read_orders(adapter, *inputs))
-    return scores, no_backprop
+    return inspect(model, *inputs).scores, no_backprop
 
 
-def score_windows(
-    adapter: Adapter,
-    encoded: CutSentences,
-    orders: Orders,
-    windows: Iterable[ReadWindow],
-) -> tuple[Scores, Outputs]:
-    """Score the orders from their windows, and give the heads' outputs too."""
-    mix = adapter.scorer.attrs["mix"]
-    outputs = gather_outputs(adapter, len(orders.sentences), windows)
-    if adapter.learned.earlier:
-        from ..earlier.weighing import weigh_as_saved
+def inspect(model: Model, encoded: CutSentences, orders: Orders) -> Inspection:
+    """Score the orders, and return the features and evidence from the same pass."""
+    adapter, owners = Adapter(model), run_ids(orders.lengths)
+    learned, sizes = adapter.learned, orders.lengths[:, None]
+    vectors = numpy.zeros((len(sizes), len(learned.centre) // N_VIEWS))
 
-        return weigh_as_saved(adapter, encoded, orders, outputs), outputs
-    repeats = count_repeats(encoded.phrases, orders, mix)
-    return weigh(mix, orders, outputs, repeats), outputs
+    # Sum the vectors window by window, since a long text's would fill the memory.
+    def add_vectors(places: slice, rows: Floats) -> None:
+        _, means, _ = numpy.hsplit(rows, N_VIEWS)
+        vectors[owners[places.start]] += means.sum(axis=0, dtype=float)
+
+    outputs = read_orders(adapter, encoded, orders, add_vectors)
+    if learned.earlier:
+        # `load_model` set this function when it met the older weights.
+        scores = model.attrs["weigh_as_saved"](adapter, encoded, orders, outputs)
+    else:
+        scores = weigh(model.attrs["mix"], encoded.phrases, orders, outputs)
+    by_place = [outputs.sound, *_odds(outputs.planted, learned.labels).values()]
+    by_place += _odds(outputs.marks, learned.mark_labels).values()
+    heads = numpy.add.reduceat(numpy.column_stack(by_place), orders.firsts)
+    evidence = partial(find_evidence, learned, encoded, orders, outputs)
+    features: Features = {"heads": heads / sizes, "vector": vectors / sizes}
+    return Inspection(scores, features, evidence)
+
+
+def find_evidence(
+    learned: AdapterSettings, encoded: CutSentences, orders: Orders, outputs: Outputs
+) -> Evidence:
+    columns, closest = word_evidence(encoded.sentences, encoded.phrases, orders)
+    if not learned.mark_labels:
+        columns |= {"sound": outputs.sound, "opening": outputs.opening}
+        columns |= _head_columns("planted", outputs.planted, learned.labels, orders)
+        return Evidence.from_columns(columns, closest)
+    columns |= _head_columns("marked", outputs.marks, learned.mark_labels, orders)
+    # Few marks are on a stray from the text's own field, and much planted damage is.
+    stray = outputs.planted[:, Fault.STRAY] - outputs.planted[:, Fault.NONE]
+    columns |= {"planted stray": stray, "likely stray": numpy.logaddexp(0, stray)}
+    kept = {name: columns[name] for name in columns if name not in _KNOWN_TO_MARKS}
+    kept |= zip(learned.probes, outputs.probes.T, strict=True)
+    return Evidence.from_columns(kept, outputs.related)._replace(splits=outputs.splits)
+
+
+def _head_columns(
+    head: str, logits: Floats, labels: Sequence[str], orders: Orders
+) -> dict[str, Floats]:
+    """Give the log-odds of each fault, and of any fault, by name."""
+    odds = _odds(logits, labels)
+    any_fault = -soundness(numpy.column_stack(list(odds.values())))
+    columns = {f"{head} {label}": values for label, values in odds.items()}
+    return columns | in_context(f"{head} fault", any_fault, orders)
+
+
+def _odds(logits: Floats, labels: Sequence[str]) -> dict[str, Floats]:
+    """Return the log-odds of each fault that a head learned, keyed by label."""
+    faults = columns_of(labels)[1:]
+    return {str(fault.label): logits[:, fault] - logits[:, 0] for fault in faults}
 
 
 def hint(model: Model, encoded: CutSentences, order: Ints) -> Hints:
@@ -53,6 +97,6 @@ def hint(model: Model, encoded: CutSentences, order: Ints) -> Hints:
     adapter = Adapter(model)
     pieces = encoded.pieces(adapter)
     window = WindowText(tuple(CONTEXT_LIMIT.shorten(pieces[i]) for i in order))
-    ((rows, _),) = read_windows(adapter, [window])
+    ((rows, _),) = adapter.read([window])
     logits = adapter.planted_logits(rows)
     return Hints(logits.opens, logits.next, logits.before)

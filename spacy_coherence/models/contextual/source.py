@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from hashlib import sha256
 from pathlib import Path
@@ -15,19 +14,18 @@ import srsly
 from ...arrays.ragged import Floats
 from ...errors import InputError
 from .download import FILES, download, find_downloaded
+from .pieces import Pieces, WordpieceTokenizer
 
+N_POSITIONS = 512
 # These count a text's positions from after the padding token's id.
 LIKE_ROBERTA = ("roberta", "xlm-roberta", "camembert")
 
 _FAMILY = ("bert", "electra", "deberta-v2", *LIKE_ROBERTA)
 _CONFIG, _WEIGHTS, _TOKENIZER = FILES
-_SIZES = ("num_attention_heads", "layer_norm_eps")
-N_POSITIONS = 512
 # A model saved with a task's head has a prefix before these, such as "roberta.".
-_OWN_NAME = re.compile(r"(?:^|\.)((?:embeddings|encoder\.(?:layer|rel_|Layer)).*)")
-# Early BERT files and DeBERTa have other names for some parts.
-_BERTS_NAMES = {".gamma": ".weight", ".beta": ".bias", "_proj.": "."}
-_OTHER_NAME = re.compile("|".join(map(re.escape, _BERTS_NAMES)))
+_TENSOR_NAME = re.compile(r"(?:^|\.)((?:embeddings|encoder\.(?:layer|rel_|Layer)).*)")
+# Wordpiece ids rise with rarity. The wordpiece with this id gets half weight.
+_HALF_WEIGHT_AT = 300
 # The prefix of a fingerprint that was hashed from bytes rather than from JSON.
 _OF_BYTES = "b-"
 _NAME_A_FOLDER = (
@@ -36,18 +34,35 @@ _NAME_A_FOLDER = (
 )
 
 
-@dataclass(frozen=True)
 class Encoder:
-    folder: Path
+    """The files of a pretrained encoder, which are read as they are needed."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.config = json.loads((folder / _CONFIG).read_bytes())
+        # DeBERTa embeds the distances between wordpieces, and not their positions.
+        self.reads_distances = self.config.get("model_type") == "deberta-v2"
 
     @cached_property
-    def config(self) -> dict[str, Any]:
-        return json.loads((self.folder / _CONFIG).read_bytes())
+    def tokenizer(self) -> WordpieceTokenizer:
+        return WordpieceTokenizer(self.folder / _TOKENIZER)
 
-    @property
-    def reads_distances(self) -> bool:
-        """Whether the encoder uses relative distances, as DeBERTa does."""
-        return self.config["model_type"] == "deberta-v2"
+    def tensor(self, name: str) -> Floats:
+        """Load a tensor by its name in transformers' BERT, or else in the file."""
+        # Opened anew each time, or all that was read would stay in memory.
+        with self._open() as file:
+            tensor = file.get_tensor(self._keys.get(name, name))
+        return tensor.astype("float32", copy=False)
+
+    def word_vectors(self, ids: Iterable[int]) -> Floats:
+        """Read word embeddings from disk on demand: they are half of the encoder."""
+        return numpy.array([self._words[int(i)] for i in ids], dtype="float32")
+
+    def mean_vector(self, pieces: Pieces) -> Floats:
+        """Average the wordpieces' embeddings, giving common ones less weight."""
+        ids = numpy.array(pieces)
+        weights = (ids + 1) / (ids + _HALF_WEIGHT_AT)
+        return (weights @ self.word_vectors(ids) / weights.sum()).astype("float32")
 
     @cached_property
     def fingerprint(self) -> str:
@@ -62,54 +77,26 @@ class Encoder:
         numbers = numpy.array([*sizes, *(number for _, number in pairs)], "<f4")
         return _OF_BYTES + self._hash_with_weights(pieces + numbers.tobytes())
 
-    def has_fingerprint(self, stored: str) -> bool:
-        """Check the encoder against a fingerprint that any release may have stored."""
-        if stored.startswith(_OF_BYTES):
-            return stored == self.fingerprint
-        return stored == self._earlier_fingerprint or any(
-            stored == self._hash_as_json(loads)
-            for loads in (json.loads, srsly.json_loads)
-        )
-
-    @cached_property
-    def _earlier_fingerprint(self) -> str:
-        return self._hash_as_json(partial(json.loads, parse_float=_float_of_srsly_2))
-
-    def _hash_as_json(self, loads: Callable[[bytes], Any]) -> str:
+    def json_fingerprint(self, loads: Callable[[bytes], Any]) -> str:
         """Compute the fingerprint of releases up to 0.4. It varies with `loads`."""
-        text = json.dumps(
-            self._read_identity(loads), separators=(",", ":"), sort_keys=True
-        )
+        identity = self._read_identity(loads)
+        text = json.dumps(identity, separators=(",", ":"), sort_keys=True)
         return self._hash_with_weights(text.encode())
 
     def _read_identity(self, loads: Callable[[bytes], Any]) -> tuple[Any, list[float]]:
         """Read the vocabulary, and the sizes that the weights' shapes don't show."""
-        tokenizer, config = (
-            loads((self.folder / name).read_bytes()) for name in (_TOKENIZER, _CONFIG)
-        )
-        return tokenizer["model"]["vocab"], [config[key] for key in _SIZES]
+        vocabulary = loads((self.folder / _TOKENIZER).read_bytes())["model"]["vocab"]
+        config = loads((self.folder / _CONFIG).read_bytes())
+        return vocabulary, [config["num_attention_heads"], config["layer_norm_eps"]]
 
     def _hash_with_weights(self, start: bytes) -> str:
         found = sha256(start)
         with self._open() as file:
             for _, key in sorted(self._keys.items()):
-                if len((tensor := file.get_slice(key)).get_shape()) == 2:
-                    found.update(
-                        tensor[tensor.get_shape()[0] - 1].astype("float32").tobytes()
-                    )
+                tensor = file.get_slice(key)
+                if len(shape := tensor.get_shape()) == 2:
+                    found.update(tensor[shape[0] - 1].astype("float32").tobytes())
         return found.hexdigest()[:16]
-
-    def tensor(self, name: str) -> Floats:
-        """Load a tensor by its name in transformers' BERT, or else in the file."""
-        # Opened anew each time, or all that was read would stay in memory.
-        with self._open() as file:
-            return file.get_tensor(self._keys.get(name, name)).astype(
-                "float32", copy=False
-            )
-
-    def word_vectors(self, ids: Iterable[int]) -> Floats:
-        """Read word embeddings from disk on demand: they are half of the encoder."""
-        return numpy.array([self._words[int(i)] for i in ids], dtype="float32")
 
     @cached_property
     def _words(self) -> Any:
@@ -117,13 +104,15 @@ class Encoder:
 
     @cached_property
     def _keys(self) -> dict[str, str]:
+        """The file's key for each tensor, by its name in transformers' BERT."""
+        keys = {}
         with self._open() as file:
-            found = [(_OWN_NAME.search(key), key) for key in list(file.keys())]
-        return {
-            _OTHER_NAME.sub(lambda part: _BERTS_NAMES[part[0]], match[1]): key
-            for match, key in found
-            if match and not key.endswith("_ids")
-        }
+            for key in list(file.keys()):
+                if (match := _TENSOR_NAME.search(key)) and not key.endswith("_ids"):
+                    # Early BERT files and DeBERTa have other names for some parts.
+                    name = match[1].replace(".gamma", ".weight")
+                    keys[name.replace(".beta", ".bias").replace("_proj.", ".")] = key
+        return keys
 
     def _open(self) -> Any:
         # Importing this adds bfloat16 to numpy. Some encoders are saved in it.
@@ -137,6 +126,16 @@ class Encoder:
                 f"The encoder's weights in {self.folder} are damaged ({error}). "
                 "Delete them, and download or copy them again."
             ) from error
+
+
+@cache
+def has_fingerprint(encoder: Encoder, stored: str) -> bool:
+    """Check an encoder against a fingerprint that any release may have stored."""
+    if stored.startswith(_OF_BYTES):
+        return stored == encoder.fingerprint
+    like_srsly_2 = partial(json.loads, parse_float=_float_of_srsly_2)
+    parsers = like_srsly_2, json.loads, srsly.json_loads
+    return any(stored == encoder.json_fingerprint(loads) for loads in parsers)
 
 
 def _float_of_srsly_2(text: str) -> float:
@@ -157,12 +156,13 @@ def open_encoder(name: str) -> Encoder:
         raise InputError(
             f"There is no folder {name!r}. Find the encoder's, and {_NAME_A_FOLDER}"
         )
-    encoder = Encoder(folder.resolve() if folder.is_dir() else _fetch(name))
-    if missing := [file for file in FILES if not (encoder.folder / file).is_file()]:
+    folder = folder.resolve() if folder.is_dir() else _fetch(name)
+    if missing := [file for file in FILES if not (folder / file).is_file()]:
         raise InputError(
             f"The encoder {name!r} lacks {' and '.join(missing)}. Copy that in, or "
             "write it with transformers' `save_pretrained`."
         )
+    encoder = Encoder(folder)
     kind, activation = map(encoder.config.get, ("model_type", "hidden_act"))
     if kind not in _FAMILY or activation != "gelu":
         raise InputError(
@@ -179,7 +179,7 @@ def open_encoder(name: str) -> Encoder:
 
 def _fetch(name: str) -> Path:
     try:
-        return find_downloaded(name, FILES) or download(name, FILES)
+        return find_downloaded(name) or download(name)
     # The Hub's client raises the errors of whichever HTTP library its version uses.
     except Exception as error:
         reason = str(error).strip().partition("\n")[0]

@@ -19,7 +19,7 @@ from ..repetition import (
     repeated_shares,
     said_before,
 )
-from .outputs import Outputs
+from .reading import Outputs
 
 # The log-odds of a counted repeat rise this fast with its share.
 _REPEAT_SLOPE = 10.0
@@ -67,22 +67,18 @@ def count_repeats(
     shares = repeated_shares(phrases, orders) if shares is None else shares
     sameness, looping = measure_repetition(phrases, orders, shares, mix)
     # Training has few sentences that loop by themselves, as a generator's may.
-    within = (phrases.n_repeated / (phrases.n_words + 1))[orders.sentences]
-    n_repeated, n_words = (
-        run_sums(counts[orders.sentences], orders.lengths)
-        for counts in (phrases.n_repeated, phrases.n_words)
-    )
-    return Repeats(
-        numpy.maximum(
-            said_before(phrases, orders, shares), within * (within >= REPEAT)
-        ),
-        sameness,
-        looping + (n_repeated / n_words - _USUAL_WITHIN).clip(min=0),
-    )
+    n_repeated = phrases.n_repeated[orders.sentences]
+    n_words = phrases.n_words[orders.sentences]
+    of_order = run_sums(n_repeated, orders.lengths) / run_sums(n_words, orders.lengths)
+    within = n_repeated / (n_words + 1)
+    within[within < REPEAT] = 0
+    said = numpy.maximum(said_before(phrases, orders, shares), within)
+    return Repeats(said, sameness, looping + (of_order - _USUAL_WITHIN).clip(min=0))
 
 
-def weigh(mix: Mix, orders: Orders, outputs: Outputs, repeats: Repeats) -> Scores:
+def weigh(mix: Mix, phrases: Phrases, orders: Orders, outputs: Outputs) -> Scores:
     """Score each order, and each place as it would be without a judge."""
+    repeats = count_repeats(phrases, orders, mix)
     texts = add_terms(mix, orders, outputs, text_terms(mix, orders, outputs, repeats))
     if outputs.marks.any():
         odds: Floats = outputs.marks - outputs.marks[:, :1]
@@ -116,9 +112,8 @@ def text_terms(
     if outputs.marks.any():
         n_plain += run_sums(chances[:, Fault.STRAY], lengths)
         # Parallel cases share their phrases too, and the marks head tells them apart.
-        looping = looping * numpy.maximum.reduceat(
-            chances[:, Fault.REPEAT], orders.firsts
-        )
+        surest = numpy.maximum.reduceat(chances[:, Fault.REPEAT], orders.firsts)
+        looping = looping * surest
     sentences = soundness(planted_odds(mix, outputs, repeats))
     return {
         "sound": run_sums(outputs.sound, lengths) / lengths,

@@ -8,13 +8,10 @@ import numpy
 
 from ...arrays.ragged import Floats
 from ...arrays.vectors import to_unit_length
-from .pieces import Limit, Pieces, WindowText, WordpieceTokenizer
-from .source import Encoder
+from .pieces import Limit, Pieces, WindowText
 
 # A sentence that is only there as context for later ones is shortened to this.
 CONTEXT_LIMIT = Limit(46, 16)
-# Wordpiece ids rise with rarity. The wordpiece with this id gets half weight.
-_HALF_WEIGHT_AT = 300
 # How many sentences back a window looks for close ones, which keeps the time linear.
 _REACH = 500
 
@@ -32,17 +29,6 @@ class WindowSizes(NamedTuple):
     @property
     def sentence_limit(self) -> Limit:
         return Limit(self.sentence - CONTEXT_LIMIT.tail, CONTEXT_LIMIT.tail)
-
-    def cut_prompt(
-        self, cutter: WordpieceTokenizer, sentences: Sequence[str]
-    ) -> Pieces:
-        """Tokenize a prompt.
-
-        A long one keeps both ends, where its question tends to be.
-        """
-        if not (self.prompt and sentences):
-            return ()
-        return cutter.cut(" ".join(sentences), Limit(*[self.prompt // 2] * 2))
 
 
 # Each fits the 512 positions of BERT's family. Planted passages fill only the first.
@@ -62,6 +48,11 @@ class Plan(NamedTuple):
     @property
     def places(self) -> list[int]:
         return [*self.recalled, *range(max(0, self.start - 1), self.stop)]
+
+    @property
+    def judged(self) -> slice:
+        """The window's last rows, which are those of the sentences that it judges."""
+        return slice(self.start - self.stop, None)
 
     def text(
         self, sizes: WindowSizes, sentences: Sequence[Pieces], prompt: Pieces
@@ -126,10 +117,3 @@ def _closest_first(vectors: Floats, start: int) -> numpy.ndarray:
     cosines = (vectors[: start - 1] @ vectors[start:].T).max(axis=1)
     # Rounded, so that a tie does not turn on the last bit of a sum.
     return numpy.argsort(-cosines.round(4), kind="stable")
-
-
-def mean_vector(encoder: Encoder, pieces: Pieces) -> Floats:
-    """Average the wordpieces' embeddings, giving common ones less weight."""
-    ids = numpy.array(pieces)
-    weights = (ids + 1) / (ids + _HALF_WEIGHT_AT)
-    return (weights @ encoder.word_vectors(ids) / weights.sum()).astype("float32")

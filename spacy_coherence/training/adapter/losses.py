@@ -34,13 +34,15 @@ def lesson_loss(
     lesson: Lesson, windows: Sequence[tuple[Plan, MarkLogits]], columns: Sequence[Fault]
 ) -> Tensor:
     """Sum the marks head's loss over a lesson. `columns` lists the head's faults."""
-    votes = torch.cat([marks.rating[p.start - p.stop :] for p, marks in windows])
+    votes = torch.cat([marks.rating[plan.judged] for plan, marks in windows])
     total = 0 * votes.sum()
     if lesson.rating is not None:
         total = _RATING * (votes.mean() - (lesson.rating - _FAIR)) ** 2
-    for plan, logits in windows if lesson.targets else ():
-        targets = (lesson.targets or [])[plan.start : plan.stop]
-        total = total + _fault_loss(logits.faults[-len(targets) :], targets, columns)
+    if not lesson.targets:
+        return total
+    for plan, logits in windows:
+        targets = lesson.targets[plan.start : plan.stop]
+        total = total + _fault_loss(logits.faults[plan.judged], targets, columns)
         places = plan.places
         for row, target in enumerate(targets, len(places) - len(targets)):
             if target.related in places:

@@ -1,145 +1,116 @@
-"""Turn the pair network's logits into a score for each order and each place."""
+"""Turn the pair network's logits into scores, and into evidence for a judge."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from enum import IntEnum
+from typing import TypeAlias
 
 import numpy
 from thinc.api import Model
 
-from ....arrays.ragged import Floats, Ints, run_ids, run_sums
+from ....arrays.ragged import Floats, Ints, run_ids, run_positions, run_starts, run_sums
 from ....faults import Fault
 from ...calibration import squash
-from ...interface import Orders, Scores
-from ...layers import no_backprop
+from ...interface import Inspection, Orders, Scores
+from ...judge import Evidence
 from ...repetition import (
     REPEAT,
-    Repetition,
     SamenessMix,
     measure_repetition,
     repeated_shares,
     said_before,
 )
-from .encoder import SentenceRoles
-from .pairs import Head, build_pair_network
+from ...word_evidence import in_context, word_evidence
+from .network import SentenceRoles, judge_pairs
 
 _PAIRS_AT_ONCE = 2000
 # A word is new again after this many sentences.
 _MEMORY = 20
+# The sentence count is capped here: beyond it, an unshared word means no more.
+_LONG = 30
+_NEAR = 6
 
+# The questions asked about a pair of sentences, one per column of logits.
+Head = IntEnum("Head", "FOLLOWS NEXT BEFORE NEAR SAME_TEXT", start=0)
 Judged: TypeAlias = list[tuple[Ints, Floats]]
 """Each pair's later place and its logits, for sentences 1, 2, ... apart."""
 
 
 @dataclass(slots=True)
 class LinkedMix(SamenessMix):
-    """The weight of each kind of evidence. Each model saves its own."""
+    """The weight of each kind of evidence. Those that format 1 lacks do nothing."""
 
-    pairs: Sequence[Sequence[float]] = (
-        (0.3, 0.7, 0.1, 0.0, 0.0),
-        (0.0, 0.0, 0.35, 0.1, 0.0),
-        (0.0, 0.0, 0.25, 0.0, 0.0),
-        (0.0, 0.0, 0.25, 0.0, 0.0),
-    )
+    pairs: Sequence[Sequence[float]] = ()
     """A row for each distance from 1, and a column for each Head."""
-    opening: float = 0.5
-    introductions: float = 4.0
+    opening: float = 0.0
+    introductions: float = 0.0
     # A short text proves little, so every text is scored as if it had this many more
     # pairs of adjacent sentences, each with this raw score.
-    prior_links: float = 2.0
-    prior_evidence: float = -1.0
-    belonging: float = 0.8
-    repetition: float = 3.0
-    looping: float = 10.0
+    prior_links: float = 0.0
+    prior_evidence: float = 0.0
+    belonging: float = 0.0
+    repetition: float = 0.0
+    looping: float = 0.0
+    repetition_gain: float = 75.0
+    closest_share: float = 1.0
+    closest_factor: Sequence[float] = (1.0, 0.0)
     # For a sentence's own score.
-    link_out: float = 0.5
-    best_link: float = 0.5
-    sentence_belonging: float = 1.0
+    link_out: float = 0.0
+    best_link: float = 0.0
+    sentence_belonging: float = 0.0
     sentence_repetition: float = 0.0
-    said_before: float = 40.0
+    said_before: float = 0.0
 
 
-def build_scorer() -> Model[tuple[SentenceRoles, Orders], Scores]:
-    network = build_pair_network()
-    return Model(
-        "score_orders",
-        _forward,
-        layers=[network],
-        refs={"pairs": network},
-        attrs={"mix": LinkedMix()},
-    )
-
-
-class ScoreTerms(NamedTuple):
-    """The evidence about some orders, before the mix weighs it."""
-
-    orders: Orders
-    judged: Judged
-    opening: Floats
-    """How much each order's first sentence reads like a text's first."""
-    introductions: Floats
-    """How well each order's new words are introduced."""
-    repetition: Repetition
-    belonging: Floats
-    """The logit that each place is from the same text as those around it."""
-    shares: Floats
-    """The share of each place's phrases that are repeated."""
-    said_before: Floats
-    """The share of each place's phrases that an earlier sentence said."""
-
-
-def _forward(
-    model: Model, inputs: tuple[SentenceRoles, Orders], is_train: bool
-) -> tuple[Scores, Callable]:
-    return to_scores(gather_terms(model, *inputs), model.attrs["mix"]), no_backprop
-
-
-def to_scores(terms: ScoreTerms, mix: LinkedMix) -> Scores:
-    texts, sentences = weigh(terms, mix)
-    strays = Fault.STRAY * (terms.belonging < 0)
-    faults = numpy.where(terms.said_before >= REPEAT, Fault.REPEAT, strays)
-    return Scores(squash(texts), squash(sentences), faults)
-
-
-def gather_terms(model: Model, encoded: SentenceRoles, orders: Orders) -> ScoreTerms:
-    mix = model.attrs["mix"]
-    judged = _judge(model.get_ref("pairs"), encoded, orders, len(mix.pairs))
-    shares = repeated_shares(encoded.phrases, orders)
-    opens = encoded.parts.opens[orders.sentences]
-    return ScoreTerms(
-        orders,
-        judged,
-        # Relative to the other sentences, so that it doesn't depend on their number.
-        opening=opens[orders.firsts] - _means(opens, orders),
-        introductions=_introductions(encoded, orders),
-        repetition=measure_repetition(encoded.phrases, orders, shares, mix),
-        belonging=_belonging(judged),
-        shares=shares,
-        said_before=said_before(encoded.phrases, orders, shares),
-    )
-
-
-def weigh(terms: ScoreTerms, mix: LinkedMix) -> tuple[Floats, Floats]:
-    """Compute the raw score of each order, and of each place."""
-    orders = terms.orders
-    flow = _sequence(terms, mix) + mix.introductions * terms.introductions
-    doubt = mix.prior_links / (orders.lengths - 1 + mix.prior_links)
+def inspect(model: Model, encoded: SentenceRoles, orders: Orders) -> Inspection:
+    """Score the orders. The features are each head's mean logit between neighbours."""
+    mix, phrases, n_links = model.attrs["mix"], encoded.phrases, orders.lengths - 1
+    judged = _judge(model.layers[0], encoded, orders, len(mix.pairs))
+    belonging, shares = _belonging(judged), repeated_shares(phrases, orders)
+    sameness, looping = measure_repetition(phrases, orders, shares, mix)
+    flow = _flow(mix, encoded, orders, judged)
     texts = (
         flow
-        + doubt * (mix.prior_evidence - flow)
+        + mix.prior_links / (n_links + mix.prior_links) * (mix.prior_evidence - flow)
         # The log-sigmoid levels off at 0: an unrelated sentence lowers the score, but
         # staying ever closer to one subject does not raise it.
-        + mix.belonging * _means(_log_sigmoid(terms.belonging), orders)
-        - mix.repetition * terms.repetition.sameness
-        - mix.looping * terms.repetition.looping
+        + mix.belonging * _means(-numpy.logaddexp(0, -belonging), orders)
+        - mix.repetition * sameness
+        - mix.looping * looping
     )
+    places, neighbours = judged[0]
+    # An order's first and last sentence have one link, which counts as both.
+    links_in, links_out = links = numpy.empty((2, len(belonging), len(Head)))
+    links_in[places - 1] = links_out[places] = neighbours
+    links_in[places] = links_out[places - 1] = neighbours
+    # The better link counts for more: a stray has two bad ones, and its neighbours one.
+    follows, said = links[:, :, Head.FOLLOWS], said_before(phrases, orders, shares)
+    mean = numpy.average(follows, axis=0, weights=[1, mix.link_out])
     sentences = (
-        _links(terms.judged, mix.link_out, mix.best_link)
-        + mix.sentence_belonging * terms.belonging
-        - mix.sentence_repetition * terms.shares**2
-        - mix.said_before * terms.said_before**2
+        mean
+        + mix.best_link * (follows.max(axis=0) - mean)
+        + mix.sentence_belonging * belonging
+        - mix.sentence_repetition * shares**2
+        - mix.said_before * said**2
     )
-    return texts, sentences
+    faults = numpy.where(said >= REPEAT, Fault.REPEAT, Fault.STRAY * (belonging < 0))
+
+    def evidence() -> Evidence:
+        columns, closest = word_evidence(encoded.sentences, phrases, orders)
+        columns |= in_context("belonging", belonging, orders)
+        for head in Head:
+            name = head.name.lower().replace("_", " ")
+            columns[f"{name} in"], columns[f"{name} out"] = links[:, :, head]
+        # A stray's neighbours belong together better than either does with it.
+        afters, logits = judged[1]
+        columns["bridge"] = belonging.copy()
+        columns["bridge"][afters - 1] = logits[:, Head.SAME_TEXT]
+        columns |= _unshared_words(encoded, orders) | _closeness(encoded, orders)
+        return Evidence.from_columns(columns, closest)
+
+    heads = numpy.add.reduceat(neighbours, run_starts(n_links)) / n_links[:, None]
+    scores = Scores(squash(texts), squash(sentences), faults)
+    return Inspection(scores, {"heads": heads}, evidence)
 
 
 def _judge(
@@ -148,55 +119,44 @@ def _judge(
     """Run the network once on each pair that any of the orders has within reach."""
     n_sentences = len(encoded.sentences)
     by_distance = [orders.pairs(distance) for distance in range(1, reach + 1)]
-    keys = numpy.concatenate([a * n_sentences + b for _, a, b in by_distance])
-    distinct, ids = numpy.unique(keys, return_inverse=True)
+    keys = [earlier * n_sentences + later for _, earlier, later in by_distance]
+    distinct = numpy.unique(numpy.concatenate(keys))
     logits = numpy.empty((len(distinct), len(Head)))
     for first in range(0, len(distinct), _PAIRS_AT_ONCE):
-        piece = slice(first, first + _PAIRS_AT_ONCE)
-        pairs = encoded, *divmod(distinct[piece], n_sentences)
-        logits[piece] = network.ops.to_numpy(network.predict(pairs))
-    places = [later_places for later_places, _, _ in by_distance]
-    bounds = numpy.cumsum([len(p) for p in places[:-1]])
-    return list(zip(places, numpy.split(logits[ids], bounds), strict=True))
+        part = slice(first, first + _PAIRS_AT_ONCE)
+        earlier, later = divmod(distinct[part], n_sentences)
+        logits[part] = judge_pairs(network, encoded, earlier, later)
+    return [
+        (places, logits[distinct.searchsorted(pairs)])
+        for (places, _, _), pairs in zip(by_distance, keys, strict=True)
+    ]
+
+
+def _flow(
+    mix: LinkedMix, encoded: SentenceRoles, orders: Orders, judged: Judged
+) -> Floats:
+    """Score each order by its pairs, its opening and how it introduces new words."""
+    by_place = numpy.zeros(len(orders.sentences))
+    for (places, logits), weights in zip(judged, mix.pairs, strict=True):
+        by_place[places] += logits @ weights
+    # Relative to the other sentences, so that it doesn't depend on their number.
+    opens = encoded.opens[orders.sentences]
+    opening = opens[orders.firsts] - _means(opens, orders)
+    sequence = run_sums(by_place, orders.lengths) + mix.opening * opening
+    introductions = _introductions(encoded, orders)
+    return sequence / (orders.lengths - 1) + mix.introductions * introductions
 
 
 def _introductions(encoded: SentenceRoles, orders: Orders) -> Floats:
     """Score how well new words are introduced: "a quake", not "the quake"."""
-    places, entries, keys = encoded.stems.postings(
-        orders.sentences, run_ids(orders.lengths)
-    )
+    owners, n_orders = run_ids(orders.lengths), len(orders.lengths)
+    places, entries, keys = encoded.stems.postings(orders.sentences, owners)
     is_new = numpy.ones(len(keys), dtype=bool)
     is_new[1:] = (keys[1:] != keys[:-1]) | (numpy.diff(places) > _MEMORY)
-    counted = is_new & (encoded.parts.weights[entries] > 0)
-    logits = encoded.parts.is_known[entries[counted]]
-    owners, n_orders = run_ids(orders.lengths)[places[counted]], len(orders.lengths)
-    totals = numpy.bincount(owners, _log_sigmoid(-logits), n_orders)
+    counted = is_new & (encoded.weights[entries] > 0)
+    owners, logits = owners[places[counted]], encoded.is_known[entries[counted]]
+    totals = numpy.bincount(owners, -numpy.logaddexp(0, logits), n_orders)
     return totals / numpy.bincount(owners, minlength=n_orders).clip(min=1)
-
-
-def _sequence(terms: ScoreTerms, mix: LinkedMix) -> Floats:
-    """Sum each order's pair logits and opening, and divide by its number of links."""
-    orders = terms.orders
-    by_place = numpy.zeros(len(orders.sentences))
-    for (places, logits), weights in zip(terms.judged, mix.pairs, strict=True):
-        by_place[places] += logits @ weights
-    total = run_sums(by_place, orders.lengths) + mix.opening * terms.opening
-    return total / (orders.lengths - 1)
-
-
-def _links(judged: Judged, weight_out: float, weight_best: float) -> Floats:
-    """Score each place by a weighted mean of its link in, link out and better link.
-
-    A stray has two bad links, and each of its neighbours has only one.
-    """
-    places, logits = judged[0]
-    follows = logits[:, Head.FOLLOWS]
-    # An order's first and last sentence have one link, which counts as both.
-    links_in, links_out = numpy.empty((2, places.max(initial=-1) + 1))
-    links_in[places - 1] = links_out[places] = follows
-    links_in[places] = links_out[places - 1] = follows
-    mean = (links_in + weight_out * links_out) / (1 + weight_out)
-    return mean + weight_best * (numpy.maximum(links_in, links_out) - mean)
 
 
 def _belonging(judged: Judged) -> Floats:
@@ -213,5 +173,37 @@ def _means(values: Floats, orders: Orders) -> Floats:
     return run_sums(values, orders.lengths) / orders.lengths
 
 
-def _log_sigmoid(logits: Floats) -> Floats:
-    return -numpy.logaddexp(0, -logits)
+def _closeness(encoded: SentenceRoles, orders: Orders) -> dict[str, Floats]:
+    """Compute the cosines of each sentence's subject vector with those near it."""
+    subjects = encoded.subjects[orders.sentences]
+    positions = run_positions(orders.lengths)
+    totals, counts, best = numpy.zeros((3, len(positions)))
+    for distance in range(1, _NEAR + 1):
+        is_pair = positions[distance:] >= distance
+        cosines = numpy.einsum("ij,ij->i", subjects[distance:], subjects[:-distance])
+        for side in (slice(distance, None), slice(-distance)):
+            totals[side] += cosines * is_pair
+            counts[side] += is_pair
+            best[side] = numpy.maximum(best[side], cosines * is_pair)
+    means = in_context("mean cosine", totals / counts, orders)
+    return means | in_context("best cosine", best, orders)
+
+
+def _unshared_words(encoded: SentenceRoles, orders: Orders) -> dict[str, Floats]:
+    """Measure how much of each sentence is rare words that its text uses only there."""
+    n_places, owners = len(orders.sentences), run_ids(orders.lengths)
+    places, entries, keys = encoded.stems.postings(orders.sentences, owners)
+    is_again = keys[1:] == keys[:-1]
+    is_new, is_last = numpy.append(True, ~is_again), numpy.append(~is_again, True)
+    weights = encoded.weights[entries]
+    rare, new, lone = (
+        numpy.bincount(places, weights * mask, n_places)
+        for mask in (True, is_new, is_new & is_last)
+    )
+    return in_context("lone share", lone / (rare + 1), orders) | {
+        "lone words": numpy.log1p(lone),
+        "shared words": numpy.log1p(rare - lone),
+        "new words": numpy.log1p(new),
+        "new share": new / (rare + 1),
+        "sentences": numpy.log(orders.lengths.clip(max=_LONG)).repeat(orders.lengths),
+    }

@@ -6,12 +6,12 @@ from enum import IntEnum
 
 import numpy
 
-from ...arrays.ragged import Ints
-from ...arrays.sentences import Sentences
-from ...lang import description_of
-from ...lang.description import Endings
-from ...lang.scripts import ends_without_stops, split_words
-from ...layout import SentenceLayout
+from ....arrays.ragged import Ints
+from ....arrays.sentences import Sentences
+from ....lang import description_of
+from ....lang.description import Endings
+from ....lang.scripts import ends_without_stops, split_words
+from ....layout import SentenceLayout
 
 # No sentence ends with one of these signs.
 _UNFINISHED = ",;-–—(/$£€&，、،"
@@ -21,14 +21,12 @@ _LONGEST_HEADING, _LONGEST_TITLE = 5, 10
 
 class Ending(IntEnum):
     CLOSED = 0
-    """The sentence has a stop, or needs none as a list item or a lead-in to code."""
+    """It has a stop, or needs none: an item, heading, greeting or lead-in to code."""
     OPEN = 1
     """Only the encoder can tell whether it is complete."""
     DANGLING = 2
     """Its last word or sign leaves no doubt."""
-    LABEL = 3
-    """A heading, a greeting, a sign-off, or a lead-in to code. It has no fault."""
-    LEAD_IN = 4
+    LEAD_IN = 3
     """It ends with a colon. Its only fault can be that nothing follows."""
 
 
@@ -43,20 +41,17 @@ def find_endings(
 def _lacks_a_stop(text: str) -> bool:
     # A word may end in a vowel sign, as in Hindi.
     ends_in_word = text[-1].isalnum() or unicodedata.category(text[-1])[0] == "M"
-    return not ends_without_stops(text) and (
-        ends_in_word or text[-1] in f"{_UNFINISHED}:"
-    )
+    is_unfinished = ends_in_word or text[-1] in f"{_UNFINISHED}:"
+    return is_unfinished and not ends_without_stops(text)
 
 
 def _ending(text: str, is_item: bool, leads_to_code: bool, known: Endings) -> Ending:
-    if not _lacks_a_stop(text):
+    if leads_to_code or not _lacks_a_stop(text) or _is_courtesy(text, known):
         return Ending.CLOSED
-    words = split_words(text)
-    if _is_courtesy(text, known):
-        return Ending.LABEL
     if text.endswith(":"):
-        return Ending.LABEL if leads_to_code else Ending.LEAD_IN
-    if leads_to_code or _ADDRESS.search(words[-1]):
+        return Ending.LEAD_IN
+    words = split_words(text)
+    if _ADDRESS.search(words[-1]):
         return Ending.CLOSED
     if len(words) > 1 and words[-1] in known.dangling:
         return Ending.DANGLING
@@ -66,7 +61,7 @@ def _ending(text: str, is_item: bool, leads_to_code: bool, known: Endings) -> En
         # A few words and a comma may be a sign-off of the writer's own.
         is_short = text[-1] == "," and len(words) <= _LONGEST_HEADING
         return Ending.OPEN if is_short else Ending.DANGLING
-    return Ending.LABEL if _is_heading(words, known) else Ending.OPEN
+    return Ending.CLOSED if _is_heading(words, known) else Ending.OPEN
 
 
 def _is_courtesy(text: str, known: Endings) -> bool:

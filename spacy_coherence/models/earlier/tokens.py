@@ -1,4 +1,4 @@
-"""The network under the taggers of formats 1 to 4."""
+"""The networks of the senters and the taggers that formats 1 to 4 saved."""
 
 from collections.abc import Callable
 
@@ -8,12 +8,34 @@ from spacy.util import registry
 from thinc.api import Model
 from thinc.types import Floats2d
 
-from ...arrays.sentences import Sentences, small_batches
+from ...arrays.ragged import Ints
+from ...arrays.sentences import Sentences, Tokens, small_batches
 from ...arrays.words import Feature
 from ...errors import InputError
 from ..layers import Array, dense
 from ..lexicon import Lexicon
-from ..sentence_starts import token_cnn
+from ..sentence_starts import build_sentence_starts_v3, in_sequence, token_cnn
+
+
+@registry.architectures("spacy_coherence.SentenceStarts.v1")
+def build_sentence_starts_v1(width: int, depth: int, rows: int) -> Model[Tokens, Array]:
+    """Build v2 without words' usual tags, and blind to spaces missing after stops."""
+    model = in_sequence(token_cnn(width, depth, rows, _spacing), dense(1, width))
+    model.attrs["strict_punctuation"] = True
+    return model
+
+
+@registry.architectures("spacy_coherence.SentenceStarts.v2")
+def build_sentence_starts_v2(width: int, depth: int, rows: int) -> Model[Tokens, Array]:
+    """Build v3, for a senter that asks it at every gap that is not ruled out."""
+    model = build_sentence_starts_v3(width, depth, rows)
+    del model.attrs["likely_gaps_only"]
+    return model
+
+
+def _spacing(tokens: Tokens) -> Ints:
+    """Return 1 for a mark that touches the token before, as a closing quote does."""
+    return (tokens.is_glued & ~tokens.is_word).astype(int)
 
 
 @registry.architectures("spacy_coherence.SentenceTok2Vec.v1")
@@ -21,22 +43,12 @@ def build_sentence_tok2vec_v1(
     width: int, depth: int, rows: int, n_vectors: int
 ) -> Model[list[Doc], list[Floats2d]]:
     """Build a tok2vec layer for saved weights, which reads each sentence alone."""
-    vectors: Model = Model(
-        "frozen_vectors",
-        _frozen_forward,
-        layers=[dense(width, width)],
-        attrs={"lexicon": ()},
-    )
-    return Model(
-        "sentence_tok2vec",
-        _tok2vec_forward,
-        layers=[token_cnn(width, depth, rows, vectors)],
-        refs={"vectors": vectors},
-        dims={"nO": width},
-    )
+    frozen: Model = Model("frozen_vectors", _look_up, layers=[dense(width, width)])
+    network = token_cnn(width, depth, rows, _spacing, frozen)
+    return Model("sentence_tok2vec", _forward, layers=[network], dims={"nO": width})
 
 
-def _tok2vec_forward(
+def _forward(
     model: Model, docs: list[Doc], is_train: bool
 ) -> tuple[list[Floats2d], Callable]:
     ops = model.ops
@@ -58,9 +70,7 @@ def _refuse(gradient: object) -> None:
     )
 
 
-def _frozen_forward(
-    model: Model, features: Array, is_train: bool
-) -> tuple[Array, Callable]:
+def _look_up(model: Model, features: Array, is_train: bool) -> tuple[Array, Callable]:
     lexicon = Lexicon(*model.attrs["lexicon"])
     ranks = lexicon.rank(features[:, Feature.FORM])
     return model.layers[0](model.ops.asarray(lexicon.lookup(ranks)), is_train)

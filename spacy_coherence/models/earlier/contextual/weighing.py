@@ -1,19 +1,19 @@
 """Score texts as the contextual model of formats 2 and 3 did."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass, field
 
 import numpy
 
-from ...arrays.ragged import Floats, Ints, run_sums
-from ...faults import Fault
-from ...layout import find_layout
-from ..calibration import squash
-from ..contextual.adapter import Adapter
-from ..contextual.outputs import Outputs, gather_outputs
-from ..contextual.pieces import WindowText
-from ..contextual.reading import CutSentences, ReadWindow, read_windows
-from ..contextual.weighing import (
+from ....arrays.ragged import Floats, Ints, run_sums
+from ....faults import Fault
+from ....layout import find_layout
+from ...calibration import squash
+from ...contextual.adapter import Adapter
+from ...contextual.pieces import WindowText
+from ...contextual.reading import CutSentences, Outputs
+from ...contextual.weighing import (
     SHORT,
     Mix,
     Repeats,
@@ -24,11 +24,11 @@ from ..contextual.weighing import (
     soundness,
     text_terms,
 )
-from ..contextual.windows import CONTEXT_LIMIT
-from ..interface import Orders, Scores
-from ..repetition import repeated_shares
+from ...contextual.windows import CONTEXT_LIMIT, Plan
+from ...interface import Orders, Scores
+from ...repetition import repeated_shares
 from .endings import Ending, find_endings
-from .meaning import Meaning, read_meaning
+from .pairs import Meaning, read_meaning
 
 # The minimum log-odds of a cut-off when the last word or sign leaves no doubt.
 _SETTLED = 4.0
@@ -61,36 +61,30 @@ class SentenceMix:
 @dataclass(frozen=True)
 class Weigher:
     mix: Mix
-    own: SentenceMix
+    rules: SentenceMix
     orders: Orders
     endings: Ints
     meaning: Meaning
     repeats: Repeats
 
     def __call__(self, outputs: Outputs) -> Scores:
-        orders, sentence_mix, plain = self.orders, self.own, self._plain_odds(outputs)
+        orders, rules, plain = self.orders, self.rules, self._plain_odds(outputs)
         terms = text_terms(self.mix, orders, outputs, self.repeats)
         costs = run_sums(((plain > 0) * _COSTS).max(axis=1), orders.lengths)
         terms["meaning"] = -costs / orders.lengths.clip(min=SHORT)
         odds = planted_odds(self.mix, outputs, self.repeats)
-        is_new = self.meaning.odds[:, 1] < sentence_mix.new_below
+        is_new = self.meaning.odds[:, 1] < rules.new_below
         odds[is_new & (self.repeats.said_before < _VERBATIM), Fault.REPEAT] = -numpy.inf
-        naming = odds + by_fault(sentence_mix.names)
-        naming[:, Fault.GAP] = naming[:, Fault.GAP].clip(min=sentence_mix.named_above)
-        odds[:, _OF_PLACE] -= sentence_mix.excuse * self._next_to_a_stray(
-            odds[:, Fault.STRAY]
-        )
-        places = sentence_mix.blame * soundness(odds) + outputs.readers[:, 1]
-        places = numpy.minimum(
-            places, (by_fault(sentence_mix.leeway) - odds).min(axis=1)
-        )
+        naming = odds + by_fault(rules.names)
+        naming[:, Fault.GAP] = naming[:, Fault.GAP].clip(min=rules.named_above)
+        odds[:, _OF_PLACE] -= rules.excuse * self._next_to_a_stray(odds[:, Fault.STRAY])
+        places = rules.blame * soundness(odds) + outputs.readers[:, 1]
+        places = numpy.minimum(places, (by_fault(rules.leeway) - odds).min(axis=1))
         worst, is_plain = plain.argmax(axis=1), plain.max(axis=1) > 0
         places[is_plain] = numpy.minimum(places, -plain.max(axis=1))[is_plain]
         names = numpy.where(is_plain, _OF_MEANING[worst], naming.argmax(axis=1))
-        related = numpy.full(len(names), -1)
-        for column, fault in enumerate(_OF_MEANING[:2]):
-            is_named = is_plain & (names == fault)
-            related[is_named] = self.meaning.related[is_named, column]
+        has_related = [is_plain & (names == fault) for fault in _OF_MEANING[:2]]
+        related = numpy.select(has_related, list(self.meaning.related.T), -1)
         texts = add_terms(self.mix, orders, outputs, terms)
         return Scores(squash(texts), squash(places), names, related)
 
@@ -124,62 +118,40 @@ def weigh_as_saved(
 ) -> Scores:
     """Score as formats 2 and 3 did: the better of with and without the prompt."""
     saved, mix = adapter.learned.earlier or {}, adapter.scorer.attrs["mix"]
-    sentence_mix, phrases = SentenceMix(**saved["mix"]), encoded.phrases
+    rules, phrases = SentenceMix(**saved["mix"]), encoded.phrases
     layout = find_layout(encoded.sentences)
     endings = find_endings(encoded.sentences, encoded.texts, layout)
     shares = repeated_shares(phrases, orders)
     # About the share that a sentence gets if it is said twice.
     copy = ((phrases.n_words - 1) / (phrases.n_words + 3))[orders.sentences]
-    shares[
-        (shares < sentence_mix.listed_copy * copy) & layout.is_item[orders.sentences]
-    ] = 0
+    shares[(shares < rules.listed_copy * copy) & layout.is_item[orders.sentences]] = 0
     meaning = read_meaning(adapter, encoded, orders, endings, layout.is_item)
     repeats = count_repeats(phrases, orders, mix, shares)
-    weigh = Weigher(
-        mix, sentence_mix, orders, endings[orders.sentences], meaning, repeats
-    )
-    alone, prompts = weigh(outputs), encoded.prompts(orders)
-    has_prompt = numpy.array(list(map(bool, prompts)))
-    if not has_prompt.any():
-        return alone
-    firsts = orders.firsts[has_prompt]
+    weigh = Weigher(mix, rules, orders, endings[orders.sentences], meaning, repeats)
+    scores, prompts = weigh(outputs), encoded.prompts(orders)
+    if not any(prompts):
+        return scores
     after = weigh(_after_prompts(adapter, encoded, orders, outputs))
-    is_better = numpy.zeros(len(alone.places), dtype=bool)
-    is_better[firsts] = (after.places > alone.places)[firsts]
-    places, faults, related = (
-        numpy.where(is_better, getattr(after, name), getattr(alone, name))
-        for name in ("places", "faults", "related")
-    )
-    texts = numpy.maximum(alone.orders, has_prompt * after.orders)
-    return Scores(texts, places, faults, related)
+    has_prompt = numpy.array(list(map(bool, prompts)))
+    firsts = orders.firsts[has_prompt]
+    better = firsts[after.places[firsts] > scores.places[firsts]]
+    for name in ("places", "faults", "related"):
+        getattr(scores, name)[better] = getattr(after, name)[better]
+    texts = numpy.maximum(scores.orders, has_prompt * after.orders)
+    return scores._replace(orders=texts)
 
 
 def _after_prompts(
     adapter: Adapter, encoded: CutSentences, orders: Orders, outputs: Outputs
 ) -> Outputs:
     """Return the outputs with each text's first sentence reread after its prompt."""
-    texts = {
-        first: WindowText(
-            (
-                *(
-                    adapter.cutter.cut(t, CONTEXT_LIMIT)
-                    for t in prompt[-_PROMPT_SENTENCES:]
-                ),
-                encoded.pieces(adapter)[orders.sentences[first]],
-            )
-        )
-        for first, prompt in zip(orders.firsts, encoded.prompts(orders), strict=True)
-        if prompt
-    }
-    windows = (
-        ReadWindow(numpy.full(len(rows), first), 0, 1, rows, splits)
-        for first, (rows, splits) in zip(
-            texts, read_windows(adapter, texts.values()), strict=True
-        )
-    )
-    again = gather_outputs(adapter, len(orders.sentences), windows)
-    joined = Outputs._make(column.copy() for column in outputs)
-    for column, new in zip(joined, again, strict=True):
-        column[list(texts)] = new[list(texts)]
+    cut, pieces, texts = adapter.tokenizer.cut, encoded.pieces(adapter), {}
+    for first, prompt in zip(orders.firsts, encoded.prompts(orders), strict=True):
+        if context := [cut(s, CONTEXT_LIMIT) for s in prompt[-_PROMPT_SENTENCES:]]:
+            texts[first] = WindowText((*context, pieces[orders.sentences[first]]))
+    again = deepcopy(outputs)
+    for first, (rows, _) in zip(texts, adapter.read(texts.values()), strict=True):
+        again.add_window(adapter, Plan([], 0, 1), first, rows)
     # A sentence that follows a prompt need not read like the start of a text.
-    return joined._replace(opening=outputs.opening.clip(min=0))
+    again.opening = outputs.opening.clip(min=0)
+    return again
