@@ -8,7 +8,7 @@ from hypothesis import given, strategies
 from spacy_coherence import indices
 from spacy_coherence.arrays.sentences import Sentences
 from spacy_coherence.arrays.texts import sentence_texts
-from spacy_coherence.lang.pasted import mend
+from spacy_coherence.lang.spelling import mend
 
 from .helpers import STORY, TEXT, scores
 

@@ -15,13 +15,12 @@ from ..documents.document import Document
 from ..documents.prose import Block
 from ..extensions import CONTEXT
 from ..faults import WEAK
-from ..lang.pasted import mend
 from ..layout import read_blocks
 from ..records import INTERNAL, DocumentRecord, Fields, with_columns
 from ..safe_text import one_line
 from ..wording import count, no_score, number
 from .explanations import Explanation, details, explain_all
-from .findings import Finding, find_faults, trimmed
+from .findings import Finding, find_faults, mended, trimmed
 from .notes import Note, find_notes, find_paragraphs
 from .priorities import Priority, rank
 from .scored import ScoredDoc
@@ -221,7 +220,7 @@ def _sentence(record: Explanation, finding: Finding | None) -> Sentence:
         "line": None,
         "column": None,
         "coherence": record.score,
-        "text": mend(record.sentence.text).strip(),
+        "text": mended(record.sentence),
         "weak": record.weak,
         "fault": record.fault,
         "message": finding.message if finding else None,
@@ -241,7 +240,7 @@ def _related(finding: Finding) -> Fields | None:
     if finding.related is None:
         return None
     start, end = trimmed(finding.related)
-    text = mend(finding.related.text).strip()
+    text = mended(finding.related)
     return {"index": finding.related_index, "start": start, "end": end, "text": text}
 
 

@@ -15,9 +15,8 @@ from spacy.tokens import Doc, Span, Token
 from ..extensions import NO_VERB, VERB_OFFSET
 from ..faults import KINDS
 from ..lang import description_of
-from ..lang.pasted import mend
 from ..lang.scripts import join_words, split_words
-from ..lang.spelling import plain
+from ..lang.spelling import mend, plain
 from ..models.notes.outline import Outline
 from ..wording import listed
 from .explanations import opening_words
@@ -275,6 +274,11 @@ def trimmed(span: Span) -> tuple[int, int]:
     """Return a span's start and end offsets, without surrounding whitespace."""
     text = span.text
     return span.end_char - len(text.lstrip()), span.start_char + len(text.rstrip())
+
+
+def mended(span: Span) -> str:
+    """Return a span's text as a reader of its language would type it."""
+    return mend(span.text, span.doc.lang_).strip()
 
 
 def quote(text: str, width: int = 50) -> str:

@@ -12,8 +12,7 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..lang import description_of
-from ..lang.pasted import HYPHENS, SOFT_HYPHENS, mend
-from ..lang.spelling import mend_apostrophes
+from ..lang.spelling import HYPHENS, SOFT_HYPHENS, mend, mend_apostrophes
 from .ragged import Ints
 from .words import Words, per_word
 

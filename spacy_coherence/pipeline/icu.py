@@ -16,8 +16,8 @@ from spacy.vocab import Vocab
 from ..arrays.ragged import Ints, shifted
 from ..arrays.sentences import Sentences, Tokens
 from ..lang.lexicon import icu, lexicon_of
-from ..lang.pasted import mend
 from ..lang.scripts import ends_without_stops
+from ..lang.spelling import mend
 from ..lang.stops import Paragraph
 from ..splitting.starts import cut_long, fill_starts, find_bounds
 

@@ -13,7 +13,7 @@ from unicodedata import bidirectional
 from ..analysis.explained import Explained, Sentence
 from ..documents.prose import Block
 from ..lang.markers import ITEM_OPENING
-from ..lang.pasted import mend
+from ..lang.spelling import mend
 from ..records import Fields
 
 # More bars would be too thin to see or to hit.
@@ -113,7 +113,7 @@ def _runs(
     for chars in pairwise(sorted({start, end, *edges})):
         role = "topic" if chars[0] < verb_chars[0] else "comment"
         yield StyledRun(
-            mend(text[slice(*chars)]).replace("\r", " "),
+            mend(text[slice(*chars)], record.page.lang).replace("\r", " "),
             "verb" if chars == verb_chars else role,
             " ".join(map(str, sorted(links.get(chars, ())))),
             any(first <= chars[0] < stop for first, stop in repeated),

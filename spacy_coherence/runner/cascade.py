@@ -69,7 +69,7 @@ class Cascade(Scorer):
         return other
 
     def is_junk(self, model: str | None) -> bool:
-        return model is not None and model != self._pipe.model_name
+        return model is not None and model != self.pipe.model_name
 
     def apply(
         self, describe: Describe[Result], batch: Sequence[Document]

@@ -17,7 +17,6 @@ from ..documents.markup import MarkupReader
 from ..errors import InputError
 from ..faults import LABELS
 from ..lang.identifying import ANY, AUTO, check_lang, identify
-from ..models.interface import Traits, settings_of, traits_of
 from ..models.notes.judging import uses_context
 from ..pipeline.coherence import Coherence
 from ..records import DocumentRecord, Fields
@@ -125,7 +124,8 @@ class Scorer:
         return other
 
     @property
-    def _pipe(self) -> Coherence:
+    def pipe(self) -> Coherence:
+        """The component that scores. Reading this loads the pipeline."""
         return scoring_pipe(self._ready().nlp)
 
     @property
@@ -133,23 +133,13 @@ class Scorer:
         return self._spec.lang
 
     @property
-    def traits(self) -> Traits:
-        """The traits that the model declares. Reading them loads the pipeline."""
-        return traits_of(self._pipe.model)
-
-    @property
     def uses_context(self) -> bool:
-        return uses_context(self._pipe.model)
+        return uses_context(self.pipe.model)
 
     @property
     def faults(self) -> list[str]:
         """The kinds of fault that the model can name."""
-        return list(filter(None, LABELS)) if self.lang == AUTO else self._pipe.faults
-
-    @property
-    def weak_below(self) -> float | None:
-        """The score below which its model calls a sentence weak, if it has one."""
-        return settings_of(self._pipe.model).thresholds[0]
+        return list(filter(None, LABELS)) if self.lang == AUTO else self.pipe.faults
 
     @property
     def rating_type(self) -> type | None:

@@ -14,6 +14,7 @@ from multiprocessing import parent_process
 from typing import Any, TypeAlias
 
 from ..documents.document import Document
+from ..models.interface import traits_of
 from ..settings import check_int
 from ..threads import share_threads
 from .processing import bounded_batches
@@ -41,7 +42,7 @@ def run(
     # With workers, it does so on one thread, since torch's don't survive a fork.
     with _one_thread() if n_process > 1 else nullcontext():
         # A slow model's batches are small, so that workers share them out.
-        size = 2_000 if scorer.traits.is_slow else 70_000
+        size = 2_000 if traits_of(scorer.pipe.model).is_slow else 70_000
     batches = bounded_batches(documents, max_size=size)
     work = partial(scorer.records, describe, blank)
     done = (

@@ -15,8 +15,8 @@ from ..lang.en.abbreviations import (
     SENTENCE_OPENERS,
 )
 from ..lang.en.word_list import word_classes
-from ..lang.pasted import Repair
 from ..lang.scripts import ADDRESS, match_end
+from ..lang.spelling import Repair
 from .citations import NUMBERS, SIGNS, SUPERSCRIPTS
 
 _TOUCHING_STOP = re.compile(

@@ -16,8 +16,7 @@ from spacy.util import registry
 
 from ..arrays.ragged import Ints
 from ..lang.en.abbreviations import ABBREVIATIONS
-from ..lang.pasted import Repair, find_repairs, repaired
-from ..lang.spelling import straighten_quotes
+from ..lang.spelling import Repair, find_repairs, repaired, straighten_quotes
 from .missing_spaces import find_missing_spaces
 
 _ACCENTS = re.compile(r"[\u0300-\u036f](?<=[^\W\d_].)[\u0300-\u036f]*")

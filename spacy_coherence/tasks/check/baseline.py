@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...errors import InputError
-from ...lang.pasted import mend
+from ...lang.spelling import mend
 from ...output.drafts import Drafts
 from .checking import Checked, Problem, name_within
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ...analysis.findings import Finding, find_faults, trimmed
+from ...analysis.findings import Finding, find_faults, mended, trimmed
 from ...analysis.notes import Note, find_notes
 from ...analysis.priorities import OF_THE_WHOLE
 from ...analysis.scored import ScoredDoc
@@ -20,7 +20,7 @@ from ...documents.document import Document
 from ...errors import InputError
 from ...extensions import warning_name
 from ...faults import KINDS, NOTES
-from ...lang.pasted import mend
+from ...models.interface import settings_of
 from ...records import INTERNAL, DocumentRecord, Record
 from ...runner.pipelines import scoring_pipe
 from ...runner.scorer import Scorer
@@ -121,7 +121,7 @@ def check_documents(
     """
     scorer = scorer or Scorer()
     kinds = set(REPORTED) - {check_choice("ignore", kind, REPORTED) for kind in ignore}
-    if scorer.weak_below is None:
+    if settings_of(scorer.pipe.model).thresholds[0] is None:
         raise InputError(
             "This model has no threshold for a weak sentence, so it would find "
             "nothing. Use the default or `method='contextual'`, or `calibrate` it."
@@ -163,7 +163,7 @@ def _as_problem(said: Note | Finding) -> Problem:
         opening = "" if said.kind in OF_THE_WHOLE else said.span[0].sent.text
         return replace(problem, text=f"{said.kind} {opening}")
     if said.related is not None:
-        problem.related = mend(said.related.text).strip()
+        problem.related = mended(said.related)
         problem.related_start = trimmed(said.related)[0]
     return replace(problem, text=said.sentence.text)
 

@@ -8,7 +8,7 @@ and `flow` joins them past floats. `worker` runs all that within limits.
 import warnings
 from collections.abc import Iterator
 
-from ....lang.pasted import mend
+from ....lang.spelling import mend
 from ...document import Document
 from ...prose import ProseBuilder
 from ...source import Source
