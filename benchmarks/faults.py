@@ -10,13 +10,13 @@ from spacy.language import Language
 from spacy.training import Example
 
 from spacy_coherence import from_sentences, load
-from spacy_coherence.training.fault_scorer import score_faults
 from spacy_coherence.training.passages.damage import swap_connective
 from spacy_coherence.training.passages.drawing import draw_passages
 from spacy_coherence.training.passages.excerpt import Excerpt
 from spacy_coherence.training.passages.library import Library
 from spacy_coherence.training.passages.passage import Passage
 from spacy_coherence.training.passages.reader import read_text
+from spacy_coherence.training.scorers import score_faults
 
 from .common import load_lean, print_table, read_rows, sample
 

@@ -12,13 +12,13 @@ from spacy.training import Example
 
 from spacy_coherence.faults import Fault
 from spacy_coherence.models.contextual.heads import PLANTED
-from spacy_coherence.training.fault_scorer import score_faults
 from spacy_coherence.training.passages import damage, grammar, references
 from spacy_coherence.training.passages.drawing import draw_passages
 from spacy_coherence.training.passages.excerpt import Excerpt
 from spacy_coherence.training.passages.library import Library, SourceText
 from spacy_coherence.training.passages.passage import Line, Passage
 from spacy_coherence.training.passages.reader import create_passages_v1, read_text
+from spacy_coherence.training.scorers import score_faults
 
 from .helpers import OTHER_TEXT, STORY, TEXT, sentence_texts
 

@@ -11,11 +11,11 @@ import srsly
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from spacy_coherence import from_document
 from spacy_coherence.documents.document import Document
 from spacy_coherence.documents.markup import MARKUPS
 from spacy_coherence.training.labels import DOUBTFUL, PLAIN, RULED_OUT
-from spacy_coherence.training.prepare import add_annotations
-from spacy_coherence.training.sources import as_text
+from spacy_coherence.training.sources import TrainingText
 
 Row = dict[str, Any]
 
@@ -82,7 +82,8 @@ def to_docs(nlp: Language, rows: Iterable[Row]) -> Iterator[Doc]:
     for row in rows:
         prose = MARKUPS[row.get("markup", "plain")](row["text"])
         document = Document(row["id"], row["id"], prose, row, context=row.get("prompt"))
-        yield nlp(add_annotations(nlp, as_text(document), nlp.make_doc(prose.text)))
+        text = TrainingText.from_document(document)
+        yield text.label(nlp, from_document(nlp, document))
 
 
 def read_peoples_marks(data: Path, name: str) -> list[Row]:

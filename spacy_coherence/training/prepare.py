@@ -1,44 +1,27 @@
 """Annotate texts once, into the train and dev files that `spacy train` reads."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 from spacy.util import minibatch
 
-from ..documents.document import Content
-from ..documents.prose import Block
 from ..errors import InputError
-from ..inputs import add_context
-from ..layout import store_blocks
 from ..output.drafts import Drafts, Intake
 from ..runner.processing import process
 from ..settings import check_fraction
 from .corpus import is_long_enough
-from .labels import add_labels
+from .sources import TrainingText
 from .splits import deal, group_near_duplicates
 
 # A DocBin is read and written whole, so this bounds memory.
 SHARD_TOKENS = 500_000
 _BATCH_TEXTS = 32
 _NAMES = ("train.spacy", "dev.spacy")
-
-
-@dataclass(frozen=True)
-class TrainingText:
-    source: str
-    """The file and line, for messages."""
-    content: Content
-    cats: Mapping[str, float] = field(default_factory=dict)
-    labels: Mapping[str, Any] | None = None
-    """The text's labels, in the form that `add_labels` takes."""
-    prompt: str | None = None
-    blocks: Sequence[Block] | None = None
 
 
 @dataclass
@@ -65,7 +48,7 @@ def prepare(
     """Write `train.spacy` and `dev.spacy` in `output`; a large one is a folder."""
     if check_fraction("dev_share", dev_share) in (0, 1):
         raise InputError("`dev_share` must lie between 0 and 1: training needs both.")
-    groups = group_near_duplicates((_raw(nlp, text) for text in texts), seed=seed)
+    groups = group_near_duplicates((t.document.text or "" for t in texts), seed=seed)
     summary = Summary(n_near_duplicates=sum(len(g) for g in groups if len(g) > 1))
     packed = _annotate(nlp, [texts[i] for group in groups for i in group], summary)
     usable = (list(filter(None, islice(packed, len(group)))) for group in groups)
@@ -82,39 +65,21 @@ def prepare(
     return summary
 
 
-def _raw(nlp: Language, text: TrainingText) -> str:
-    if isinstance(text.content, bytes):
-        return Doc(nlp.vocab).from_bytes(text.content).text
-    return text.content if isinstance(text.content, str) else " ".join(text.content)
-
-
 def _annotate(
     nlp: Language, texts: Sequence[TrainingText], summary: Summary
 ) -> Iterator[DocBin | None]:
     """Yield a DocBin for each text, or None after noting why in the summary."""
     for batch in minibatch(texts, _BATCH_TEXTS):
-        results = process(nlp, [t.content for t in batch], partial(_pack, nlp, batch))
+        results = process(nlp, [t.document for t in batch], partial(_pack, nlp, batch))
         for text, result in zip(batch, results, strict=True):
             if isinstance(result, Exception):
-                summary.failures.append(f"{text.source}: {result}")
+                summary.failures.append(f"{text.document.source}: {result}")
             summary.n_too_short += result is None
             yield result if isinstance(result, DocBin) else None
 
 
-def add_annotations(nlp: Language, text: TrainingText, doc: Doc) -> Doc:
-    """Store a text's categories, blocks, prompt and labels on its Doc."""
-    doc.cats.update(text.cats)
-    if text.blocks:
-        store_blocks(doc, text.blocks)
-    if text.prompt:
-        add_context(nlp, doc, text.prompt)
-    if text.labels:
-        add_labels(doc, text.labels)
-    return doc
-
-
 def _pack(nlp: Language, batch: list[TrainingText], i: int, doc: Doc) -> DocBin | None:
-    add_annotations(nlp, batch[i], doc)
+    batch[i].label(nlp, doc)
     # Unlike a Doc, a DocBin outlives the memory zone that `process` opens.
     return DocBin(store_user_data=True, docs=[doc]) if is_long_enough(doc) else None
 

@@ -3,15 +3,50 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+from spacy.language import Language
+from spacy.tokens import Doc
 
 from ..documents.document import Document
 from ..documents.prose import Prose
 from ..documents.reading import read
 from ..errors import InputError
+from ..inputs import add_context
 from ..output.drafts import Intake
-from .labels import labels_in_prose
-from .prepare import TrainingText
+from .labels import add_labels, labels_in_prose
+
+
+class TrainingText(NamedTuple):
+    """A Document, and what its row teaches."""
+
+    document: Document
+    cats: dict[str, float]
+    labels: dict[str, Any] | None
+
+    @classmethod
+    def from_document(cls, document: Document) -> "TrainingText":
+        if document.content is None:
+            raise InputError(document.error)
+        fields, prose = document.fields, document.prose
+        cats = fields.get("cats") or {}
+        if not isinstance(cats, dict) or not all(
+            isinstance(value, int | float) for value in cats.values()
+        ):
+            raise InputError('`cats` must hold numbers by name, as in {"coherent": 1}.')
+        # A teacher's `marks` are grades, and `label` alone may mean anything.
+        if prose and isinstance(fields.get("marks"), list):
+            return cls(document, cats, labels_in_prose(fields, prose))
+        return cls(document, cats, None)
+
+    def label(self, nlp: Language, doc: Doc) -> Doc:
+        """Store the categories, prompt and labels on the text's Doc."""
+        doc.cats.update(self.cats)
+        if self.document.context:
+            add_context(nlp, doc, self.document.context)
+        if self.labels:
+            add_labels(doc, self.labels)
+        return doc
 
 
 def read_texts(
@@ -23,7 +58,7 @@ def read_texts(
         if intake and document.error and document.row is None:
             intake.unread = intake.unread or document.source
         try:
-            texts.append(as_text(document))
+            texts.append(TrainingText.from_document(document))
         except InputError as error:
             failures.append(f"{document.source}: {error}")
     return texts, failures
@@ -52,21 +87,3 @@ def _as_sentences(document: Document) -> Document:
     sentences = [parts[1].strip() for parts in lines if len(parts) == 2]
     prose = Prose(" ".join(sentences))
     return replace(document, prose=prose, annotated=sentences, source_map=None)
-
-
-def as_text(document: Document) -> TrainingText:
-    if document.content is None:
-        raise InputError(document.error)
-    cats = document.fields.get("cats") or {}
-    if not isinstance(cats, dict) or not all(
-        isinstance(value, int | float) for value in cats.values()
-    ):
-        raise InputError('`cats` must hold numbers by name, as in {"coherent": 1}.')
-    fields, prose = document.fields, document.prose
-    labels = None
-    # A teacher's `marks` are grades, and `label` alone may mean anything.
-    if prose and isinstance(fields.get("marks"), list):
-        labels = labels_in_prose(fields, prose)
-    blocks = prose.marked_blocks if prose else None
-    source, prompt = document.source, document.context
-    return TrainingText(source, document.content, cats, labels, prompt, blocks)

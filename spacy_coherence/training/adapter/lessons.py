@@ -7,15 +7,14 @@ from typing import NamedTuple
 from ...arrays.sentences import Sentences
 from ...arrays.texts import sentence_texts
 from ...extensions import CONTEXT
-from ...faults import Fault
-from ...lang.scripts import join_words, split_words
+from .. import planting
 from ..labels import Target, read_labels, sentence_targets
-from ..passages.grammar import without_stop
+from ..planting import Edit, without_stop
 
 # How often a text is read without its prompt, in lower case, or without its last stop.
 _NO_PROMPT, _LOWER_CASED, _UNSTOPPED = 0.2, 0.04, 0.06
-# How often a text ends early, and the share of those that end within a sentence.
-_SHORTENED, _CUT_OFF = 0.1, 0.6
+# How often a text ends early, just before a sentence's stop or within the sentence.
+_SHORTENED, _CUT_OFF = 0.045, 0.06
 # How often a good text is shuffled, and the rating that it then gets.
 _SHUFFLED, _SHUFFLE_RATING = 0.08, 1.5
 # How often a sentence is said again word for word, or loops within itself. Few of the
@@ -23,7 +22,7 @@ _SHUFFLED, _SHUFFLE_RATING = 0.08, 1.5
 _COPIED, _LOOPED = 0.04, 0.015
 # How often a text gets a sentence of another, and the share of those that open it.
 _STRAYED, _AT_THE_START = 0.08, 0.35
-_GOOD, _FEW_SENTENCES, _FEW_WORDS = 4, 5, 4
+_GOOD, _FEW_SENTENCES = 4, 5
 
 
 class Lesson(NamedTuple):
@@ -56,66 +55,41 @@ def vary(lesson: Lesson, others: Sequence[Lesson], random: Random) -> Lesson:
     if is_good and random.random() < _SHUFFLED:
         shuffled = random.sample(texts, len(texts))
         return Lesson(shuffled, lesson.prompt, None, _SHUFFLE_RATING)
+    if lesson.targets and (edit := _draw_edit(texts, others, random)):
+        return _apply(edit, lesson, lesson.targets)
     if lesson.targets and random.random() < _SHORTENED:
-        return _end_early(lesson, lesson.targets, random)
-    if lesson.targets and random.random() < _COPIED:
-        return _copy_sentence(lesson, lesson.targets, random)
-    if lesson.targets and others and random.random() < _STRAYED:
-        stray = random.choice(random.choice(others).texts)
-        return _add_stray(lesson, lesson.targets, stray, random)
-    if lesson.targets and random.random() < _LOOPED:
-        return _loop_sentence(lesson, lesson.targets, random)
+        size = random.randint(2, len(texts))
+        if not texts[size - 1].endswith(":"):
+            kept = [*texts[: size - 1], without_stop(texts[size - 1])]
+            return Lesson(kept, lesson.prompt, lesson.targets[:size], None)
     if random.random() < _UNSTOPPED:
         return lesson._replace(texts=[*texts[:-1], without_stop(texts[-1])])
     return lesson
 
 
-def _end_early(lesson: Lesson, targets: list[Target], random: Random) -> Lesson:
-    """End the text within a sentence, which is a cut-off, or just before its stop."""
-    last = random.randrange(1, len(targets))
-    text, target = lesson.texts[last], targets[last]
-    words = split_words(text)
-    if len(words) < _FEW_WORDS or text.endswith(":"):
-        return lesson
+def _draw_edit(
+    texts: list[str], others: Sequence[Lesson], random: Random
+) -> Edit | None:
     if random.random() < _CUT_OFF:
-        text = join_words(words[: random.randint(2, len(words) - 2)])
-        target = Target(Fault.CUT_OFF)
-    texts = [*lesson.texts[:last], without_stop(text)]
-    return Lesson(texts, lesson.prompt, [*targets[:last], target], None)
+        return planting.cut_off(texts, random.randrange(1, len(texts)), random)
+    if random.random() < _COPIED:
+        copy = planting.copy_sentence(texts, random)
+        return copy and copy._replace(stop=len(texts))
+    if others and random.random() < _STRAYED:
+        stray = random.choice(random.choice(others).texts)
+        return planting.add_stray(texts, stray, _AT_THE_START, random)
+    return planting.loop_words(texts, random) if random.random() < _LOOPED else None
 
 
-def _copy_sentence(lesson: Lesson, targets: list[Target], random: Random) -> Lesson:
-    """End the text with a copy of one of its sentences."""
-    source, place = sorted(random.sample(range(len(targets) + 1), 2))
-    if len(split_words(copy := lesson.texts[source])) < 2 * _FEW_WORDS:
-        return lesson
-    texts, target = [*lesson.texts[:place], copy], Target(Fault.REPEAT, related=source)
-    return Lesson(texts, lesson.prompt, [*targets[:place], target], None)
-
-
-def _add_stray(
-    lesson: Lesson, targets: list[Target], stray: str, random: Random
-) -> Lesson:
-    # Of two unrelated sentences, neither is more to blame.
-    if len(targets) < 3 or len(split_words(stray)) < _FEW_WORDS:
-        return lesson
-    place = random.randint(1, len(targets)) * (random.random() > _AT_THE_START)
-    targets = list(targets)
-    for index, target in enumerate(targets):
-        if target.related is not None and target.related >= place:
-            targets[index] = target._replace(related=target.related + 1)
-    targets.insert(place, Target(Fault.STRAY))
-    texts = [*lesson.texts[:place], stray, *lesson.texts[place:]]
-    return Lesson(texts, lesson.prompt, targets, None)
-
-
-def _loop_sentence(lesson: Lesson, targets: list[Target], random: Random) -> Lesson:
-    texts, targets = list(lesson.texts), list(targets)
-    place = random.randrange(len(texts))
-    if len(words := split_words(texts[place])) < _FEW_WORDS:
-        return lesson
-    start = random.randrange(1, len(words) - 1)
-    loop = words[start:-1][: random.randint(1, 5)] * random.randint(4, 12)
-    texts[place] = join_words([*words[:start], *loop, *words[start:]])
-    targets[place] = Target(Fault.REPEAT)
-    return Lesson(texts, lesson.prompt, targets, None)
+def _apply(edit: Edit, lesson: Lesson, targets: list[Target]) -> Lesson:
+    """Put in the edit's sentences and their labels. The text's rating is then lost."""
+    shift = len(edit.new) - (edit.stop - edit.start)
+    later = [
+        target._replace(related=target.related + shift)
+        if target.related is not None and target.related >= edit.stop
+        else target
+        for target in targets[edit.stop :]
+    ]
+    new = [Target(edit.fault, related=edit.source)] * len(edit.new)
+    texts = [*lesson.texts[: edit.start], *edit.new, *lesson.texts[edit.stop :]]
+    return Lesson(texts, lesson.prompt, [*targets[: edit.start], *new, *later], None)

@@ -8,9 +8,9 @@ from typing import Any
 
 from ...faults import Fault
 from ...lang.scripts import split_words
+from ..planting import without_stop
 from . import damage, grammar, references
 from .excerpt import Damage, Excerpt
-from .grammar import without_stop
 from .library import Library, Site
 from .passage import Line, Passage
 

@@ -6,6 +6,7 @@ from random import Random
 from ...faults import Fault
 from ...lang.description import Slips
 from ...lang.scripts import STOPS, is_unspaced, join_words, split_words
+from .. import planting
 from .excerpt import MIN_WORDS, Excerpt, Lines
 from .passage import Line
 
@@ -139,15 +140,7 @@ def _misspell(word: str, random: Random) -> str:
 
 
 def cut_off(excerpt: Excerpt) -> Lines:
-    """Cut the last sentence short, sometimes within a word."""
-    random, words = excerpt.random, split_words(excerpt.sentences[excerpt.stop - 1])
-    if len(words) < MIN_WORDS:
-        return None
-    *kept, last = words[: random.randint(2, len(words) - 1)]
-    if len(last) > 5 and random.random() < 0.2:
-        last = last[: random.randint(2, len(last) - 3)]
-    return excerpt.replace(excerpt.stop - 1, join_words([*kept, last]), Fault.CUT_OFF)
-
-
-def without_stop(text: str) -> str:
-    return text.rstrip(STOPS) or text
+    """Cut the last sentence short."""
+    last = excerpt.stop - 1
+    edit = planting.cut_off(excerpt.sentences, last, excerpt.random)
+    return excerpt.replace(last, edit.new[0], edit.fault) if edit else None

@@ -1,7 +1,8 @@
-"""Score how well a model finds planted or marked faults, in `spacy train`."""
+"""Score a model's dev texts, in `spacy train` and `spacy evaluate`."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import partial
 from statistics import fmean
 from typing import Any
 
@@ -11,12 +12,64 @@ from spacy.training import Example
 from spacy.util import registry
 
 from ..extensions import fault_name
+from ..models.window.windows import read_label
+from ..settings import check_int
+from ..tasks.evaluate.contests import (
+    TIE_TOLERANCE,
+    ScoreOrders,
+    Tally,
+    draw_permutations,
+)
 from .labels import RULED_OUT, read_labels, sentence_targets
 from .passages.passage import Passage
-from .shuffle_scorer import make_shuffle_scorer_v1
 
-# Few, since each is a pass of the encoder over a whole text.
-_N_SHUFFLES = 2
+# The fault scorer uses few shuffles, since each is a pass of a slow encoder.
+_FEW_SHUFFLES = 2
+
+
+@registry.scorers("spacy_coherence.shuffle_scorer.v1")
+def make_shuffle_scorer_v1(n_permutations: int = 20, seed: int = 0) -> Callable:
+    """Report as `<extension>_acc` how often a text outscores its shuffles."""
+    return partial(
+        _score_shuffles,
+        count=check_int("n_permutations", n_permutations, minimum=1),
+        seed=check_int("seed", seed, minimum=0),
+    )
+
+
+def _score_shuffles(
+    examples: Iterable[Example],
+    *,
+    score_orders: ScoreOrders,
+    extension: str,
+    count: int,
+    seed: int,
+) -> dict[str, float | None]:
+    tally = Tally()
+    for index, example in enumerate(examples):
+        doc = example.predicted
+        orders = draw_permutations(doc, "R", count=count, seed=(seed, index))
+        tally.add(score_orders, doc, orders)
+    return {f"{extension}_acc": tally.accuracy}
+
+
+@registry.scorers("spacy_coherence.label_scorer.v1")
+def make_label_scorer_v1() -> Callable:
+    """Report as `<extension>_acc` how often a text labelled 1 outscores one with 0."""
+    return _score_labels
+
+
+def _score_labels(
+    examples: Iterable[Example], *, extension: str, **kwargs: Any
+) -> dict[str, float | None]:
+    low: list[float] = []
+    high: list[float] = []
+    for example in examples:
+        if (score := example.predicted._.get(extension)) is not None:
+            (high if read_label(example.reference) else low).append(score)
+    wins = numpy.sort(low).searchsorted(numpy.array(high) - TIE_TOLERANCE).sum()
+    n_pairs = len(low) * len(high)
+    return {f"{extension}_acc": int(wins) / n_pairs if n_pairs else None}
 
 
 @registry.scorers("spacy_coherence.fault_scorer.v1")
@@ -39,7 +92,7 @@ def score_faults(
         return _score_marks(marked, extension)
     passages = list(filter(None, (Passage.from_doc(e.reference) for e in examples)))
     if len(passages) < len(examples):
-        score_shuffles = make_shuffle_scorer_v1(_N_SHUFFLES)
+        score_shuffles = make_shuffle_scorer_v1(_FEW_SHUFFLES)
         return score_shuffles(examples, extension=extension, **others)
     by_fault: dict[str, PRFScore] = defaultdict(PRFScore)
     sound: dict[int, float | None] = {}
