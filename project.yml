@@ -31,8 +31,6 @@ vars:
   # `pretrained`: the weights' version, and the folder of its teacher's verdicts.
   release: "en-4"
   teacher: "teacher"
-  # Other teachers, each as "--rival FOLDER", for the figures without a rated set.
-  rivals: ""
 
   # `contextual` and `multilingual`: the shipped adapters' versions.
   adapter_release: "en-3"
@@ -217,7 +215,7 @@ commands:
   - name: "pretrained-teacher"
     help: "Have the contextual model judge texts; run again, it goes on where it stopped"
     script:
-      - "python -m scripts.pretrained.teach ${vars.data} work/contextual/corpus/train tests/released/load-4 work/pretrained/taught ${vars.rivals}"
+      - "python -m scripts.pretrained.teach ${vars.data} work/contextual/corpus/train tests/released/load-4 work/pretrained/taught work/contextual/round-3"
     deps:
       - "corpus/labels"
       - "corpus/written"

@@ -1,7 +1,6 @@
 """Have the contextual model judge the texts that the default model learns from."""
 
 from pathlib import Path
-from typing import Annotated
 
 import spacy
 import typer
@@ -21,23 +20,18 @@ _TEXTS_A_FILE = 1000
 _TAGGED = ("short", "brief", "strays", "excerpts", "written_answers", "written_essays")
 
 
-def main(
-    data: Path,
-    corpus: Path,
-    tagger: Path,
-    output: Path,
-    rival: Annotated[list[Path] | None, typer.Option()] = None,
-) -> None:
+def main(data: Path, corpus: Path, tagger: Path, output: Path, rivals: Path) -> None:
     """Write a folder of .spacy files. Run again, it goes on where it stopped.
 
     corpus: The train folder that `contextual-prepare` wrote.
     tagger: A pipeline with a deeper tagger, whose tags the trunk learns too.
-    --rival: A pipeline with the same adapter and another text score. Its verdicts go
-    in a folder of its name, and cost no more reading.
+    rivals: Where `scripts.contextual.export --without` saved any pipelines. They share
+    the adapter, so their verdicts cost no more reading. Each gets its own folder.
     """
     splitter = spacy_coherence.load(exclude=["tagger", "topic_comment", "coherence"])
     teachers = {"teacher": scoring_pipe(spacy_coherence.load(method="contextual"))}
-    teachers |= {path.name: scoring_pipe(spacy.load(path)) for path in rival or ()}
+    for path in sorted(rivals.glob("without-*")):
+        teachers[path.name] = scoring_pipe(spacy.load(path))
     tag = spacy.load(tagger, vocab=splitter.vocab).get_pipe("tagger")
     _share_memory(list(teachers.values()))
     for name, docs in draw_texts(splitter, data, corpus):
