@@ -13,7 +13,7 @@ from spacy_coherence.pipeline.coherence import Coherence
 from spacy_coherence.runner.pipelines import scoring_pipe
 from spacy_coherence.training.teacher import add_teaching
 
-from .texts import draw_texts
+from .texts import RATED_SET_OF, draw_texts
 
 _TEXTS_A_FILE = 1000
 # The treebank is web text, with few sentences as plain as these sources have.
@@ -35,11 +35,14 @@ def main(data: Path, corpus: Path, tagger: Path, output: Path, rivals: Path) -> 
     tag = spacy.load(tagger, vocab=splitter.vocab).get_pipe("tagger")
     _share_memory(list(teachers.values()))
     for name, docs in draw_texts(splitter, data, corpus):
+        # What is to be measured without a rated set sees none of that set's texts.
+        left_out = f"without-{RATED_SET_OF.get(name)}"
+        asked = {key: pipe for key, pipe in teachers.items() if key != left_out}
         for number, part in enumerate(minibatch(docs, _TEXTS_A_FILE)):
             file = Path(name, f"{number}.spacy")
-            if not all((output / folder / file).exists() for folder in teachers):
+            if not all((output / folder / file).exists() for folder in asked):
                 docs_to_teach = list(map(tag, part)) if name in _TAGGED else part
-                for folder, taught in _teach(teachers, docs_to_teach).items():
+                for folder, taught in _teach(asked, docs_to_teach).items():
                     (output / folder / name).mkdir(parents=True, exist_ok=True)
                     taught.to_disk(output / folder / file)
                 print(f"{file}: {sum(map(len, part)):,} tokens", flush=True)

@@ -30,6 +30,8 @@ _LABELLED = (
 _ESSAYS = ("written_essays", "written_learners")
 _SHORT = ("short", "brief")
 _RATED = ("summeval_dev", "hanna_train")
+# The rated set that a source's texts come from.
+RATED_SET_OF = {name: name for name in _RATED} | {"mixed_summaries": "summeval_dev"}
 # The texts that pupils' and chat models' passages are cut from, and what is planted.
 _TYPED = {"written_essays": 2, "written_learners": 2, "answers": 1.5}
 _SLIPS = {"run_on": 25, "add_slips": 40, "split_off_fragment": 6, "shuffle": 8}
