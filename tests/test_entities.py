@@ -11,9 +11,8 @@ from hypothesis import given, strategies
 from spacy.tokens import Doc
 
 from spacy_coherence import from_sentences
-from spacy_coherence.arrays.entities import Entities
 from spacy_coherence.arrays.sentences import Sentences
-from spacy_coherence.models.coreference import Mentions
+from spacy_coherence.models.entities import Entities, Mentions
 from spacy_coherence.models.entity_grid import Grid
 from spacy_coherence.models.hmm.relaxed_grid import Slots
 from spacy_coherence.models.interface import Orders, settings_of

@@ -10,11 +10,11 @@ from thinc.api import Adam
 
 import spacy_coherence
 from spacy_coherence import findings
-from spacy_coherence.arrays.phrases import Phrases
 from spacy_coherence.faults import Fault
 from spacy_coherence.layout import SentenceLayout
 from spacy_coherence.models.interface import Orders, settings_of
 from spacy_coherence.models.judge import Evidence, Judge, feature_columns
+from spacy_coherence.models.repetition import Phrases
 from spacy_coherence.models.word_evidence import in_context, word_evidence
 from spacy_coherence.splitting.prose import read_prose
 from spacy_coherence.training import fit_judge as fitting

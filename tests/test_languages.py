@@ -12,10 +12,10 @@ from thinc.api import Model
 
 import spacy_coherence
 from spacy_coherence import InputError, Scorer
-from spacy_coherence.arrays.phrases import Phrases
 from spacy_coherence.lang.identifying import identify
 from spacy_coherence.lang.scripts import join_words, split_words
 from spacy_coherence.models.interface import Scores, build_method, settings_of
+from spacy_coherence.models.repetition import Phrases
 from spacy_coherence.splitting.prose import read_prose
 
 from .cli_helpers import records, run, write_lines

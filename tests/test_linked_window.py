@@ -10,14 +10,13 @@ from thinc.api import SGD, Adam, fix_random_seed, set_dropout_rate
 
 import spacy_coherence
 from spacy_coherence import from_sentences
-from spacy_coherence.arrays.phrases import Phrases
 from spacy_coherence.arrays.sentences import Sentences
 from spacy_coherence.arrays.words import Feature
 from spacy_coherence.models.interface import Orders
 from spacy_coherence.models.lexicon import Lexicon
 from spacy_coherence.models.linked import build_linked_window_v1, encoder, links, trunk
 from spacy_coherence.models.linked.scorer import Output
-from spacy_coherence.models.repetition import repeated_shares
+from spacy_coherence.models.repetition import Phrases, repeated_shares
 from spacy_coherence.training.linked.orders import draw_orders
 from spacy_coherence.training.linked.subjects import RankedText, fit_subjects
 from spacy_coherence.training.linked.targets import read_targets

@@ -7,7 +7,7 @@ from spacy.vocab import Vocab
 
 from spacy_coherence.arrays.sentences import Sentences
 from spacy_coherence.models.interface import Orders
-from spacy_coherence.models.window.windows import (
+from spacy_coherence.models.window.model import (
     END,
     NEGATIVES,
     START,

@@ -6,7 +6,7 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from spacy_coherence.arrays.sentences import Sentences
-from spacy_coherence.models.window.trees import binarize
+from spacy_coherence.models.window.encoders import binarize
 
 from .window_helpers import bracket, parsed, window_pipeline
 

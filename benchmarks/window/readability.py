@@ -10,7 +10,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_coherence.arrays.sentences import Sentences
-from spacy_coherence.models.window.windows import LABEL
+from spacy_coherence.models.window.model import LABEL
 
 from .. import runs
 from ..common import print_table, read_rows

@@ -9,13 +9,12 @@ from typing import NamedTuple, TypeAlias
 
 from spacy.tokens import Token
 
-from ..arrays.phrases import Phrases
 from ..arrays.sentences import Sentences
 from ..arrays.terms import find_terms
 from ..arrays.words import Feature
 from ..lang.scripts import is_unspaced, join_words, split_words
 from ..models.interface import Orders
-from ..models.repetition import closest_earlier
+from ..models.repetition import Phrases, closest_earlier
 
 # A near-repeat has this share of its phrases from one earlier sentence.
 _REPEAT_SHARE = 0.6

@@ -1,4 +1,4 @@
-"""Look up, compare and shorten word vectors. One of zeros has only cosines of 0."""
+"""Look up, compare and shorten word vectors."""
 
 import numpy
 from spacy.vectors import Vectors
@@ -23,7 +23,10 @@ def to_unit_length(vectors: Floats) -> Floats:
 
 
 def cosines(rows: Floats, others: Floats) -> Floats:
-    """Compute each row's cosine with the same row of `others`, or with one vector."""
+    """Compute each row's cosine with the same row of `others`, or with one vector.
+
+    A vector of zeros has a cosine of 0 with any other.
+    """
     return (to_unit_length(rows) * to_unit_length(others)).sum(axis=-1)
 
 

@@ -9,7 +9,6 @@ from spacy.util import registry
 from thinc.api import Model, to_numpy
 
 from ..arrays.bags import Bags
-from ..arrays.entities import OTHER, SUBJECT, Entities
 from ..arrays.ragged import Floats, Ints, run_positions
 from ..arrays.sentences import Sentences
 from ..arrays.terms import find_terms
@@ -18,6 +17,7 @@ from ..errors import InputError
 from ..pretrained import RELATION_WEIGHTS
 from ..settings import check_bool
 from .baseline import weighted_layer
+from .entities import OTHER, SUBJECT, Entities
 from .entity_grid import Grid, GridMaker, Ranker
 from .interface import CoherenceModel, Orders, Traits, settings_of
 from .needs import Needs

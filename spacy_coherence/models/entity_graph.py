@@ -5,10 +5,10 @@ from functools import partial
 import numpy
 from spacy.util import registry
 
-from ..arrays.entities import Entities
 from ..arrays.ragged import Floats, Ints, run_sums
 from ..settings import check_bool, check_choice, check_int
 from .baseline import once_per_pair, plain_layer
+from .entities import Entities
 from .interface import CoherenceModel, Orders, Scores, Traits, build_method
 from .needs import Needs
 

@@ -10,12 +10,11 @@ from scipy.sparse import coo_array
 from spacy.util import registry
 from thinc.api import Model, to_numpy
 
-from ..arrays.entities import SUBJECT, Entities
 from ..arrays.ragged import Ints, ranges, run_ids, run_positions, run_starts
 from ..arrays.sentences import Sentences
 from ..settings import check_bool, check_choice, check_int
 from . import baseline
-from .coreference import Mentions
+from .entities import SUBJECT, Entities, Mentions
 from .interface import CoherenceModel, Orders, Scores, Traits, build_method
 from .layers import logistic_curve
 from .needs import Needs

@@ -5,15 +5,19 @@ It is counted, not learned: shuffle tests reward repetition, and readers punish 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy
 
-from ..arrays.phrases import Phrases
-from ..arrays.ragged import Floats, Ints, run_counts, run_ids, run_sums
+from ..arrays.bags import Bags
+from ..arrays.ragged import Floats, Ints, run_counts, run_ids, run_starts, run_sums
+from ..arrays.sentences import Sentences
+from ..arrays.words import ODD_MULTIPLIER, Feature
 from .interface import Orders
 from .saved import Saved
 
+# Among the sentences that have a phrase, each is compared with this many on either
+# side, which keeps the work linear when thousands have it.
+_N_COMPARED = 4
 # Added to each sentence's length, since short ones share a phrase or two by chance.
 _SMOOTHING_WORDS = 3
 # A sentence with a smaller share of repeated phrases loses nothing for them.
@@ -22,6 +26,46 @@ _WORTH_BLAME = 0.3
 REPEAT = 0.4
 # A text of this many words gets half the penalty for repetition, and a long one all.
 _FEW_WORDS = 25
+
+
+@dataclass(frozen=True)
+class Phrases:
+    """Each sentence's bag of phrases: two neighbouring stems, or a lone word's."""
+
+    bags: Bags
+    n_words: Ints
+    n_repeated: Ints
+    """How many times each sentence says a phrase again."""
+    fingerprints: Ints
+    """A hash of each sentence that does not depend on where it stands."""
+
+    @classmethod
+    def collect(cls, sentences: Sentences) -> "Phrases":
+        stems = sentences.words.feature(Feature.STEM)[sentences.is_word]
+        n_words = run_counts(sentences.is_word, sentences.lengths)
+        firsts = run_starts(n_words)
+        previous = numpy.roll(stems, 1)
+        previous[firsts] = 0
+        hashes = numpy.delete(previous * ODD_MULTIPLIER + stems, firsts[n_words > 1])
+        lengths = (n_words - 1).clip(min=1)
+        bags, _ = Bags.from_keys(run_ids(lengths), hashes, len(sentences))
+        fingerprints = numpy.add.reduceat(hashes * hashes, run_starts(lengths))
+        return cls(bags, n_words, lengths - bags.sizes, fingerprints)
+
+    def overlaps(self, sentences: Ints, lengths: Ints) -> tuple[Ints, Ints, Ints]:
+        """Find the pairs of places in a run that share phrases, and how many."""
+        runs = run_ids(lengths)
+        # Sorted by content, so that which sentences are compared doesn't depend on
+        # their order in the text.
+        by_content = numpy.lexsort((self.fingerprints[sentences], runs))
+        places, _, keys = self.bags.postings(sentences[by_content], runs)
+        places = by_content[places]
+        votes = []
+        for step in range(1, _N_COMPARED + 1):
+            same = numpy.flatnonzero(keys[step:] == keys[:-step])
+            votes.append(places[same] * len(sentences) + places[same + step])
+        pairs, n_shared = numpy.unique(numpy.concatenate(votes), return_counts=True)
+        return *numpy.divmod(pairs, len(sentences)), n_shared
 
 
 @dataclass(slots=True)
@@ -75,19 +119,14 @@ def said_before(phrases: Phrases, orders: Orders, shares: Floats) -> Floats:
     return is_suspect * found / (phrases.n_words[orders.sentences] + _SMOOTHING_WORDS)
 
 
-class Repetition(NamedTuple):
-    """Two measures of repetition for each order, both 0 or more."""
-
-    sameness: Floats
-    """How much its sentences use the same phrases."""
-    looping: Floats
-    """Above 0 if most sentences repeat another, as in a loop or a filled template."""
-
-
 def measure_repetition(
     phrases: Phrases, orders: Orders, shares: Floats, mix: SamenessMix
-) -> Repetition:
-    """Measure each order's sameness and looping from its `repeated_shares`."""
+) -> tuple[Floats, Floats]:
+    """Measure each order's sameness and looping from its `repeated_shares`.
+
+    Sameness is how much its sentences use the same phrases. Looping is above 0 if most
+    of them repeat another, as in a loop or a filled template.
+    """
     lengths = orders.lengths
     rising = shares[numpy.lexsort((shares, run_ids(lengths)))]
     medians = rising[orders.firsts + (lengths - 1) // 2]
@@ -101,4 +140,4 @@ def measure_repetition(
     mean = run_sums(squares, lengths) / lengths / numpy.log2(lengths)
     n_words = run_sums(phrases.n_words[orders.sentences], lengths)
     gain = mix.repetition_gain * mean * n_words / (n_words + _FEW_WORDS)
-    return Repetition(numpy.log1p(gain), numpy.maximum(medians - _WORTH_BLAME, 0))
+    return numpy.log1p(gain), numpy.maximum(medians - _WORTH_BLAME, 0)

@@ -2,12 +2,11 @@
 
 import numpy
 
-from ..arrays.phrases import Phrases
 from ..arrays.ragged import Floats, Ints, run_counts, run_positions, run_sums
 from ..arrays.sentences import Sentences
 from ..lang.scripts import STOPS, ends_without_stops
 from .interface import Orders
-from .repetition import closest_earlier
+from .repetition import Phrases, closest_earlier
 
 _ENDS = frozenset(f"{STOPS}!?…！？؟\"'”’»」』)]")
 _COMMAS = frozenset(",;，、،")

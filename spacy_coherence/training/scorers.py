@@ -12,7 +12,7 @@ from spacy.training import Example
 from spacy.util import registry
 
 from ..extensions import fault_name
-from ..models.window.windows import read_label
+from ..models.window.model import read_label
 from ..settings import check_int
 from ..tasks.evaluate.contests import (
     TIE_TOLERANCE,

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy
 
-from ...arrays.phrases import Phrases
 from ...arrays.ragged import Floats, run_ids
 from ...arrays.sentences import Sentences
 from ...arrays.texts import sentence_texts
 from ...extensions import CONTEXT
 from ...faults import Fault, columns_of
 from ..interface import Orders
+from ..repetition import Phrases
 from .adapter import Adapter
 from .pieces import Pieces, WindowText
 from .windows import Plan

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy
 
-from ...arrays.phrases import Phrases
 from ...arrays.ragged import Floats, run_sums
 from ...faults import Fault
 from ..calibration import squash
@@ -14,6 +13,7 @@ from ..interface import Orders, Scores
 from ..judge import softmax
 from ..repetition import (
     REPEAT,
+    Phrases,
     SamenessMix,
     measure_repetition,
     repeated_shares,

@@ -8,10 +8,10 @@ import numpy
 from spacy.util import registry
 from thinc.api import Model, to_numpy
 
-from ...arrays.entities import SUBJECT, Entities
 from ...arrays.ragged import Floats, Ints, find, run_ids
 from ...arrays.sentences import Sentences
 from ..baseline import CountingTrainer, trained_by, weighted_layer
+from ..entities import SUBJECT, Entities
 from ..entity_grid import Grid
 from ..interface import CoherenceModel, Orders, Scores, build_method
 from ..needs import Needs

@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy
+from spacy.tokens import Doc
 from spacy.util import registry
 from thinc.api import Model, to_numpy
 
-from ...arrays.ragged import Ints, run_sums
+from ...arrays.ragged import Floats, Ints, run_positions, run_sums
 from ...arrays.sentences import Sentences
 from ...errors import InputError
 from ...lang.spelling import plain
@@ -20,7 +21,11 @@ from ..interface import CoherenceModel, Orders, Scores, build_method
 from ..layers import Array, dense, initialize_layers
 from ..needs import Needs
 from .encoders import Encoder, fit_words, small_uniform, take_rows
-from .windows import LABEL, NEGATIVES, Examples, windows_of
+
+# What a window holds beyond the ends of its text.
+START, END = -2, -1
+
+LABEL = "coherent"
 
 
 @registry.architectures("spacy_coherence.Window.v1")
@@ -83,6 +88,17 @@ def _score(scorer: Model, vectors: Array, orders: Orders) -> Scores:
     return Scores(numpy.exp(mean_log_p), numpy.exp(log_p))
 
 
+def windows_of(orders: Orders, size: int) -> Ints:
+    """Return a row of `size` sentences for each place, centred on it."""
+    offsets = numpy.arange(size) - size // 2
+    places = numpy.arange(len(orders.sentences))[:, None] + offsets
+    positions = run_positions(orders.lengths)[:, None] + offsets
+    windows = orders.sentences.take(places, mode="clip")
+    windows[positions < 0] = START
+    windows[positions >= orders.lengths.repeat(orders.lengths)[:, None]] = END
+    return windows
+
+
 def _init(width: int, model: Model, X: Any = None, Y: Any = None) -> None:
     model.set_param("edges", small_uniform(model.ops, (2, width)))
     initialize_layers(model)
@@ -104,6 +120,53 @@ def _classify(
         return backprop_rows(backprop_hidden(d_sums).reshape(rows.shape))
 
     return logits[:, 0], backprop
+
+
+class Examples(NamedTuple):
+    windows: Ints
+    targets: Floats
+
+
+def other_centres(sentences: Sentences, size: int, *, swap: bool) -> Examples:
+    """Pair each true window with a copy centred on another sentence of its text.
+
+    swap: If the window has that sentence already, put the old centre in its place, or
+        the model would learn that similar neighbours are a sign of damage.
+    """
+    orders = Orders.as_written(sentences)
+    true = windows_of(orders, size)
+    lengths = orders.lengths.repeat(orders.lengths)
+    positions = run_positions(orders.lengths)
+    others = (positions + numpy.random.randint(1, lengths)) % lengths
+    false, centre = true.copy(), [size // 2]
+    false[:, size // 2] += others - positions
+    if swap:
+        numpy.copyto(false, true[:, centre], where=true == false[:, centre])
+    return Examples(numpy.vstack([true, false]), numpy.repeat([1.0, 0.0], len(true)))
+
+
+def labelled_texts(sentences: Sentences, size: int) -> Examples:
+    """Label each window with its text's label."""
+    labels = [read_label(doc) for doc in sentences.docs]
+    orders = Orders.as_written(sentences)
+    targets = numpy.array(labels, dtype=float).repeat(sentences.counts)
+    return Examples(windows_of(orders, size), targets[orders.sentences])
+
+
+def read_label(doc: Doc) -> bool:
+    if (label := doc.cats.get(LABEL)) not in (0, 1):
+        raise InputError(
+            f'doc.cats["{LABEL}"] is {label!r}. To learn from labels, set it on every '
+            "Doc: 1 for the texts that should score high, and 0 for the others."
+        )
+    return bool(label)
+
+
+NEGATIVES: dict[str, Callable[[Sentences, int], Examples]] = {
+    "swapped": partial(other_centres, swap=True),
+    "replaced": partial(other_centres, swap=False),
+    "labelled": labelled_texts,
+}
 
 
 @dataclass(frozen=True)

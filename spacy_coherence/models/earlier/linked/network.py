@@ -7,7 +7,6 @@ import numpy
 from thinc.api import Model
 
 from ....arrays.bags import Bags, Matches
-from ....arrays.phrases import Phrases
 from ....arrays.ragged import Floats, Ints, run_starts, run_sums
 from ....arrays.sentences import Sentences
 from ....arrays.words import Feature
@@ -15,6 +14,7 @@ from ...layers import Array, logistic_curve, no_backprop, sum_rows
 from ...lexicon import Lexicon
 from ...linked.encoder import in_pieces
 from ...linked.tokens import place_ids, rarity_of, without_capitals, word_inputs
+from ...repetition import Phrases
 
 # A token has these roles for when its sentence is the earlier of a pair, and again for
 # the later. Match roles are multiplied with the other sentence's, and single roles are

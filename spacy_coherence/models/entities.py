@@ -1,21 +1,63 @@
-"""Join the mentions of an entity, by given clusters or by a few rules."""
+"""Find each sentence's entities and their roles, by lemma or by coreference."""
 
 import re
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy
 from spacy.parts_of_speech import PROPN
 
-from ..arrays.entities import SUBJECT, Entities, find_roles
+from ..arrays.bags import Bags
 from ..arrays.ragged import Bools, Ints, follow, ranges, run_counts, run_ids, run_starts
 from ..arrays.sentences import Sentences
 from ..arrays.terms import find_terms
-from ..lang.dependencies import NAME_PARTS
+from ..lang.dependencies import NAME_PARTS, OBJECTS, SHARE_A_ROLE, SUBJECTS
 from .interface import Orders
 
+# These are also the roles' weights in the entity graph. An entity takes its highest.
+OTHER, OBJECT, SUBJECT = 1, 2, 3
+
+_ROLES = dict.fromkeys(SUBJECTS, SUBJECT) | dict.fromkeys(OBJECTS, OBJECT)
 _CLUSTER_NAME = re.compile(r"coref_(?:head_)?clusters_([0-9]{1,9})")
 # The kinds of pronoun. Each is also the key of those that find no antecedent.
 _IT, _THEY, _HE_OR_SHE = _KINDS = 1, 2, 3
+
+
+@dataclass(frozen=True)
+class Entities:
+    """The entities of each sentence. Nouns with the same lemma are one entity."""
+
+    bags: Bags
+    roles: Ints
+    """The role of each entry of `bags`: OTHER, OBJECT or SUBJECT."""
+    counts: Ints
+    """How often the sentence mentions it."""
+
+    @classmethod
+    def collect(cls, sentences: Sentences, *, with_roles: bool) -> "Entities":
+        """Collect the entities. Without roles, all are OTHER and no parse is needed."""
+        is_noun, keys = find_terms(sentences, "nouns")
+        roles = _find_roles(sentences)[is_noun] if with_roles else OTHER
+        owners = sentences.sentence_ids[is_noun]
+        return cls.from_mentions(owners, keys, roles, len(sentences))
+
+    @classmethod
+    def from_mentions(
+        cls, sentence_ids: Ints, keys: Ints, roles: Ints | int, n_sentences: int
+    ) -> "Entities":
+        bags, entries = Bags.from_keys(sentence_ids, keys, n_sentences)
+        highest = numpy.full(len(bags), OTHER)
+        numpy.maximum.at(highest, entries, roles)
+        return cls(bags, highest, numpy.bincount(entries, minlength=len(bags)))
+
+
+def _find_roles(sentences: Sentences) -> Ints:
+    """Return each token's grammatical role: OTHER, OBJECT or SUBJECT."""
+    labels, heads = sentences.strings("DEP"), sentences.heads
+    shares_a_role = labels.matches(SHARE_A_ROLE.__contains__)
+    sources = numpy.where(shares_a_role, heads, numpy.arange(len(heads)))
+    roles = labels.map(lambda label: _ROLES.get(label, OTHER))
+    return roles[follow(sources, sentences.lengths.max(initial=0))]
 
 
 class Mentions(NamedTuple):
@@ -31,7 +73,7 @@ class Mentions(NamedTuple):
 
     @classmethod
     def collect(cls, sentences: Sentences) -> "Mentions":
-        roles, morph = find_roles(sentences), sentences.strings("MORPH")
+        roles, morph = _find_roles(sentences), sentences.strings("MORPH")
         is_plural = morph.matches(lambda text: "Number=Plur" in text)
         has_gender = morph.matches(lambda text: bool(re.search("=(Masc|Fem)", text)))
         kinds = numpy.select([is_plural, has_gender], [_THEY, _HE_OR_SHE], _IT)
