@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from .report.pages import render as render
     from .report.pages import render_comparison as render_comparison
     from .runner.cascade import Cascade as Cascade
-    from .runner.loading import load as load
+    from .runner.pipelines import load as load
     from .runner.scorer import Scorer as Scorer
     from .tasks.check.checking import check_documents as check_documents
     from .tasks.compare.comparing import compare as compare
@@ -44,50 +44,41 @@ if TYPE_CHECKING:
 
 # spaCy imports every plugin when it makes any pipeline, so each of these is imported
 # when it is first used.
-_LAZY = {
-    "indices": "analysis.cohesion",
-    "explain": "analysis.explanations",
-    "paragraphs": "analysis.notes",
-    "Finding": "analysis.findings",
-    "findings": "analysis.findings",
-    "Note": "analysis.notes",
-    "main_point": "analysis.notes",
-    "notes": "analysis.notes",
-    "priorities": "analysis.priorities",
-    "Document": "documents.document",
-    "read": "documents.reading",
-    "register_extensions": "extensions",
-    "write": "output.results",
-    "from_document": "inputs",
-    "from_sentences": "inputs",
-    "render_comparison": "report.pages",
-    "Report": "report.pages",
-    "render": "report.pages",
-    "Cascade": "runner.cascade",
-    "load": "runner.loading",
-    "Scorer": "runner.scorer",
-    "check_documents": "tasks.check.checking",
-    "compare": "tasks.compare.comparing",
-    "evaluate": "tasks.evaluate.evaluate",
-    "Plan": "tasks.evaluate.evaluate",
-    "explain_documents": "tasks.describing",
-    "filter_rows": "tasks.filter",
-    "fit": "tasks.fit.fitting",
-    "index_documents": "tasks.describing",
-    "reorder_documents": "tasks.reorder",
-    "score_documents": "tasks.describing",
-    "calibrate": "training.calibrate",
-    "add_labels": "training.labels",
-    "serve": "web.server",
+_EXPORTS = {
+    "analysis.cohesion": ["indices"],
+    "analysis.explanations": ["explain"],
+    "analysis.findings": ["Finding", "findings"],
+    "analysis.notes": ["Note", "main_point", "notes", "paragraphs"],
+    "analysis.priorities": ["priorities"],
+    "documents.document": ["Document"],
+    "documents.reading": ["read"],
+    "extensions": ["register_extensions"],
+    "inputs": ["from_document", "from_sentences"],
+    "output.results": ["write"],
+    "report.pages": ["Report", "render", "render_comparison"],
+    "runner.cascade": ["Cascade"],
+    "runner.pipelines": ["load"],
+    "runner.scorer": ["Scorer"],
+    "tasks.check.checking": ["check_documents"],
+    "tasks.compare.comparing": ["compare"],
+    "tasks.describing": ["explain_documents", "index_documents", "score_documents"],
+    "tasks.evaluate.evaluate": ["Plan", "evaluate"],
+    "tasks.filter": ["filter_rows"],
+    "tasks.fit.fitting": ["fit"],
+    "tasks.reorder": ["reorder_documents"],
+    "training.calibrate": ["calibrate"],
+    "training.labels": ["add_labels"],
+    "web.server": ["serve"],
 }
+_MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
 
-__all__ = ["InputError", "__version__", *_LAZY]
+__all__ = ["InputError", "__version__", *_MODULES]
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _LAZY:
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{_LAZY[name]}", __name__), name)
+    return getattr(import_module(f".{_MODULES[name]}", __name__), name)
 
 
 def __dir__() -> list[str]:

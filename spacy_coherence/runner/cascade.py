@@ -33,6 +33,8 @@ class Cascade(Scorer):
         junk_below: A text that the default model scores lower goes no further.
     """
 
+    _pickled = (*Scorer._pickled, "_junk_below")
+
     def __init__(
         self,
         pipeline: str | PathLike[str] | None = None,
@@ -51,22 +53,10 @@ class Cascade(Scorer):
         super().__init__(
             pipeline, method=method, line_per_sentence=line_per_sentence, markup=markup
         )
-        self._first = Scorer(line_per_sentence=line_per_sentence)
         self._junk_below = check_fraction("junk_below", junk_below)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"cascade": (self._first, self._junk_below)}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        self._first, self._junk_below = state["cascade"]
-
-    def _changed(self, **changes: Any) -> Scorer:
-        if changes.get("for_fitting"):
-            raise InputError("Ratings are fitted to one model. Pass a Scorer.")
-        other: Any = super()._changed(**changes)
-        other._first = self._first._changed(**changes)
-        return other
+    def for_fitting(self) -> Scorer:
+        raise InputError("Ratings are fitted to one model. Pass a Scorer.")
 
     def is_junk(self, model: str | None) -> bool:
         return model is not None and model != self.pipe.model_name
@@ -83,7 +73,8 @@ class Cascade(Scorer):
                 return replace(result, **NO_RATING)
             return result
 
-        results = self._first.apply(describe_junk, batch)
+        first = self._ready(replace(self._spec, pipeline=None, method=None))
+        results = first.apply(describe_junk, batch)
         passed = [batch[i] for i, result in enumerate(results) if result is _PASSED]
         judged = iter(super().apply(describe, passed))
         return [next(judged) if result is _PASSED else result for result in results]

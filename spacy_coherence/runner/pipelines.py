@@ -1,43 +1,153 @@
-"""A pipeline described in plain values, so that any process can load it."""
+"""Load the pipeline that ships with the package or a named one, and find its parts."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
+from typing import Any
 from zlib import crc32
 
-import spacy
+from spacy import util
 from spacy.language import Language
-from thinc.api import ConfigValidationError
+from thinc.api import Config, ConfigValidationError
 
+from ..about import __version__
 from ..errors import InputError
 from ..lang import description_of
-from ..lang.identifying import AUTO
-from ..models.interface import require_trained, traits_of
+from ..lang.identifying import ANY, AUTO, check_lang, warn_of_unmeasured
+from ..lang.scripts import UNSPACED_LANGUAGES
+from ..models.interface import require_trained, require_usable, traits_of
 from ..models.needs import Needs
 from ..pipeline.coherence import Coherence
 from ..pipeline.rating import RatingPipe
-from .loading import load
+from ..pretrained import ENGLISH
 from .methods import parse_method
 
 _TOPIC = "span._.topic"
 
 
+def load(
+    *,
+    method: str | None = None,
+    lang: str = "en",
+    exclude: str | Iterable[str] = (),
+    disable: str | Iterable[str] = (),
+    config: Mapping[str, Any] = util.SimpleFrozenDict(),
+) -> Language:
+    """Make a pipeline that takes raw text to scores.
+
+    Args:
+        method: The model, by its short name. By default "pretrained" for English,
+            which needs no download, and "contextual" for any other language.
+        lang: The texts' language, as a code such as "es".
+        exclude: Components to leave out, as in `spacy.load`.
+        disable: Components to turn off.
+        config: Settings to override.
+
+    Returns:
+        For English: `senter`, `tagger`, `topic_comment` and `coherence`. For other
+        languages: `senter` and `coherence`.
+    """
+    if (lang := check_lang(lang)) == AUTO:
+        raise InputError(
+            "A pipeline has one language. To have it chosen for each text, use "
+            "spacy_coherence.Scorer(lang='auto')."
+        )
+    settings = util.load_config(ENGLISH / "config.cfg")
+    if lang != "en":
+        _change_language(settings, lang)
+    if method is not None or lang != "en":
+        settings["components"]["coherence"]["model"] = dict(parse_method(method, lang))
+    nlp = util.load_model_from_config(
+        settings.merge(util.dot_to_dict(util.dict_to_dot(dict(config)))),
+        meta={"name": "coherence", "version": __version__},
+        exclude=_as_list(exclude),
+        disable=_as_list(disable),
+        auto_fill=True,
+    )
+    for name, pipe in nlp.components:
+        if lang == "en" and name in ("senter", "tagger"):
+            pipe.load_shipped(nlp.meta)  # type: ignore[attr-defined]
+        elif isinstance(pipe, Coherence):
+            if method is not None:
+                require_trained(pipe.model)
+            require_usable(pipe.model)
+    return nlp
+
+
+def _change_language(config: Config, lang: str) -> None:
+    """Turn the English pipeline's config into one for another language."""
+    kind = "Dictionary" if lang in UNSPACED_LANGUAGES else "Plain"
+    config["nlp"]["tokenizer"] = {"@tokenizers": f"spacy_coherence.{kind}Tokenizer.v1"}
+    config["components"] = {
+        "senter": {"factory": "coherence_unicode_senter"},
+        "coherence": {"factory": "coherence"},
+    }
+    config["nlp"].update(lang=lang, pipeline=list(config["components"]))
+    try:
+        util.get_lang_class(lang)
+    except ImportError:
+        warn_of_unmeasured(lang)
+        config["nlp"]["lang"] = ANY
+
+
+def _as_list(names: str | Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def open_pipeline(
+    name: str | None,
+    lang: str | None = None,
+    line_per_sentence: bool = False,
+    exclude: Sequence[str] = (),
+) -> Language:
+    """Load the named pipeline, or the embedded one without `coherence` or `exclude`."""
+    if name is None:
+        nlp = load(lang=lang or "en", exclude=[*exclude, "coherence"])
+    elif (nlp := _load_named(name)).lang != (lang or nlp.lang):
+        raise InputError(
+            f"The pipeline {name!r} is for {nlp.lang!r}. Leave out `lang`."
+        )
+    if line_per_sentence and not nlp.has_pipe("line_senter"):
+        config = {"line_per_sentence": True}
+        nlp.add_pipe("coherence_senter", "line_senter", first=True, config=config)
+    if "token.is_sent_start" not in _assigned(nlp):
+        nlp.add_pipe("sentencizer", first=True)
+    return nlp
+
+
+def _load_named(name: str) -> Language:
+    try:
+        return util.load_model(name)
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(
+            f"Can't load the pipeline {name!r}. Give the folder of a saved pipeline, "
+            f"or install it: python -m spacy download {name}"
+        ) from error
+    except (ValueError, ConfigValidationError) as error:
+        # spaCy's own message says what is damaged or missing.
+        raise InputError(f"Can't load the pipeline {name!r}: {error}") from error
+
+
 @dataclass(frozen=True)
 class PipelineSpec:
+    """A pipeline described in plain values, so that any process can load it."""
+
     pipeline: str | None = None
     """A name or path for `spacy.load`; None for the embedded pipeline."""
     method: str | None = None
     """A name for `parse_method`. None means the pipeline's model, or the default."""
+    lang: str | None = None
+    """The language code. None means English, or the language of `pipeline`."""
     line_per_sentence: bool = False
     needs_topics: bool = False
     """Whether to run `topic_comment` even if the method can do without."""
     for_fitting: bool = False
     """Whether to keep the model's features, and drop any earlier ratings."""
     remembers: bool = False
-    lang: str | None = None
-    """The language code. None means English, or the language of `pipeline`."""
 
     def __post_init__(self) -> None:
         if self.pipeline is not None and self.lang == AUTO:
@@ -148,39 +258,3 @@ def scoring_pipe(nlp: Language) -> Coherence:
 def rating_pipe(nlp: Language) -> RatingPipe | None:
     """Return the component that `fit` adds, or None if there is none."""
     return next((p for _, p in nlp.pipeline if isinstance(p, RatingPipe)), None)
-
-
-def open_pipeline(
-    name: str | None,
-    lang: str | None = None,
-    line_per_sentence: bool = False,
-    exclude: Sequence[str] = (),
-) -> Language:
-    """Load the named pipeline, or the embedded one without `coherence` or `exclude`."""
-    if name is None:
-        nlp = load(lang=lang or "en", exclude=[*exclude, "coherence"])
-    elif (nlp := _load_named(name)).lang != (lang or nlp.lang):
-        raise InputError(
-            f"The pipeline {name!r} is for {nlp.lang!r}. Leave out `lang`."
-        )
-    if line_per_sentence and not nlp.has_pipe("line_senter"):
-        config = {"line_per_sentence": True}
-        nlp.add_pipe("coherence_senter", "line_senter", first=True, config=config)
-    if "token.is_sent_start" not in _assigned(nlp):
-        nlp.add_pipe("sentencizer", first=True)
-    return nlp
-
-
-def _load_named(name: str) -> Language:
-    try:
-        return spacy.load(name)
-    except InputError:
-        raise
-    except OSError as error:
-        raise InputError(
-            f"Can't load the pipeline {name!r}. Give the folder of a saved pipeline, "
-            f"or install it: python -m spacy download {name}"
-        ) from error
-    except (ValueError, ConfigValidationError) as error:
-        # spaCy's own message says what is damaged or missing.
-        raise InputError(f"Can't load the pipeline {name!r}: {error}") from error

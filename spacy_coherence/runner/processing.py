@@ -1,21 +1,34 @@
-"""Run a pipeline over a batch, keeping plain records and no Docs."""
+"""Run a pipeline over batches of documents, in one process or several."""
 
+import os
+import signal
+import threading
+import warnings
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from functools import cache
-from typing import Any, TypeVar
+from multiprocessing import parent_process
+from typing import Any, TypeAlias, TypeVar
 
 from spacy.language import Language
 from spacy.tokens import Doc
+from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from ..documents.document import Content, Document
 from ..errors import InputError
 from ..inputs import run_pipeline
+from ..threads import share_threads
 
 Result = TypeVar("Result")
+_Work: TypeAlias = Callable[[list[Document]], Iterable[Any]]
 
 # The tokenizer's cache doesn't fill inside a memory zone, so the first words stay.
 _PERMANENT_WORDS = 30_000
+# The function that a worker process applies to each batch.
+_work: _Work
 
 
 def bounded_batches(
@@ -85,7 +98,72 @@ def _one_blas_thread() -> AbstractContextManager:
 
 
 @cache
-def _find_blas() -> Any:
-    from threadpoolctl import ThreadpoolController
-
+def _find_blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
+
+
+def make_records(
+    work: _Work, batches: Iterable[list[Document]], n_process: int
+) -> Iterator[tuple[Document, Any]]:
+    """Yield each document with the record that `work` made for it, in order."""
+    done = (
+        ((batch, work(batch)) for batch in batches)
+        if n_process == 1
+        else _in_workers(work, batches, n_process)
+    )
+    for batch, records in done:
+        for document, record in zip(batch, records, strict=True):
+            # Copy to the record what the output needs to know of its document.
+            record.is_blank = document.text is not None and not document.text.strip()
+            # A pipe is empty when the command before it has failed.
+            is_empty_pipe = record.is_blank and document.path == "stdin"
+            has_failed = document.error is not None or is_empty_pipe
+            record.is_unread = document.row is None and has_failed
+            record.columns, record.styles = document.fields, document.styles
+            record.source, record.writer = document.source, document.writer
+            yield document, record
+
+
+def _in_workers(
+    work: _Work, batches: Iterable[list[Document]], n_process: int
+) -> Iterator[tuple[list[Document], list[Any]]]:
+    pool = ProcessPoolExecutor(
+        n_process, initializer=_start_worker, initargs=(work, n_process)
+    )
+    # Only a few batches are in flight; `pool.map` would read all the input first.
+    pending: deque[tuple[list[Document], Future]] = deque()
+    try:
+        for batch in batches:
+            # A worker has no use for the row or the file, which are as large again.
+            light = [replace(document, row=None, source_map=None) for document in batch]
+            pending.append((batch, pool.submit(_work_in_worker, light)))
+            if len(pending) > 2 * n_process:
+                batch, future = pending.popleft()
+                yield batch, future.result()
+        for batch, future in pending:
+            yield batch, future.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(work: _Work, n_process: int) -> None:
+    global _work
+    _work = work
+    # The parent hears Ctrl-C too, and it has given the pipeline's warnings already.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    warnings.simplefilter("ignore")
+    threadpool_limits(1)
+    share_threads(n_process)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    """Exit when the parent dies, as a killed parent can't stop its workers."""
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _work_in_worker(batch: list[Document]) -> list[Any]:
+    return list(_work(batch))

@@ -2,14 +2,16 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from copy import copy
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from os import PathLike, fspath
 from typing import Any, TypeAlias, TypeVar
 
 from spacy.language import Language
 from spacy.tokens import Doc
+from threadpoolctl import threadpool_limits
 
 from ..about import __version__
 from ..documents.document import Document, with_contexts
@@ -17,11 +19,13 @@ from ..documents.markup import MarkupReader
 from ..errors import InputError
 from ..faults import LABELS
 from ..lang.identifying import ANY, AUTO, check_lang, identify
+from ..models.interface import traits_of
 from ..models.notes.judging import uses_context
 from ..pipeline.coherence import Coherence
 from ..records import DocumentRecord, Fields
+from ..settings import check_int
 from .pipelines import PipelineSpec, lacks_topics, rating_pipe, scoring_pipe
-from .processing import Result, bounded_batches, process
+from .processing import Result, bounded_batches, make_records, process
 from .scores import Score, arrow_schema, blank_score, column_fields, describe_score
 
 R = TypeVar("R", bound=DocumentRecord)
@@ -34,7 +38,18 @@ class _Loaded:
 
     def __init__(self, spec: PipelineSpec, fingerprint: str) -> None:
         self.nlp, self.lock = spec.load(), threading.RLock()
-        self.fingerprint = fingerprint
+        self.lang, self.fingerprint = spec.lang, fingerprint
+
+    def apply(
+        self, describe: Describe[Result], batch: Sequence[Document]
+    ) -> list[Result | Exception]:
+        with self.lock:
+            nlp = self.nlp
+            results = process(nlp, batch, lambda i, doc: describe(nlp, doc, batch[i]))
+        for result in results:
+            if self.lang and isinstance(result, DocumentRecord):
+                result.lang = None if self.lang == ANY else self.lang
+        return results
 
 
 # Equal Scorers share a pipeline, as a cluster's worker unpickles one for each task.
@@ -55,6 +70,8 @@ class Scorer:
         markup: What the strings hold: "plain", "markdown" or "html".
     """
 
+    _pickled: tuple[str, ...] = ("_spec", "_markup")
+
     def __init__(
         self,
         pipeline: str | PathLike[str] | None = None,
@@ -72,13 +89,13 @@ class Scorer:
             )
         name = None if pipeline is None else fspath(pipeline)
         lang = None if lang is None else check_lang(lang)
-        spec = PipelineSpec(name, method, line_per_sentence, with_topics, lang=lang)
-        self._start(spec, markup)
+        self._spec = PipelineSpec(name, method, lang, line_per_sentence, with_topics)
+        self._markup = markup
+        self._start()
 
-    def _start(self, spec: PipelineSpec, markup: str | None) -> None:
-        self._spec, self._read_markup = spec, MarkupReader(markup)
-        self._loaded: _Loaded | None = None
-        self._by_lang: dict[str, Scorer] = {}
+    def _start(self) -> None:
+        self._read_markup = MarkupReader(self._markup)
+        self._loaded: dict[PipelineSpec, _Loaded] = {}
         self._loading, self._owns_nlp = threading.Lock(), False
 
     def __repr__(self) -> str:
@@ -86,11 +103,12 @@ class Scorer:
 
     def __getstate__(self) -> dict[str, Any]:
         # `datasets` keys its cache by the pickle, so include all that affects a score.
-        key = __version__, (self._loaded or self._spec).fingerprint
-        return {"spec": self._spec, "markup": self._read_markup.name, "key": key}
+        key = __version__, self._loaded.get(self._spec, self._spec).fingerprint
+        return {name: getattr(self, name) for name in self._pickled} | {"_key": key}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._start(state["spec"], state["markup"])
+        vars(self).update(state)
+        self._start()
 
     def load(self) -> Language:
         """Return this Scorer's own pipeline. Changing it affects no other Scorer."""
@@ -98,24 +116,21 @@ class Scorer:
             raise InputError("This needs one pipeline, so name one language in `lang`.")
         with self._loading:
             if not self._owns_nlp:
-                self._loaded = _Loaded(self._spec, self._spec.fingerprint)
+                self._loaded[self._spec] = _Loaded(self._spec, self._spec.fingerprint)
                 self._owns_nlp = True
         return self._ready().nlp
 
-    def _ready(self) -> _Loaded:
-        if self.lang == AUTO:
-            return self._for_language(ANY)._ready()
+    def _ready(self, spec: PipelineSpec | None = None) -> _Loaded:
+        """Load a pipeline if it is not yet loaded. By default it is the main one."""
+        spec = spec or (self._for_language(ANY) if self.lang == AUTO else self._spec)
         with self._loading:
-            if self._loaded is None:
-                self._loaded = _load_shared(self._spec, self._spec.fingerprint)
-            return self._loaded
+            if spec not in self._loaded:
+                self._loaded[spec] = _load_shared(spec, spec.fingerprint)
+            return self._loaded[spec]
 
-    def _for_language(self, lang: str) -> "Scorer":
-        if lang not in self._by_lang:
-            # One model for all languages, English too, so that their scores compare.
-            method = self._spec.method or "contextual"
-            self._by_lang[lang] = self._changed(lang=lang, method=method)
-        return self._by_lang[lang]
+    def _for_language(self, lang: str) -> PipelineSpec:
+        # One model for all languages, English too, so that their scores compare.
+        return replace(self._spec, lang=lang, method=self._spec.method or "contextual")
 
     def _changed(self, **changes: Any) -> "Scorer":
         # A copy goes by way of `__getstate__`, and so has no pipeline yet.
@@ -224,7 +239,7 @@ class Scorer:
             documents = with_contexts(documents, contexts, self._read_markup)
         for batch in bounded_batches(documents):
             blank = blank_score(self.rating_type is not None)
-            yield from self.records(describe_score, blank, batch)
+            yield from self._records(describe_score, blank, batch)
 
     def documents(self, texts: Iterable[object]) -> Iterator[Document]:
         """Wrap strings as Documents in this Scorer's markup. Documents pass through."""
@@ -249,10 +264,26 @@ class Scorer:
         except InputError as error:
             return Document(index, f"text {index}", error=str(error))
 
-    def records(
+    def run(
+        self, texts: Iterable[object], describe: Describe[R], blank: R, n_process: int
+    ) -> Iterator[tuple[Document, R]]:
+        """Yield each Document with its record. One that fails gets a copy of `blank`.
+
+        describe: Workers may have to unpickle it.
+        """
+        check_int("n_process", n_process, minimum=1)
+        documents = self.documents(texts)
+        # This loads the pipeline, so one that lacks something fails before any output.
+        # With workers, it does so on one thread, since torch's don't survive a fork.
+        with threadpool_limits(1) if n_process > 1 else nullcontext():
+            # A slow model's batches are small, so that workers share them out.
+            size = 2_000 if traits_of(self.pipe.model).is_slow else 70_000
+        batches = bounded_batches(documents, max_size=size)
+        return make_records(partial(self._records, describe, blank), batches, n_process)
+
+    def _records(
         self, describe: Describe[R], blank: R, batch: Sequence[Document]
     ) -> Iterator[R]:
-        """Yield each document's record. One that fails gets a copy of `blank`."""
         for document, found in zip(batch, self.apply(describe, batch), strict=True):
             if isinstance(found, Exception):
                 lang = None if self.lang else blank.lang
@@ -264,23 +295,12 @@ class Scorer:
         self, describe: Describe[Result], batch: Sequence[Document]
     ) -> list[Result | Exception]:
         """Run the pipeline, and return each text's `describe` result or its error."""
-        if self.lang == AUTO:
-            return self._apply_by_language(describe, batch)
-        loaded = self._ready()
-        with loaded.lock:
-            nlp = loaded.nlp
-            results = process(nlp, batch, lambda i, doc: describe(nlp, doc, batch[i]))
-        for result in results:
-            if self.lang and isinstance(result, DocumentRecord):
-                result.lang = None if self.lang == ANY else self.lang
-        return results
-
-    def _apply_by_language(
-        self, describe: Describe[Result], batch: Sequence[Document]
-    ) -> list[Result | Exception]:
+        if self.lang != AUTO:
+            return self._ready().apply(describe, batch)
         langs = [identify(document.text or "") or ANY for document in batch]
         results = {}
         for lang in dict.fromkeys(langs):
             group = [batch[i] for i, found in enumerate(langs) if found == lang]
-            results[lang] = iter(self._for_language(lang).apply(describe, group))
+            pipeline = self._ready(self._for_language(lang))
+            results[lang] = iter(pipeline.apply(describe, group))
         return [next(results[lang]) for lang in langs]

@@ -16,7 +16,6 @@ from ..records import ABSENT, DocumentRecord, Fields, with_columns
 from ..runner.pipelines import scoring_pipe
 from ..runner.scorer import Scorer
 from ..runner.scores import Score, blank_score, describe_score
-from ..runner.workers import run
 from ..safe_text import one_line
 from ..wording import number
 
@@ -47,7 +46,7 @@ def score_documents(
     scorer = scorer or Scorer()
     blank = blank_score(scorer.rating_type is not None)
     blank.text = None if with_text else ABSENT
-    done = run(texts, scorer, partial(_score, with_text), blank, n_process)
+    done = scorer.run(texts, partial(_score, with_text), blank, n_process)
     return (record for _, record in done)
 
 
@@ -73,7 +72,7 @@ def explain_documents(
     """
     scorer = (scorer or Scorer()).with_topics()
     documents = map(_within_limit, scorer.documents(texts))
-    done = run(documents, scorer, _explain, Explained(), n_process)
+    done = scorer.run(documents, _explain, Explained(), n_process)
     return (record.locate(document) for document, record in done)
 
 
@@ -127,7 +126,7 @@ def index_documents(
         `values`.
     """
     scorer = (scorer or Scorer()).with_topics()
-    return (record for _, record in run(texts, scorer, _index, Indices(), n_process))
+    return (record for _, record in scorer.run(texts, _index, Indices(), n_process))
 
 
 def _index(nlp: Language, doc: Doc, document: Document) -> Indices:

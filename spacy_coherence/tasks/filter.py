@@ -27,7 +27,6 @@ from ..output.row_files import check_row_file, open_row_files
 from ..runner.pipelines import scoring_pipe
 from ..runner.scorer import Scorer
 from ..runner.scores import Score
-from ..runner.workers import run
 from ..settings import check_fraction
 
 LOW, ERROR = "low_coherence", "error"
@@ -106,7 +105,7 @@ def filter_rows(
     check_outputs(inputs, outputs, replace_results=False)
     documents = partial(read, inputs, skip=outputs, **options)
     scorer = scorer or Scorer()
-    rows, scored = tee(run(documents(), scorer, _score_only, Score(), n_process))
+    rows, scored = tee(scorer.run(documents(), _score_only, Score(), n_process))
     judged: Iterator[Judged] = (
         (document, score.coherence, _judge(score, scorer, min_score, keep_short))
         for score, (document, _) in zip(watch(s for _, s in scored), rows, strict=True)

@@ -15,7 +15,6 @@ from ..extensions import warning_name
 from ..records import DocumentRecord
 from ..runner.pipelines import scoring_pipe
 from ..runner.scorer import Scorer
-from ..runner.workers import run
 from ..safe_text import one_line
 from ..splitting.prose import read_prose
 from ..wording import count, excerpt, no_score, number
@@ -71,7 +70,7 @@ def reorder_documents(
         A record for each text, with the fields of the `reorder` command.
     """
     describe = partial(_reorder, across_paragraphs)
-    done = run(texts, scorer or Scorer(), describe, Reordered(), n_process)
+    done = (scorer or Scorer()).run(texts, describe, Reordered(), n_process)
     return (record for _, record in done)
 
 

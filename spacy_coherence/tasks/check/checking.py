@@ -24,7 +24,6 @@ from ...models.interface import settings_of
 from ...records import INTERNAL, DocumentRecord, Record
 from ...runner.pipelines import scoring_pipe
 from ...runner.scorer import Scorer
-from ...runner.workers import run
 from ...safe_text import one_line
 from ...settings import check_choice
 from .silencing import silenced, warn_of_unknown_comments, with_comments
@@ -128,7 +127,7 @@ def check_documents(
         )
     commented = map(with_comments, scorer.documents(texts))
     documents = map(warn_of_unknown_comments, commented)
-    done = run(documents, scorer, partial(_check, unsure, kinds), Checked(), n_process)
+    done = scorer.run(documents, partial(_check, unsure, kinds), Checked(), n_process)
     return (_place(document, record) for document, record in done)
 
 

@@ -22,7 +22,6 @@ from ...faults import NOTES, WEAK
 from ...records import INTERNAL, DocumentRecord, Fields, Record
 from ...runner.pipelines import scoring_pipe
 from ...runner.scorer import Scorer
-from ...runner.workers import run
 from ...wording import count, interval, number, percent
 from ..evaluate.ratings import count_words
 from .differences import Difference, Estimate, verdict_in_words
@@ -132,7 +131,7 @@ def compare(
     scorer = scorer or Scorer()
     documents = require_columns(scorer.documents(documents), system=system, group=group)
     describe = partial(_describe, system)
-    rows, done = tee(run(documents, scorer, describe, Output(), n_process))
+    rows, done = tee(scorer.run(documents, describe, Output(), n_process))
     totals: dict[str, Counter[Any]] = defaultdict(Counter)
     models: set[str | None] = set()
     spellings: dict[str, str] = {}

@@ -24,7 +24,6 @@ from ...records import INTERNAL, DocumentRecord
 from ...runner.pipelines import scoring_pipe
 from ...runner.processing import bounded_batches
 from ...runner.scorer import Scorer
-from ...runner.workers import run
 from ...settings import check_int
 from .contests import (
     INTRUDER,
@@ -141,7 +140,7 @@ def evaluate(
         documents = _with_donors(documents, plan)
     if plan.links or plan.grid:
         scorer = scorer.with_topics()
-    done = run(documents, scorer, partial(measure, plan), Measured(), n_process)
+    done = scorer.run(documents, partial(measure, plan), Measured(), n_process)
     records = []
     links, grid = numpy.zeros(len(LINKS), int), numpy.zeros((3, len(GRID)), int)
     for record in watch(record for _, record in done):

@@ -28,7 +28,6 @@ from ...output.drafts import Drafts
 from ...records import INTERNAL, DocumentRecord
 from ...runner.pipelines import scoring_pipe
 from ...runner.scorer import Scorer
-from ...runner.workers import run
 from ...settings import check_fraction, check_int
 from .bounds import find_bounds, profile_shuffled
 from .report import FitReport
@@ -188,7 +187,7 @@ def _read(
     better = list(compress(documents, sheet.ratings >= numpy.nanmedian(sheet.ratings)))
     step = -(-len(better) // _N_SHUFFLED)
     task = partial(_describe, {document.source for document in better[::step]})
-    done = run(compress(documents, is_read), scorer, task, Predicted(), n_process)
+    done = scorer.run(compress(documents, is_read), task, Predicted(), n_process)
     read = iter(list(watch(record for _, record in done)))
     return [
         next(read)
