@@ -1,12 +1,13 @@
 """Plant a plain fault in a whole text, and keep its layout."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
 from spacy.language import Language
 
+from spacy_coherence.faults import Fault
 from spacy_coherence.lang.scripts import split_words
 from spacy_coherence.training import planting
 from spacy_coherence.training.planting import Edit
@@ -17,6 +18,8 @@ from .rows import Row, read_labelled
 _SHORTENED = 0.35
 # The share of strays that open their text.
 _AT_THE_START = 0.12
+# The share of brief texts that become a salad of unrelated sentences.
+_SALADS = 0.2
 _MIN_WORDS = 6
 _SOUND_KINDS = "answers written_answers written_essays docs prose short".split()
 _FAULT_WEIGHTS = {"stray": 15, "copy": 3, "loop": 0.5, "cut_off": 2}
@@ -55,11 +58,12 @@ class SoundText(NamedTuple):
 
 
 def read_kind(nlp: Language, data: Path, parts: Sequence[str], kind: str) -> list[Row]:
-    """Read the labelled rows of one kind or, for "planted", sound ones with faults."""
-    if kind != "planted":
+    """Read the labelled rows of one kind, or make those of a kind in `_MADE_KINDS`."""
+    if kind not in _MADE_KINDS:
         return [row for part in parts for row in read_labelled(data, part)[kind]]
-    rows = (row for name in _SOUND_KINDS for row in read_kind(nlp, data, parts, name))
-    return list(plant_faults(nlp, [row for row in rows if not row["marks"]]))
+    make, sources = _MADE_KINDS[kind]
+    rows = (row for name in sources for row in read_kind(nlp, data, parts, name))
+    return list(make(nlp, [row for row in rows if not row["marks"]]))
 
 
 def plant_faults(nlp: Language, rows: Sequence[Row], seed: int = 0) -> Iterator[Row]:
@@ -78,12 +82,28 @@ def plant_faults(nlp: Language, rows: Sequence[Row], seed: int = 0) -> Iterator[
             yield text.apply(edit)
 
 
-def _find_sentences(nlp: Language, rows: Sequence[Row]) -> Iterator[SoundText]:
+def plant_strays(nlp: Language, rows: Sequence[Row]) -> Iterator[Row]:
+    """Give each brief text a stray, or go on from its first sentence with only those."""
+    random, texts = Random(0), list(_find_sentences(nlp, rows, min_words=1))
+    for text in texts:
+        strays = [random.choice(donor.sentences) for donor in random.sample(texts, 5)]
+        if random.random() < _SALADS:
+            opening = SoundText(text.with_text(text.sentences[0], []), text.spans[:1])
+            yield opening.apply(Edit(1, 1, strays[random.randint(0, 2) :], Fault.STRAY))
+        elif edit := planting.add_stray(
+            text.sentences, strays[0], _AT_THE_START, random
+        ):
+            yield text.apply(edit)
+
+
+def _find_sentences(
+    nlp: Language, rows: Sequence[Row], min_words: int = _MIN_WORDS
+) -> Iterator[SoundText]:
     for row, doc in zip(rows, nlp.pipe(row["text"] for row in rows), strict=True):
         spans = [
             (sent.start_char, sent.start_char + len(sent.text.rstrip()))
             for sent in doc.sents
-            if len(split_words(sent.text)) >= _MIN_WORDS
+            if len(split_words(sent.text)) >= min_words
             and "\n" not in sent.text.strip()
         ]
         yield SoundText(row, spans)
@@ -98,3 +118,10 @@ def _draw_edit(sentences: list[str], stray: str, random: Random) -> Edit | None:
         case "loop":
             return planting.loop_ending(sentences, random)
     return planting.cut_off(sentences, random.randrange(1, len(sentences)), random)
+
+
+# How each kind is made, and from the sound texts of which labelled kinds.
+_MADE_KINDS: dict[str, tuple[Callable, Sequence[str]]] = {
+    "planted": (plant_faults, _SOUND_KINDS),
+    "brief_strays": (plant_strays, ["brief"]),
+}

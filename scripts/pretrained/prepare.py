@@ -22,6 +22,7 @@ from spacy_coherence.training.passages.drawing import draw_passages
 from ..contextual.common import read_library
 from ..marks.rows import read_labelled, to_docs
 from ..treebank import gold_doc, read_treebank
+from .texts import is_for_subjects
 
 MODEL = {
     "@architectures": "spacy_coherence.LinkedWindow.v1",
@@ -37,8 +38,8 @@ _DAMAGES |= {"add_slips": 25, "cut_off": 25, "repeat_sentence": 30, "shuffle": 1
 _DAMAGES |= dict.fromkeys(["pick_sentences", "skip_sentences", "swap_name"], 0)
 _DAMAGES |= dict.fromkeys(["move_sentence", "move_paragraph", "add_close_stray"], 0)
 # The labelled texts are few, and most like users', so subjects are fitted to more.
-_TYPED = "answers written_answers written_essays written_learners short".split()
-_TYPED_TIMES = 4
+_TYPED = ("answers", "written_answers", "written_essays", "written_learners")
+_TYPED_TIMES, _BRIEF_TIMES = 4, 16
 
 
 def main(data: Path, prose: Path, output: Path, seed: int = 0) -> None:
@@ -75,6 +76,8 @@ def _texts(nlp: Language, data: Path, prose: Path) -> Iterator[Doc]:
         yield from DocBin().from_disk(file).get_docs(nlp.vocab)
     for kind in _TYPED:
         yield from list(to_docs(nlp, read_labelled(data, "train")[kind])) * _TYPED_TIMES
+    brief = filter(is_for_subjects, read_labelled(data, "train")["brief"])
+    yield from list(to_docs(nlp, brief)) * _BRIEF_TIMES
 
 
 if __name__ == "__main__":

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 from random import Random
+from zlib import crc32
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -51,14 +52,28 @@ def draw_texts(
     typed = Library(list(_weighted_texts(nlp, data)), "en")
     yield "typed_passages", _as_docs(nlp, draw_passages(typed, 1, _SLIPS), 7000)
     yield "hurried_essays", _as_docs(nlp, _hurried(nlp, data), 2000)
-    yield "strays", _as_docs(nlp, _plain_strays(nlp, data), 9000)
+    yield "strays", _as_docs(nlp, _plain_strays(nlp, data), 12000)
     library = read_library(corpus)
     yield "excerpts", _as_docs(nlp, _excerpts(library), 2000)
     yield "passages", _as_docs(nlp, draw_passages(library, 2), 6000)
 
 
+def is_for_subjects(row: Row) -> bool:
+    """Check whether a brief text is for the subject vectors, and not the network.
+
+    The vectors learn such a text by heart. If the network saw it too, it would expect
+    the sentences of every sound text to be that close.
+    """
+    is_brief = row.get("source", "").startswith("written/brief")
+    return is_brief and not row["marks"] and crc32(row["group"].encode()) % 2 == 1
+
+
+def _rows(data: Path, kind: str) -> Iterator[Row]:
+    return filterfalse(is_for_subjects, read_labelled(data, "train")[kind])
+
+
 def _labelled(nlp: Language, data: Path, kind: str) -> Iterator[Doc]:
-    return to_docs(nlp, read_labelled(data, "train")[kind])
+    return to_docs(nlp, _rows(data, kind))
 
 
 def _rated(nlp: Language, rows: list[Row]) -> Iterator[Doc]:
@@ -157,6 +172,6 @@ def _plain_strays(nlp: Language, data: Path) -> Iterator[Passage]:
 
 
 def _sound_texts(nlp: Language, data: Path, kinds: Sequence[str]) -> list[list[str]]:
-    rows = [row for kind in kinds for row in read_labelled(data, "train")[kind]]
+    rows = [row for kind in kinds for row in _rows(data, kind)]
     docs = to_docs(nlp, (row for row in rows if not row["marks"]))
     return [found for doc in docs if len(found := read_text(doc).sentences) > 1]

@@ -16,7 +16,7 @@ _BATCH_SIZE = 256
 # More passes would only teach it the corpus's names by heart.
 _N_PASSES = 0.6
 _NEIGHBOURS = numpy.array([-5, -4, -3, -2, -1, 1, 2, 3, 4, 5])
-_LEARN_RATE, _SHARPNESS = 0.1, 14
+_LEARN_RATE, _SHARPNESS = 0.1, 8
 # A word's vector starts at length 0 up to the first rarity, and at 1 from the second.
 _RARITIES = 5, 12
 _INT8_UNIT = 300
