@@ -83,7 +83,7 @@ def plant_faults(nlp: Language, rows: Sequence[Row], seed: int = 0) -> Iterator[
 
 
 def plant_strays(nlp: Language, rows: Sequence[Row]) -> Iterator[Row]:
-    """Give each brief text a stray, or go on from its first sentence with only those."""
+    """Give each brief text a stray, or follow its first sentence with only strays."""
     random, texts = Random(0), list(_find_sentences(nlp, rows, min_words=1))
     for text in texts:
         strays = [random.choice(donor.sentences) for donor in random.sample(texts, 5)]
