@@ -1,9 +1,11 @@
 """How the default model treats sound texts, and a plain stray in a good essay."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from random import Random
 
 import typer
+from spacy.tokens import Doc
 
 import spacy_coherence
 from scripts.marks.rows import read_labelled, to_docs
@@ -26,7 +28,6 @@ Copper conducts electricity well.""".splitlines()
 def main(data: Path, method: str = "pretrained") -> None:
     nlp, rows, random = load_lean(method), read_labelled(data, "test"), Random(0)
     answers = to_docs(nlp, (row for row in rows["answers"] if not row["marks"]))
-    is_low = [doc._.coherence < 0.25 for doc in answers if doc._.coherence is not None]
     is_flagged = [
         sentence._.coherence < doc._.coherence_weak_below
         for doc in nlp.pipe(row["text"] for row in read_rows(data, "prose/test"))
@@ -40,8 +41,13 @@ def main(data: Path, method: str = "pretrained") -> None:
             doc = nlp(f"{row['text'][:cut]}{stray} {row['text'][cut:]}")
             found = spacy_coherence.findings(doc)
             is_found.append(any(stray in finding.sentence.text for finding in found))
+    brief = list(to_docs(nlp, rows["brief"]))
+    sentences = [sentence.text for doc in brief for sentence in doc.sents]
+    salads = nlp.pipe(" ".join(random.sample(sentences, 3)) for _ in brief)
     counted = {
-        "Sound chat answers that score below 0.25": is_low,
+        "Brief sound texts that score below 0.5": below(0.5, brief),
+        "Three of their sentences at random, below 0.5": below(0.5, salads),
+        "Sound chat answers that score below 0.25": below(0.25, answers),
         "Sentences of `prose/test` that are findings": is_flagged,
         "Short strays that are found, in learners' good essays": is_found,
     }
@@ -52,6 +58,10 @@ def main(data: Path, method: str = "pretrained") -> None:
             for name, marks in counted.items()
         ),
     )
+
+
+def below(threshold: float, docs: Iterable[Doc]) -> list[bool]:
+    return [doc._.coherence < threshold for doc in docs if doc._.coherence is not None]
 
 
 if __name__ == "__main__":

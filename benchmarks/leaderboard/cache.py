@@ -10,12 +10,11 @@ from .entrants import Entrant
 
 _PACKAGE = Path(spacy_coherence.__file__).parent
 _BENCHMARKS = Path(__file__).parents[1]
-_SCORING_FOLDERS = ("arrays", "evaluation", "models", "pipeline")
 
 
 def cache_path(work: Path, entrant: Entrant, sets: Mapping[str, object]) -> Path:
     """It changes with the settings, the weights, the test sets or the code."""
-    code = [p for name in _SCORING_FOLDERS for p in (_PACKAGE / name).rglob("*.py")]
+    code = list(_PACKAGE.rglob("*.py"))
     code += [_BENCHMARKS / "sets.py", _BENCHMARKS / "leaderboard" / "entrants.py"]
     # The vocabulary grows with use, and the pipeline's meta names its vectors.
     digest = sha256(entrant.load().to_bytes(exclude=["vocab"]))
