@@ -9,7 +9,7 @@ from pathlib import Path
 
 import srsly
 
-from spacy_coherence.lang.en.abbreviations import ABBREVIATIONS, SENTENCE_OPENERS
+from spacy_coherence.lang.en.word_list import ABBREVIATIONS, SENTENCE_OPENERS
 
 from .sentence_ends import LABELS
 

@@ -8,8 +8,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
-from ..lang.markers import ITEM_OPENING
-from ..lang.scripts import STOPS
+from ..lang.scripts import ITEM_OPENING, STOPS
 from .positions import Anchors
 
 BlockKind: TypeAlias = Literal[

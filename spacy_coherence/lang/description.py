@@ -42,25 +42,8 @@ class Pronouns(NamedTuple):
     """These are demonstratives only if they are tagged as determiners."""
 
 
-class Endings(NamedTuple):
-    """Words that tell a heading or a sign-off from a sentence that was cut off."""
-
-    dangling: frozenset[str] = frozenset()
-    """No sentence ends with one of these, unless it quotes the word."""
-    leading_on: frozenset[str] = frozenset()
-    """A heading doesn't end with one of these either, though a sentence may."""
-    of_a_clause: frozenset[str] = frozenset()
-    """A line with one of these is no heading, unless it opens as a question."""
-    asking: frozenset[str] = frozenset()
-    articles: frozenset[str] = frozenset()
-    courtesy: re.Pattern[str] = NOTHING
-    """What opens a letter's greeting or its closing words."""
-    addressed: frozenset[str] = frozenset()
-    """The words besides names that may follow a `courtesy`."""
-
-
 class Frame(NamedTuple):
-    """Patterns for the lines around a text's body, which are not scored."""
+    """What tells the lines around a text's body, and its headings, from its prose."""
 
     references: re.Pattern[str] = NOTHING
     """The whole heading of a list of sources."""
@@ -74,6 +57,18 @@ class Frame(NamedTuple):
     """A whole line that closes one. A name may follow."""
     subjects: frozenset[str] = frozenset()
     """A line that opens with one of these is a title only if it is in title case."""
+    dangling: frozenset[str] = frozenset()
+    """No sentence ends with one of these, unless it quotes the word."""
+    leading_on: frozenset[str] = frozenset()
+    """A heading doesn't end with one of these either, though a sentence may."""
+    of_a_clause: frozenset[str] = frozenset()
+    """A line with one of these is no heading, unless it opens as a question."""
+    asking: frozenset[str] = frozenset()
+    articles: frozenset[str] = frozenset()
+    courtesy: re.Pattern[str] = NOTHING
+    """What opens a letter's greeting or its closing words."""
+    addressed: frozenset[str] = frozenset()
+    """The words besides names that may follow a `courtesy`."""
 
 
 class Clauses(NamedTuple):
@@ -126,7 +121,6 @@ class Description(NamedTuple):
     tags: Tags = Tags()
     connectives: Connectives = Connectives()
     pronouns: Pronouns = Pronouns()
-    endings: Endings = Endings()
     slips: Slips = Slips()
     frame: Frame = Frame()
     clauses: Clauses = Clauses()

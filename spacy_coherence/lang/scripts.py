@@ -1,4 +1,4 @@
-"""Find words and stops in any script, roughly, with no dictionary."""
+"""Find words, stops and list markers in any script, roughly, with no dictionary."""
 
 import re
 from collections.abc import Iterable
@@ -9,6 +9,18 @@ UNSPACED_LANGUAGES = frozenset("zh yue wuu ja th lo km my".split())
 STOPS = ".。．।۔"
 # A sign of a path, or of a web or mail address.
 ADDRESS = re.compile(r"[/\\@=_]|www\.")
+
+# Word's symbol fonts put their bullets in the area for private use.
+BULLET = re.compile("[•◦‣⁃▪▫■□●○➢➤\ue000-\uf8ff]")
+ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv".split()
+_LABELS = "|".join([r"\d{1,3}", "[a-zA-Z]", *ROMAN, *map(str.upper, ROMAN)])
+# Unlike a bullet, one of these needs a space after it.
+MARKER = re.compile(rf"[-*+–·]|\(?(?P<label>{_LABELS})[.)]")
+# "J." is more often an initial, unless "I." or "K." is near.
+INITIAL = re.compile(r"[A-Z]\.")
+ITEM_OPENING = re.compile(
+    rf"{BULLET.pattern}[^\S\n]*|(?!{INITIAL.pattern})(?:{MARKER.pattern})[^\S\n]+"
+)
 
 _HAN_AND_KANA = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 # Thai, Lao, Burmese and Khmer.

@@ -58,7 +58,7 @@ class Paragraph:
         signs = (sign for sign in set(text) if unicodedata.category(sign) == "Po")
         self.stops = "".join(filter(lexicon.is_stop, signs)) + "…"
         self.pauses = set(",;:，、；：،") - set(self.stops)
-        self.has_own_stop = "।" in text or "。" in text
+        self.has_asian_stop = "।" in text or "。" in text
         self.has_french_quotes = text.find("«") < text.find("»")
         self.start = 0
         self._counted, self._n_quotes = 0, 0
@@ -163,7 +163,7 @@ class Paragraph:
         before = text[max(0, stop - 5 * _REACH) : stop].rpartition(" ")[2]
         after = text[following.start() : following.end() + _REACH].partition(" ")[0]
         if is_unspaced(before[-1:]):
-            return text[stop] == "." and self.has_own_stop
+            return text[stop] == "." and self.has_asian_stop
         if word[0].isdigit() or ADDRESS.search(before + after):
             return True
         if text[stop] != "." or stop + 1 < following.start():
@@ -178,7 +178,7 @@ class Paragraph:
         if word[0].isupper():
             is_sure = word.istitle() and (not last or last[1:].islower())
             return not (is_sure or lexicon.is_common(word))
-        return self.has_own_stop or len(word) < 2
+        return self.has_asian_stop or len(word) < 2
 
     def _is_full_stop(self, stop: int, following: re.Match[str]) -> bool:
         """Whether a period is more than the mark of an abbreviation or an ordinal."""
@@ -187,9 +187,8 @@ class Paragraph:
             return not word[0].islower() or self._opens_small()
         if ends_without_stops(last):
             return False
-        if last[-1].isdigit():
-            return self._ends_at_number(stop, last, following)
-        if lexicon.has_dotted_ordinals and len(last) > 1 and _ORDINAL.fullmatch(last):
+        is_roman = len(last) > 1 and _ORDINAL.fullmatch(last)
+        if last[-1].isdigit() or (is_roman and lexicon.has_dotted_ordinals):
             return self._ends_at_number(stop, last, following)
         if self._is_abbreviation(stop, last, following):
             return self._ends_at_abbreviation(stop, last, following)
@@ -202,7 +201,7 @@ class Paragraph:
         if last.isupper() and last.endswith(last[0]) and len(last) == 2 == len(word):
             # A doubled initial is a plural, as in "EE. UU."
             return not word.isupper()
-        is_short_form = self.has_own_stop and re.match(_INDIC, last) and len(last) < 7
+        is_short_form = self.has_asian_stop and re.match(_INDIC, last) and len(last) < 7
         return not is_short_form or lexicon.is_function_word(last)
 
     def _ends_at_number(self, stop: int, last: str, following: re.Match[str]) -> bool:
@@ -218,10 +217,8 @@ class Paragraph:
             return self._opens_small() and not lexicon.has_dotted_ordinals
         if not lexicon.has_dotted_ordinals or not _ORDINAL.fullmatch(last):
             return True
-        # A score, a time or a decimal.
-        if re.search(r"\d[-–:,]", text[max(0, first - 2) : first]):
-            return True
-        if lexicon.is_function_word(word):
+        is_score_or_time = re.search(r"\d[-–:,]", text[max(0, first - 2) : first])
+        if is_score_or_time or lexicon.is_function_word(word):
             return True
         is_label = before.istitle() and not lexicon.is_common(before)
         if is_label and not lexicon.joins(f"{last}.", word):
@@ -235,7 +232,7 @@ class Paragraph:
             return False
         word = following[0]
         may_open = word.istitle() or (word.islower() and self._opens_small())
-        if re.match(_INDIC, last) and not self.has_own_stop:
+        if re.match(_INDIC, last) and not self.has_asian_stop:
             # One of a row of initials is no word.
             around = self.text[max(0, stop - len(last) - 2) : following.end() + 1]
             may_open = around.count(".") == 1

@@ -1,18 +1,23 @@
-"""A text's lines as its writer typed them, with any wrapping undone."""
+"""Read a text's lines as its writer typed them: unwrapped, and with their markers."""
 
+from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy
 
 from ..arrays.paragraphs import line_breaks_before
-from ..arrays.sentences import Tokens
+from ..arrays.ragged import Bools, Ints
+from ..arrays.sentences import Sentences, Tokens
+from ..arrays.words import word_test
 from ..documents.prose import ends_a_sentence
+from ..lang.scripts import BULLET, INITIAL, MARKER, ROMAN
 from ..lang.spelling import plain
-from .markers import find_item_markers
 
 # No program wraps lines to fewer characters than the first, or more than the second.
 _NARROWEST, _WIDEST = 30, 130
@@ -22,6 +27,7 @@ _SHORT = 0.8
 _STOPS = tuple(".!?:")
 _MARKUP = ("#", "|", "`", "~~~", "---", "===", "**", "─", "━")
 _TAIL_TOKENS, _BRIEF_TOKENS, _BRIEF_CHARS = 8, 30, 300
+_MARKER_TOKENS = 3
 
 
 class Role(IntEnum):
@@ -89,7 +95,7 @@ def read_lines(tokens: Tokens) -> Iterator[list[Line]]:
     breaks = line_breaks_before(tokens)
     breaks[tokens.is_first] = 2
     (firsts,), opens_block = (breaks > 0).nonzero(), breaks > 1
-    bodies = find_item_markers(tokens, firsts, opens_block)
+    bodies = _find_item_markers(tokens, firsts, opens_block)
     stops = numpy.concatenate([firsts, [len(breaks)]])[1:]
     # The end of the first word, which wrapping would have tried on the line above.
     (word_starts,) = (~tokens.is_glued).nonzero()
@@ -133,3 +139,97 @@ def _unwrap(tokens: Tokens, rows: list[tuple], bodies: dict[int, int]) -> list[L
             lines[-1].stop, lines[-1].last = stop, last
         above, is_after_markup = width, is_markup
     return lines
+
+
+class _Marker(NamedTuple):
+    first: int
+    stop: int
+    label: int | str
+    """Its place in a sequence of numbers or letters, or else the sign itself."""
+    is_initial: bool = False
+
+
+@word_test
+def _may_open(text: str) -> object:
+    is_label = text == "(" or MARKER.fullmatch(text) or MARKER.fullmatch(f"{text}.")
+    return is_label or BULLET.match(text)
+
+
+def _find_item_markers(
+    tokens: Tokens, firsts: Ints, opens_paragraph: Bools
+) -> dict[int, int]:
+    """Map the first token of each list item to the first token after its marker.
+
+    Wrapping can leave a dash or "21." at the head of a line, so in mid-sentence
+    a marker counts only if the paragraph has another like it, or the next
+    or previous number. An initial always needs the next or previous letter.
+
+    firsts: The first token of each line.
+    """
+    found = [
+        marker
+        for marker in _read_markers(tokens, firsts)
+        if marker.stop < len(tokens.rows) and not opens_paragraph[marker.stop]
+    ]
+    if not found:
+        return {}
+    paragraphs, docs = opens_paragraph.nonzero()[0].tolist(), tokens.starts.tolist()
+
+    def scope(marker: _Marker) -> int:
+        if tokens.word(marker.first)[0].isupper():
+            return -bisect_right(docs, marker.first)
+        return bisect_right(paragraphs, marker.first)
+
+    counts = Counter((scope(marker), marker.label) for marker in found)
+
+    def opens_item(marker: _Marker) -> bool:
+        first, _, label, is_initial = marker
+        if label == "•" or (
+            not is_initial
+            and (opens_paragraph[first] or tokens.word(first - 1) in _STOPS)
+        ):
+            return True
+        if isinstance(label, str):
+            return counts[scope(marker), label] > 1
+        return any(counts[scope(marker), label + step] for step in (-1, 1))
+
+    return {marker.first: marker.stop for marker in found if opens_item(marker)}
+
+
+def find_opening_markers(sentences: Sentences) -> Iterator[int]:
+    """Yield the tokens of markers that open a sentence, wherever it is in a line."""
+    for marker in _read_markers(sentences, sentences.starts[sentences.lengths > 0]):
+        if not marker.is_initial:
+            yield from range(marker.first, marker.stop)
+
+
+def _read_markers(tokens: Tokens, firsts: Ints) -> list[_Marker]:
+    firsts = firsts[_may_open(tokens.words.take(firsts))]
+    return [m for first in firsts.tolist() if (m := _read_marker(tokens, first))]
+
+
+def _read_marker(tokens: Tokens, first: int) -> _Marker | None:
+    text = tokens.word(first)
+    if BULLET.match(text):
+        # A tokenizer may leave the bullet on the word.
+        return _Marker(first, first + (len(text) == 1), "•")
+    stop, limit = first + 1, min(len(tokens.rows), first + _MARKER_TOKENS + 1)
+    while stop < limit and tokens.is_glued[stop]:
+        # "1.Boil the water"
+        if text[-1] == "." and text[0].isdigit() and tokens.word(stop).istitle():
+            break
+        text += tokens.word(stop)
+        stop += 1
+    if not (match := MARKER.fullmatch(text)):
+        return None
+    label = _number(match["label"]) if match["label"] else text
+    return _Marker(first, stop, label, bool(INITIAL.match(text)))
+
+
+def _number(label: str) -> int:
+    """Number a list label so that consecutive ones differ by 1, as "i" and "ii" do."""
+    if label.isdigit():
+        return int(label)
+    if len(label) == 1:
+        return ord(label)
+    return ord("I" if label.isupper() else "i") + ROMAN.index(label.lower())

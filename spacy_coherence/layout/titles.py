@@ -2,7 +2,7 @@
 
 import re
 
-from ..lang.description import Description
+from ..lang.description import Frame
 from ..lang.scripts import ends_without_stops, split_words
 from .lines import Line, Role
 
@@ -21,9 +21,9 @@ _INNER_STOP = re.compile(r"\b[a-z]{3,}[.!?] |[。！？]")
 _NUMBERED = re.compile(r"\w+ (?:\d+|[A-Z]|[IVX]+)[:.] |\d+(?:\.\d+)+\.? (?=[A-Z])")
 
 
-def mark_courtesies(lines: list[Line], known: Description) -> None:
+def mark_courtesies(lines: list[Line], known: Frame) -> None:
     """Mark greetings, word counts, and sign-offs with the name and address below."""
-    frame, is_signed = known.frame, False
+    is_signed = False
     for line, below in zip(lines, [*lines[1:], None], strict=True):
         if line.role or line.is_item or not line.is_brief:
             is_signed = False
@@ -31,15 +31,15 @@ def mark_courtesies(lines: list[Line], known: Description) -> None:
             line.role = Role.OUTSIDE
         elif line.ends_typed:
             text = line.text
-            is_signed = bool(frame.sign_off.fullmatch(text)) and (
+            is_signed = bool(known.sign_off.fullmatch(text)) and (
                 line.is_typed if below is None else _is_name(below, known)
             )
-            is_greeting = below and line.is_typed and frame.greeting.fullmatch(text)
-            if is_signed or is_greeting or frame.word_count.fullmatch(text):
+            is_greeting = below and line.is_typed and known.greeting.fullmatch(text)
+            if is_signed or is_greeting or known.word_count.fullmatch(text):
                 line.role = Role.OUTSIDE
 
 
-def mark_titles(lines: list[Line], known: Description) -> None:
+def mark_titles(lines: list[Line], known: Frame) -> None:
     """Mark short runs of non-sentence lines above running text as headings."""
     above: Line | None = None
     run: list[Line] = []
@@ -65,7 +65,7 @@ def mark_titles(lines: list[Line], known: Description) -> None:
             member.role = Role.OUTSIDE
 
 
-def _is_name(line: Line, known: Description) -> bool:
+def _is_name(line: Line, known: Frame) -> bool:
     """Whether it may be a name, a date, a class or an address."""
     if not line.is_brief or line.is_item or _UNFINISHED.search(line.text):
         return False
@@ -73,7 +73,7 @@ def _is_name(line: Line, known: Description) -> bool:
     is_short = 0 < len(words) <= (_SMALL if line.is_closed else _NAME)
     if not is_short or line.text.endswith(("!", "?")):
         return False
-    return bool(known.frame.field.match(line.text)) or (
+    return bool(known.field.match(line.text)) or (
         _is_title_case(words, known)
         and not any(_is_function_word(words[i], known) for i in (0, -1))
     )
@@ -86,7 +86,7 @@ def _is_text(line: Line) -> bool:
 
 
 def _can_be_headings(
-    run: list[Line], above: Line | None, below: Line, known: Description
+    run: list[Line], above: Line | None, below: Line, known: Frame
 ) -> bool:
     # A phrase above some code leads into it.
     if below.role and not _is_title_case(_WORD.findall(run[-1].text), known):
@@ -101,7 +101,7 @@ def _can_be_headings(
     return is_apart and len(run) <= _MOST_WITHIN
 
 
-def _is_title(line: Line, lines: list[Line], known: Description, at_top: bool) -> bool:
+def _is_title(line: Line, lines: list[Line], known: Frame, at_top: bool) -> bool:
     if line.is_item or not (line.is_brief and line.ends_typed):
         return False
     if line.tail == "." and not at_top:
@@ -110,8 +110,8 @@ def _is_title(line: Line, lines: list[Line], known: Description, at_top: bool) -
     words = _WORD.findall(" ".join(split_words(text)))
     if not 0 < len(words) <= _TITLE or ends_without_stops(text):
         return False
-    if at_top and known.frame.field.match(text):
-        is_clause = not known.endings.of_a_clause.isdisjoint(words)
+    if at_top and known.field.match(text):
+        is_clause = not known.of_a_clause.isdisjoint(words)
         return not line.is_closed or (len(words) <= _PHRASE and not is_clause)
     if _UNFINISHED.search(text) or _is_small(words[-1], known):
         return False
@@ -134,25 +134,24 @@ def _uses_stops(lines: list[Line], title: Line) -> bool:
     return n_closed > 2 * n_open
 
 
-def _is_phrase(text: str, words: list[str], known: Description, at_top: bool) -> bool:
+def _is_phrase(text: str, words: list[str], known: Frame, at_top: bool) -> bool:
     """Check for a title in sentence case. Only the top one may be a clause."""
     lower = [word.lower() for word in words]
-    if _INNER_STOP.search(text) or lower[0] in known.frame.subjects:
+    if _INNER_STOP.search(text) or lower[0] in known.subjects:
         return False
     if _NUMBERED.match(text):
         return len(words) <= _TITLE_CLAUSE
     if not text[0].isalpha() or text[0].islower() or text[-1] in "'\"":
         return False
-    if lower[0] in known.endings.asking:
+    if lower[0] in known.asking:
         return len(words) <= _TITLE_CLAUSE + 4 * at_top and "," not in text
-    of_a_clause = known.endings.of_a_clause
-    if not of_a_clause or not of_a_clause.isdisjoint(lower):
+    if not known.of_a_clause or not known.of_a_clause.isdisjoint(lower):
         return at_top and len(words) <= _TITLE_CLAUSE
     return len(words) <= (_TITLE_CLAUSE + 4 if at_top else _PHRASE)
 
 
-def _is_title_case(words: list[str], known: Description) -> bool:
-    text, of_a_clause = " ".join(words), known.endings.of_a_clause
+def _is_title_case(words: list[str], known: Frame) -> bool:
+    text, of_a_clause = " ".join(words), known.of_a_clause
     if text == text.upper() and not any(map(str.isdigit, text)):
         # Capitals alone, or a script without case, show little.
         limit = _NAME if text.isupper() else _SMALL
@@ -161,30 +160,30 @@ def _is_title_case(words: list[str], known: Description) -> bool:
     if lower and (words[0] in lower or words[-1] in lower):
         return False
     unknown = [word for word in lower if not _is_small(word, known)]
-    if unknown and words[0].lower() in known.frame.subjects:
+    if unknown and words[0].lower() in known.subjects:
         return False
     return 3 * len(unknown) <= len(words) and all(
         len(word) <= _SMALL and word not in of_a_clause for word in unknown
     )
 
 
-def _is_title_with_a_stop(text: str, words: list[str], known: Description) -> bool:
+def _is_title_with_a_stop(text: str, words: list[str], known: Frame) -> bool:
     """Check for a title with a final stop, like "Why Do Storms Matter?" or "Ann B."."""
     telling = [word for word in words if not _is_small(word, known)]
     if not text[0].isalpha() or text.isupper() or _INNER_STOP.search(text):
         return False
-    if words[0].lower() in known.frame.subjects or (text[-1] != "?" and "," in text):
+    if words[0].lower() in known.subjects or (text[-1] != "?" and "," in text):
         return False
     is_initial = len(words) == len(words[-1]) == 2 and text.endswith(".")
     is_long = _SMALL <= len(telling) <= _TITLE_CLAUSE
     return (is_initial or is_long) and all(word[0].isupper() for word in telling)
 
 
-def _is_small(word: str, known: Description) -> bool:
-    return word in known.endings.leading_on or word in known.endings.dangling
+def _is_small(word: str, known: Frame) -> bool:
+    return word in known.leading_on or word in known.dangling
 
 
-def _is_function_word(word: str, known: Description) -> bool:
+def _is_function_word(word: str, known: Frame) -> bool:
     lower = word.lower()
-    is_of_a_clause = lower in known.frame.subjects or lower in known.endings.of_a_clause
+    is_of_a_clause = lower in known.subjects or lower in known.of_a_clause
     return is_of_a_clause or _is_small(lower, known)

@@ -1,4 +1,4 @@
-"""Words and sentences in any language: the tokenizer and the senter."""
+"""Split a text in any language into words and sentences."""
 
 import unicodedata
 from bisect import bisect_right

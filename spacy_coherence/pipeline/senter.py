@@ -1,7 +1,6 @@
-"""The embedded pipeline's sentence boundaries: layout, punctuation and a model."""
+"""Find English sentences by their layout, their punctuation and a model."""
 
 from collections.abc import Callable, Iterable
-from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy
@@ -13,11 +12,10 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..arrays.paragraphs import line_breaks_before
 from ..arrays.ragged import Floats, Ints, run_lengths, run_starts
-from ..arrays.sentences import Sentences, Tokens, small_batches
+from ..arrays.sentences import Sentences, Tokens, doc_ends, small_batches
 from ..models.sentence_starts import logits_at
 from ..settings import check_bool, check_int
-from ..splitting.citations import find_citations
-from ..splitting.punctuation import Punctuation, read_punctuation, suspect_citations
+from ..splitting import punctuation
 from ..splitting.starts import cut_long, fill_starts, find_bounds
 from .versioned import VersionedPipe
 
@@ -49,10 +47,8 @@ class LayoutSenter(VersionedPipe):
         """Predict the SENT_START column of each Doc."""
         columns = []
         for batch in small_batches(docs):
-            tokens = Sentences.from_docs(batch)
-            marks = fill_starts(tokens, self._find_starts)
-            ends = accumulate(map(len, batch), initial=0)
-            columns += [marks[start:stop] for start, stop in pairwise(ends)]
+            marks = fill_starts(Sentences.from_docs(batch), self._find_starts)
+            columns += numpy.split(marks, doc_ends(batch)[:-1])
         return columns
 
     def set_annotations(self, docs: Iterable[Doc], columns: list[Ints]) -> None:
@@ -79,16 +75,16 @@ class LayoutSenter(VersionedPipe):
         starts = blocks.is_first | (logits > 0)
         return blocks.rows[cut_long(starts, self.max_tokens, likeliest)]
 
-    def _read_gaps(self, tokens: Tokens) -> tuple[Tokens, Punctuation]:
+    def _read_gaps(self, tokens: Tokens) -> tuple[Tokens, punctuation.Punctuation]:
         """Split at the layout's starts, drop citation marks, and read the gaps."""
         starts, continues = find_bounds(tokens)
         blocks = tokens.split_before(starts)
         strict = self.model.attrs["strict_punctuation"]
         # Without its citation marks, a sentence ends as any other does.
-        if not strict and len(found := suspect_citations(blocks)):
-            is_mark = find_citations(blocks, found)
+        if not strict and len(found := punctuation.suspect_citations(blocks)):
+            is_mark = punctuation.find_citations(blocks, found)
             blocks, continues = blocks.without(is_mark), continues[~is_mark]
-        gaps = read_punctuation(blocks, strict=strict)
+        gaps = punctuation.read_punctuation(blocks, strict=strict)
         return blocks, gaps._replace(ruled_out=gaps.ruled_out | continues)
 
     def initialize(self, get_examples: Callable, *, nlp: Any = None) -> None:

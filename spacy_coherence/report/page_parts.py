@@ -12,7 +12,7 @@ from unicodedata import bidirectional
 
 from ..analysis.explained import Explained, Sentence
 from ..documents.prose import Block
-from ..lang.markers import ITEM_OPENING
+from ..lang.scripts import ITEM_OPENING
 from ..lang.spelling import mend
 from ..records import Fields
 

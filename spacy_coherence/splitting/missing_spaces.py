@@ -4,20 +4,13 @@ The tokenizer cuts there. Whether a sentence ends there is left to the senter.
 """
 
 import re
-from collections.abc import Iterator
-from heapq import merge
 
 from spacy.lang.en.stop_words import STOP_WORDS
 
-from ..lang.en.abbreviations import (
-    ONE_LETTER_WORDS,
-    OPENS_AFTER_A_NAME,
-    SENTENCE_OPENERS,
-)
-from ..lang.en.word_list import word_classes
+from ..lang.en import word_list as en
 from ..lang.scripts import ADDRESS, match_end
 from ..lang.spelling import Repair
-from .citations import NUMBERS, SIGNS, SUPERSCRIPTS
+from .punctuation import NUMBERS, SIGNS, SUPERSCRIPTS
 
 _TOUCHING_STOP = re.compile(
     rf"""[.!?](?:
@@ -46,27 +39,19 @@ _EXTENSIONS = frozenset(
 )
 
 
-def find_missing_spaces(text: str) -> Iterator[Repair]:
-    """Yield a repair for each missing space, from left to right."""
-    marks = (Repair(m.start(), m.start(), " ") for m in _TOUCHING_MARK.finditer(text))
-    return merge(_after_stops(text), marks)
-
-
-def _after_stops(text: str) -> Iterator[Repair]:
+def find_missing_spaces(text: str) -> list[Repair]:
+    """Return a repair for each missing space, from left to right."""
+    cuts = [match.start() for match in _TOUCHING_MARK.finditer(text)]
     for match in _TOUCHING_STOP.finditer(text):
         kind, stop = str(match.lastgroup), match.start()
         before = match_end(_BEFORE, text[max(0, stop - 200) : stop])
         if kind == "after_mark":
-            cuts = [stop]
+            cuts.append(stop)
         elif kind == "word":
-            cuts = [match.start(kind)] if _is_new_word(before, match) else []
-        elif kind == "mark" or _is_citation(before, match):
-            cuts = list(match.span(kind)) if before else []
-        else:
-            cuts = []
-        for cut in cuts:
-            if text[cut : cut + 1].strip():
-                yield Repair(cut, cut, " ")
+            cuts += [match.start(kind)] if _is_new_word(before, match) else []
+        elif before and (kind == "mark" or _is_citation(before, match)):
+            cuts += match.span(kind)
+    return [Repair(at, at, " ") for at in sorted(cuts) if text[at : at + 1].strip()]
 
 
 def _is_citation(before: str, match: re.Match[str]) -> bool:
@@ -78,7 +63,7 @@ def _is_citation(before: str, match: re.Match[str]) -> bool:
         return word is not None
     # "vitamin C.3 They", but not "Appendix A.3 Results".
     if len(before) == 1 and before.isupper():
-        return word is not None and word[1].lower() in SENTENCE_OPENERS
+        return word is not None and word[1].lower() in en.SENTENCE_OPENERS
     return len(match_end(_LAST_WORD, before)) > 1 or before.endswith(tuple("%)]\"'"))
 
 
@@ -95,8 +80,8 @@ def _is_new_word(before: str, match: re.Match[str]) -> bool:
         return bool(before) or word[0].isupper() or stop in "!?"
     is_after_name = last[:1].isupper() and len(last) > 2 and not last.isupper()
     if is_after_name and word[0].isupper():
-        opens = form in STOP_WORDS or form in SENTENCE_OPENERS
-        is_new = opens or OPENS_AFTER_A_NAME.match(match.string, match.start("word"))
+        opens = form in STOP_WORDS or form in en.SENTENCE_OPENERS
+        is_new = opens or en.OPENS_AFTER_A_NAME.match(match.string, match.start("word"))
         return bool(is_new) and form not in _EXTENSIONS
     # "ended.NASA" and "ended.O'Neill", but not "Ph.D" or "photo.JPEG".
     is_capital_after_word = word[0].isupper() and len(last) > 2 and last[-1].islower()
@@ -105,12 +90,12 @@ def _is_new_word(before: str, match: re.Match[str]) -> bool:
     if len(word) == 1:
         # "it.I think", but not "Ph.D" or "U.S.A".
         is_apart = after[:1] in (" ", "'", "\n")
-        return form in ONE_LETTER_WORDS and len(last) != 1 and is_apart
-    known = word_classes()
+        return form in en.ONE_LETTER_WORDS and len(last) != 1 and is_apart
+    known = en.word_classes()
     if word.islower():
         is_prose = not _DOTTED.search(before) and (not last or last.lower() in known)
-        return form in SENTENCE_OPENERS and len(last) != 1 and is_prose
-    if form in SENTENCE_OPENERS:
+        return form in en.SENTENCE_OPENERS and len(last) != 1 and is_prose
+    if form in en.SENTENCE_OPENERS:
         return True
     if form in _EXTENSIONS or _DOTTED.search(before) or not word[0].isupper():
         return False

@@ -12,10 +12,9 @@ from ..arrays.ragged import Bools, Ints, run_counts, run_lengths, run_starts, sh
 from ..arrays.sentences import Sentences, Tokens
 from ..arrays.words import word_test
 from ..lang import description_of
-from ..layout.markers import find_opening_markers
-from ..layout.parts import find_parts, stored_blocks
-from .citations import find_citations
-from .punctuation import suspect_citations
+from ..layout import find_parts, stored_blocks
+from ..layout.lines import find_opening_markers
+from .punctuation import find_citations, suspect_citations
 
 _COUNT_TOKENS, _COUNT_CHARS = 12, 80
 _has_digit = word_test(lambda text: any(map(str.isdigit, text)))
@@ -34,8 +33,6 @@ def read_prose(docs: Sequence[Doc], *, keep_citations: bool = False) -> Sentence
 
 def _running_text(sentences: Sentences) -> Sentences:
     """Return the sentences that have a word of prose, without markers or titles."""
-    if not len(sentences.rows):
-        return sentences.having_words()
     parts = find_parts(sentences.columns)
     if len(parts.markers) or numpy.count_nonzero(parts.roles):
         bounds = numpy.concatenate([parts.starts, [len(sentences.rows)]])
@@ -69,9 +66,8 @@ def _without_citations(sentences: Sentences) -> Sentences:
         return sentences
     is_cut = _is_cut_at_a_mark(sentences, candidates)
     runs = run_lengths(sentences.is_first & ~is_cut)
-    is_mark = find_citations(
-        Tokens(sentences.columns, sentences.rows, runs), candidates
-    )
+    uncut = Tokens(sentences.columns, sentences.rows, runs)
+    is_mark = find_citations(uncut, candidates)
     if not is_mark.any():
         return sentences
     # A sentence keeps its marks if it has no other word.
@@ -79,22 +75,15 @@ def _without_citations(sentences: Sentences) -> Sentences:
     is_mark &= (n_words > 0).repeat(runs)
     # Move what a parser cut off back to its sentence, up to a word or an opening sign.
     ids = sentences.sentence_ids.copy()
-    for token in numpy.flatnonzero(is_cut & is_mark).tolist():
-        sentence, before = ids[token], ids[token - 1]
-        while (
-            token < len(ids)
-            and ids[token] == sentence
-            and (
-                is_mark[token]
-                or (sentences.is_glued[token] and not sentences.is_word[token])
-            )
-        ):
-            ids[token] = before
-            token += 1
+    may_move = is_mark | (sentences.is_glued & ~sentences.is_word)
+    for first in numpy.flatnonzero(is_cut & is_mark).tolist():
+        stop = first
+        while stop < len(ids) and ids[stop] == ids[first] and may_move[stop]:
+            stop += 1
+        ids[first:stop] = ids[first - 1]
+    rows = sentences.rows[~is_mark]
     lengths = numpy.bincount(ids[~is_mark], minlength=len(sentences))
-    return replace(
-        sentences, rows=sentences.rows[~is_mark], lengths=lengths
-    ).having_words()
+    return replace(sentences, rows=rows, lengths=lengths).having_words()
 
 
 def _is_cut_at_a_mark(sentences: Sentences, candidates: Ints) -> Bools:

@@ -1,6 +1,8 @@
-"""Rules for where English punctuation allows or suggests a sentence start."""
+"""Read the stops, quotes and citation marks around an English sentence's end."""
 
+import re
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy
@@ -9,13 +11,26 @@ from spacy.lang.en.stop_words import STOP_WORDS
 from ..arrays.ragged import Bools, Floats, Ints, shifted
 from ..arrays.sentences import Tokens
 from ..arrays.words import per_word
-from ..lang.en import abbreviations as en
+from ..lang.en import word_list as en
 from ..lang.spelling import plain
 
 # Added to the model's logit, and chosen on EWT dev. In edited prose a stop before a
 # capital nearly always ends a sentence, and little else does; EWT is less tidy.
 _STOP_AND_CAPITAL = 4.0
 _NO_STOP, _SURE = -4.0, 20.0
+
+# Citation marks, as in "It failed.2,3" or ".[4]".
+SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+NUMBERS = r"\d{1,3}(?:(?:[-–]|,[ ]?)\d{1,3})*(?!\d)"
+SIGNS = rf"[{SUPERSCRIPTS}†‡][{SUPERSCRIPTS}†‡,˒⁻–-]*"
+_NUMBERED = rf"\[{NUMBERS}\]"
+_TOUCHING = re.compile(
+    rf"{NUMBERS}|{SIGNS}|\*+|\({NUMBERS}\)"
+    rf"|\[[^][]+\](?:[,–-]? ?{_NUMBERED}|\[[^][]+\])*(?::{NUMBERS})?"
+)
+# After a space, a bare number or "[Laughter]" may well open the next sentence.
+_APART = re.compile(rf"(?:{SIGNS}|{_NUMBERED}(?:[,–-]? ?{_NUMBERED})*)(?! [a-z])")
+_CITATION_TOKENS = 24
 
 
 class Punctuation(NamedTuple):
@@ -113,6 +128,31 @@ def suspect_citations(tokens: Tokens, *, anywhere: bool = False) -> Ints:
     if anywhere:
         found[:-1] |= marks.has["bracket"][:-1] & marks.has["number"][1:]
     return found.nonzero()[0]
+
+
+def find_citations(tokens: Tokens, candidates: Ints) -> Bools:
+    """Find the tokens of the citation marks that begin at any of the candidates.
+
+    tokens: In runs that no sentence crosses, such as paragraphs.
+    """
+    found, glued = numpy.zeros(len(tokens.rows), dtype=bool), tokens.is_glued
+    candidates = candidates[~tokens.is_first[candidates]]
+    runs = tokens.starts.searchsorted(candidates, side="right") - 1
+    for first, run in zip(candidates.tolist(), runs.tolist(), strict=True):
+        start = tokens.starts.item(run)
+        # In a list of references, each number belongs to what follows it.
+        if not glued[first] and tokens.word(start).startswith("["):
+            continue
+        stop = min(first + _CITATION_TOKENS, start + tokens.lengths.item(run))
+        match = (_TOUCHING if glued[first] else _APART).match(tokens.spell(first, stop))
+        if match:
+            # The mark has to end where a token does.
+            size = len(match[0].replace(" ", ""))
+            texts = tokens.words.take(slice(first, stop)).token_texts()
+            ends = list(accumulate(len(text.replace(" ", "")) for text in texts))
+            if size in ends:
+                found[first : first + ends.index(size) + 1] = True
+    return found
 
 
 def read_punctuation(tokens: Tokens, *, strict: bool) -> Punctuation:

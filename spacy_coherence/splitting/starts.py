@@ -1,4 +1,4 @@
-"""The steps that both senters take before and after they judge the gaps."""
+"""Set sentence starts, in the steps that both senters share."""
 
 from collections.abc import Callable
 from itertools import pairwise
@@ -7,7 +7,7 @@ import numpy
 
 from ..arrays.ragged import Bools, Ints
 from ..arrays.sentences import Tokens
-from ..layout.parts import find_parts
+from ..layout import find_parts
 
 
 def find_bounds(tokens: Tokens) -> tuple[Bools, Bools]:

@@ -15,7 +15,7 @@ from spacy.tokens import Doc
 from spacy.util import registry
 
 from ..arrays.ragged import Ints
-from ..lang.en.abbreviations import ABBREVIATIONS
+from ..lang.en.word_list import ABBREVIATIONS
 from ..lang.spelling import Repair, find_repairs, repaired, straighten_quotes
 from .missing_spaces import find_missing_spaces
 
@@ -130,6 +130,7 @@ def _respell(plain: Doc, text: str, origins: Ints) -> Doc:
 
 @registry.tokenizers("spacy_coherence.PlainTokenizer.v1")
 def create_plain_tokenizer_v1() -> Callable[[Language], Tokenizer]:
+    """Create a tokenizer that cuts a text the same way however it is typeset."""
     return partial(_create_tokenizer, PlainTokenizer)
 
 

@@ -6,16 +6,14 @@ from ..description import (
     Clauses,
     Connectives,
     Description,
-    Endings,
     Frame,
     Pronouns,
     Slips,
     Spelling,
     Tags,
 )
-from .abbreviations import LEADING
 from .labels import REFERENCES
-from .word_list import word_classes
+from .word_list import LEADING, word_classes
 
 
 def _words(text: str) -> frozenset[str]:
@@ -87,26 +85,6 @@ _YOURS = (
     r"(?:yours )?(?:sincerely|faithfully|truly|respectfully)(?: yours)?|yours"
     r"|your (?:friend|student)|cheers|take care|the end"
 )
-ENDINGS = Endings(
-    dangling=_words("""a an the and or and/or nor but because although whereas than if
-        whose its their my your our very"""),
-    leading_on=_words("""of to in on at by for from with into as about between when
-        while which who"""),
-    of_a_clause=_words("""is are was were be been has have had will would can could
-        should may might must do does did not i we you he she it they there that this
-        these then also"""),
-    asking=_words("what how why where who"),
-    articles=_words("the a an"),
-    courtesy=re.compile(
-        r"(?i)(?:dear|hi|hello|good (?:morning|afternoon|evening)|greetings"
-        rf"|{_WISHES}(?:regards|wishes|best|love|thanks(?! for| again))"
-        r"|thank(?:s| you)(?: again| so much| in advance"
-        r"| for (?:reading|listening|your \w+))*"
-        rf"|{_YOURS}|see you(?: soon| then| there)?)\b"
-    ),
-    addressed=_words("and or the all everyone team there sir madam"),
-)
-
 _NAMES = (
     r"(?:[ ,]+(?:(?-i:(?!I\b)[A-Z\[@])[^ ,]*"
     r"|and|or|of|the|all|everyone|team|there)){0,8}"
@@ -140,6 +118,23 @@ FRAME = Frame(
     ),
     subjects=_words("""i i'm we you he she it it's they there this that these those yes
         no and but so because also then first firstly finally if when"""),
+    dangling=_words("""a an the and or and/or nor but because although whereas than if
+        whose its their my your our very"""),
+    leading_on=_words("""of to in on at by for from with into as about between when
+        while which who"""),
+    of_a_clause=_words("""is are was were be been has have had will would can could
+        should may might must do does did not i we you he she it they there that this
+        these then also"""),
+    asking=_words("what how why where who"),
+    articles=_words("the a an"),
+    courtesy=re.compile(
+        r"(?i)(?:dear|hi|hello|good (?:morning|afternoon|evening)|greetings"
+        rf"|{_WISHES}(?:regards|wishes|best|love|thanks(?! for| again))"
+        r"|thank(?:s| you)(?: again| so much| in advance"
+        r"| for (?:reading|listening|your \w+))*"
+        rf"|{_YOURS}|see you(?: soon| then| there)?)\b"
+    ),
+    addressed=_words("and or the all everyone team there sir madam"),
 )
 
 _SUBJECT = r"(?:I|he|she|we|they|it|you|there|this)"
@@ -195,7 +190,6 @@ ENGLISH = Description(
     tags=TAGS,
     connectives=CONNECTIVES,
     pronouns=PRONOUNS,
-    endings=ENDINGS,
     slips=SLIPS,
     frame=FRAME,
     clauses=CLAUSES,

@@ -6,7 +6,7 @@ from itertools import compress
 from statistics import median_low
 
 from ....lang.en.labels import BEFORE_REFERENCE, CAPTION, FLOAT_NOTE
-from ....lang.markers import BULLET, ITEM_OPENING
+from ....lang.scripts import BULLET, ITEM_OPENING
 from ...prose import BlockKind, could_be_title, ends_a_sentence, is_plainly_prose
 from .lines import TextLine
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from ....lang.en.labels import REFERENCES
-from ....lang.markers import ITEM_OPENING
+from ....lang.scripts import ITEM_OPENING
 from ...prose import BlockKind
 from .blocks import (
     LineBlock,

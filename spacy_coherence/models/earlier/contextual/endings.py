@@ -9,7 +9,7 @@ import numpy
 from ....arrays.ragged import Ints
 from ....arrays.sentences import Sentences
 from ....lang import description_of
-from ....lang.description import Endings
+from ....lang.description import Frame
 from ....lang.scripts import ends_without_stops, split_words
 from ....layout import SentenceLayout
 
@@ -33,7 +33,7 @@ class Ending(IntEnum):
 def find_endings(
     sentences: Sentences, texts: list[str], layout: SentenceLayout
 ) -> Ints:
-    known = description_of(sentences.docs[0].lang_).endings
+    known = description_of(sentences.docs[0].lang_).frame
     rows = zip(texts, layout.is_item, layout.precedes_listing, strict=True)
     return numpy.array([_ending(*row, known) for row in rows])
 
@@ -45,7 +45,7 @@ def _lacks_a_stop(text: str) -> bool:
     return is_unfinished and not ends_without_stops(text)
 
 
-def _ending(text: str, is_item: bool, leads_to_code: bool, known: Endings) -> Ending:
+def _ending(text: str, is_item: bool, leads_to_code: bool, known: Frame) -> Ending:
     if leads_to_code or not _lacks_a_stop(text) or _is_courtesy(text, known):
         return Ending.CLOSED
     if text.endswith(":"):
@@ -64,7 +64,7 @@ def _ending(text: str, is_item: bool, leads_to_code: bool, known: Endings) -> En
     return Ending.CLOSED if _is_heading(words, known) else Ending.OPEN
 
 
-def _is_courtesy(text: str, known: Endings) -> bool:
+def _is_courtesy(text: str, known: Frame) -> bool:
     """Check for a greeting or a sign-off with nothing after it but names."""
     if not (found := known.courtesy.match(text)):
         return False
@@ -73,7 +73,7 @@ def _is_courtesy(text: str, known: Endings) -> bool:
     return are_names and not (rest and rest[-1] in known.dangling)
 
 
-def _is_heading(words: list[str], known: Endings) -> bool:
+def _is_heading(words: list[str], known: Frame) -> bool:
     """Check for a heading or a name: title case, or a few words that are no clause."""
     if words[-1] in known.leading_on:
         return False
