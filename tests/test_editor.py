@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from spacy_coherence.models.interface import Settings
+from spacy_coherence.models.saved import Settings
 
 from .editor_helpers import OLD_DRAFT, serving, stand_in_for_contextual
 from .helpers import OTHER_TEXT, STORY, STRAY, TEXT, WITH_STRAY

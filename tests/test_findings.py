@@ -8,7 +8,7 @@ import srsly
 
 import spacy_coherence
 from spacy_coherence import findings
-from spacy_coherence.models.interface import Settings
+from spacy_coherence.models.saved import Settings
 
 from .cli_helpers import records, run, write_lines
 from .helpers import GERMAN, STORY, STRAY, TEXT, WITH_STRAY, judged

@@ -215,14 +215,14 @@ def test_features_change_no_score_and_belong_to_their_own_text(each_nlp):
     sentences = Sentences.with_words(docs)
     model = each_nlp.get_pipe("coherence").model
     reading, orders = encode(model, sentences), Orders.as_written(sentences)
-    found, blocks, _ = reading.inspect(orders)
+    found = reading.inspect(orders)
     assert found.orders.tolist() == pytest.approx(
         [scores(d)[0] for d in docs], abs=1e-5
     )
     for row, doc in enumerate(docs):
         alone = Sentences.with_words([doc])
         own = encode(model, alone).inspect(Orders.as_written(alone)).features
-        for name, rows in blocks.items():
+        for name, rows in found.features.items():
             assert rows[row] == pytest.approx(own[name][0], abs=1e-4)
 
 

@@ -12,7 +12,7 @@ from spacy_coherence.extensions import DocValues, store_notes
 from spacy_coherence.faults import NOTES
 from spacy_coherence.inputs import run_on_sentences
 from spacy_coherence.layout import find_layout
-from spacy_coherence.models.interface import mark_tuned, settings_of
+from spacy_coherence.models.interface import settings_of
 from spacy_coherence.models.judge import Judge
 from spacy_coherence.models.notes import judging
 from spacy_coherence.models.notes.outline import Outline, Verdict
@@ -222,7 +222,7 @@ def test_training_drops_the_model_of_notes():
     model = nlp.get_pipe("coherence").model
     settings_of(model).notes = judging.pack_judges(JUDGES)
     assert kinds(nlp.from_bytes(nlp.to_bytes())(TEXT)) == ["stray_paragraph"]
-    mark_tuned(model)
+    settings_of(model).mark_tuned(model.name)
     assert kinds(nlp(TEXT)) == []
 
 

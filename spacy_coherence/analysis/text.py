@@ -21,7 +21,7 @@ from ..lang import Description, description_of
 from ..lang.spelling import plain
 from ..layout import find_layout
 from ..models.lexicon import Lexicon
-from ..models.notes.words import english_lexicon
+from ..models.pretrained import english_lexicon
 from ..splitting.prose import read_prose
 from .explanations import Link, find_links
 from .scored import ScoredDoc

@@ -10,8 +10,8 @@ from thinc.api import Model
 
 from ..arrays.ragged import Floats, Ints
 from ..arrays.sentences import Sentences
-from ..errors import InputError
-from .interface import NOT_INITIALIZED, NOTHING_TO_LEARN, Traits, settings_of
+from ..errors import NOT_INITIALIZED, NOTHING_TO_LEARN, InputError
+from .interface import Traits, settings_of
 from .layers import no_backprop
 from .needs import Needs
 

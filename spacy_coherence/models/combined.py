@@ -24,7 +24,6 @@ from .interface import (
     Traits,
     build_method,
     encode,
-    mark_trained,
     require_usable,
     settings_of,
     traits_of,
@@ -155,7 +154,7 @@ class Weigher:
         for place, member in enumerate(_members(model)):
             if self.learns[place]:
                 loss += member.attrs["trainer"].backprop(member, sentences)
-                mark_trained(member, sentences.docs[0].lang_)
+                settings_of(member).mark_trained(sentences.docs[0].lang_)
             judges = self.stand_ins.get(place, [member])
             by_fold = [encode(judge, sentences)(orders).orders for judge in judges]
             folds = _folds(sentences, len(judges))[orders.sentences[orders.firsts]]

@@ -6,12 +6,11 @@ together, as long as it reads each order afresh. What passes between the two is 
 method's own business. Its `Traits` tell the rest of the package how to treat it.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 import numpy
-from spacy.util import logger
 from thinc.api import Model
 
 from ..arrays.ragged import (
@@ -28,29 +27,15 @@ from ..arrays.sentences import Sentences
 from ..errors import InputError
 from ..faults import Fault
 from .calibration import Calibration
-from .judge import Evidence, Judge
-from .layers import initialize_layers, no_backprop
+from .judge import Evidence
+from .layers import container, no_backprop
 from .needs import Needs
-from .saved import Saved
+from .saved import Settings
 
 Encoded = TypeVar("Encoded")
 
 _PLACES_AT_ONCE = 20_000
-TUNED = "+tuned"
-
-OTHER_LANGUAGES = (
-    "For other languages, use spacy_coherence.Contextual.v1: `method='contextual'` "
-    "`lang='auto'`."
-)
-NOTHING_TO_LEARN = (
-    "There is nothing to learn from: no training document has two sentences. Give it "
-    "whole texts with their sentence boundaries, and `gold_preproc` and `max_length` "
-    "off, as spacy_coherence.Corpus.v1 does."
-)
-NOT_INITIALIZED = (
-    "The model has no weights to update yet. Call nlp.initialize(get_examples) first, "
-    "with the training examples."
-)
+_NO_SCORES = numpy.zeros(0), numpy.zeros(0)
 
 
 @dataclass(frozen=True)
@@ -77,6 +62,10 @@ class Orders:
         """The place at which each order begins."""
         return run_starts(self.lengths)
 
+    def slices(self) -> Iterator[slice]:
+        """Yield the places of each order."""
+        return map(slice, self.firsts.tolist(), self.lengths.cumsum().tolist())
+
     def groups(self) -> Iterator["Orders"]:
         """Split the orders into groups with a bounded number of places."""
         for lengths, places in pieces(self.lengths, _PLACES_AT_ONCE):
@@ -102,10 +91,14 @@ class Scores(NamedTuple):
     orders: Floats
     places: Floats
     """How well each sentence fits its place."""
-    faults: Ints | None = None
+    faults: Ints | int = Fault.NONE
     """The `Fault` to name at each place if its score is weak."""
-    related: Ints | None = None
+    related: Ints | int = -1
     """The sentence that each place contradicts or restates, or else -1."""
+    features: Mapping[str, Floats] = {}
+    """What the model saw, to fit ratings to: named blocks, with a row per order."""
+    evidence: Callable[[], Evidence] | None = None
+    """Works out what a judge reads, with a row for each place."""
 
     @classmethod
     def from_links(cls, orders: Orders, links: Floats, distance: int = 1) -> "Scores":
@@ -132,17 +125,6 @@ class Hints(NamedTuple):
 
 
 CoherenceModel: TypeAlias = Model[tuple[Sentences, Orders], Scores]
-Features: TypeAlias = dict[str, Floats]
-"""What a model saw in each order, to fit ratings to: named blocks, a row per order."""
-
-
-class Inspection(NamedTuple):
-    """The scores of some orders, with the features and evidence from the same pass."""
-
-    scores: Scores
-    features: Features
-    evidence: Callable[[], Evidence] | None
-    """Works out what a judge reads, with a row for each place."""
 
 
 class Trainer(Protocol):
@@ -182,52 +164,13 @@ class Traits:
     """Makes it keep what it reads, for an editor that scores a text again and again."""
     reads_context: bool = False
     """Whether it makes use of text that stands before a Doc, such as a prompt."""
-    inspect: Callable[[Model, Any, Orders], Inspection] | None = None
-    """The scorer's work, for a method that has features or evidence to give too."""
+    has_evidence: bool = False
+    """Whether its scores come with evidence, so that a judge can be fitted."""
 
     @property
     def is_slow(self) -> bool:
         """Whether a text takes seconds to score, as it does if orders are costly."""
         return self.max_orders is not None
-
-
-@dataclass(slots=True)
-class Settings(Saved):
-    """The settings that every model saves beside its weights."""
-
-    is_trained: bool
-    faults: Sequence[str]
-    """The labels of the faults that the weights can name."""
-    calibration: Calibration
-    judge: Judge | None = None
-    """The judge. Without one, a sentence keeps the method's own score and fault."""
-    sure_below: float = 1.0
-    """Without a judge, a finding is sure below this score."""
-    release: str = ""
-    """The version of shipped weights."""
-    lang: str = ""
-    """The language of the weights, if they serve only one."""
-    notes: str = ""
-    """The model of notes, as `pack_judges` gives it."""
-
-    def __post_init__(self) -> None:
-        self.calibration = Calibration.from_saved(self.calibration)
-        self.judge = self.judge and Judge(*self.judge)
-
-    @property
-    def thresholds(self) -> tuple[float | None, float]:
-        """The scores below which a sentence is a finding, and a sure one."""
-        if self.judge:
-            return self.judge.weak_below, self.judge.sure_below
-        return self.calibration.weak_below, self.sure_below
-
-    @property
-    def named_faults(self) -> Sequence[str]:
-        return self.judge.labels if self.judge else self.faults
-
-    @property
-    def is_as_shipped(self) -> bool:
-        return bool(self.release) and not self.release.endswith(TUNED)
 
 
 def settings_of(model: CoherenceModel) -> Settings:
@@ -236,12 +179,6 @@ def settings_of(model: CoherenceModel) -> Settings:
 
 def traits_of(model: CoherenceModel) -> Traits:
     return model.attrs["traits"]
-
-
-def describe(model: CoherenceModel) -> str:
-    """Return the method's name, with its variant or its shipped weights' version."""
-    parts = model.name, traits_of(model).variant, settings_of(model).release
-    return "/".join(filter(None, parts))
 
 
 def build_method(
@@ -261,42 +198,16 @@ def build_method(
     """
     labels = [str(fault.label) for fault in faults]
     settings = Settings(trainer is None, labels, calibration or Calibration())
-    return Model(
-        name,
-        _forward,
-        init=initialize_layers,
-        layers=[encoder, scorer],
-        refs={"encoder": encoder, "scorer": scorer},
-        attrs={"trainer": trainer, "traits": traits or Traits(), "settings": settings},
-    )
-
-
-def mark_trained(model: CoherenceModel, lang: str) -> None:
-    """Record that the model has been trained on texts in this language."""
-    settings = settings_of(model)
-    settings.is_trained = True
-    if settings.lang and lang:
-        settings.lang = lang
-
-
-def mark_tuned(model: CoherenceModel) -> None:
-    """Record that the weights have changed: drop the judges, and tag the release."""
-    if settings_of(model).judge:
-        logger.warning(
-            "Training drops the judge of '%s'. Until a new one is fitted, a sentence "
-            "is a finding by its score alone, which is less reliable.",
-            model.name,
-        )
-    settings_of(model).judge, settings_of(model).notes = None, ""
-    if settings_of(model).is_as_shipped:
-        settings_of(model).release += TUNED
+    refs = {"encoder": encoder, "scorer": scorer}
+    attrs = {"trainer": trainer, "traits": traits or Traits(), "settings": settings}
+    return container(name, _forward, [encoder, scorer], refs=refs, attrs=attrs)
 
 
 def _forward(
     model: CoherenceModel, inputs: tuple[Sentences, Orders], is_train: bool
 ) -> tuple[Scores, Callable]:
     sentences, orders = inputs
-    return encode(model, sentences)(orders), no_backprop
+    return encode(model, sentences).inspect(orders), no_backprop
 
 
 @dataclass(frozen=True)
@@ -308,52 +219,26 @@ class Reading:
     calibration: Calibration
 
     def __call__(self, orders: Orders) -> Scores:
-        scorer = self.model.get_ref("scorer")
-        return self._join([scorer.predict((self.encoded, g)) for g in orders.groups()])
+        """Score any number of orders, a group at a time, and keep only the scores."""
+        groups = [self.inspect(group)[:2] for group in orders.groups()]
+        texts, places = zip(_NO_SCORES, *groups, strict=True)
+        return Scores(numpy.concatenate(texts), numpy.concatenate(places))
 
-    def inspect(self, orders: Orders) -> Inspection:
-        """Score the orders, and give any features and evidence too."""
-        inspect = traits_of(self.model).inspect
-        if inspect is None or not len(orders.lengths):
-            return Inspection(self(orders), {}, None)
-        scores, features, evidence = inspect(
-            self.model.get_ref("scorer"), self.encoded, orders
+    def inspect(self, orders: Orders) -> Scores:
+        """Score the orders in one pass, with their faults, features and evidence."""
+        if not len(orders.lengths):
+            return Scores(*_NO_SCORES)
+        scores = self.model.get_ref("scorer").predict((self.encoded, orders))
+        texts, places = self.calibration.apply(
+            scores.orders.astype(float), scores.places.astype(float)
         )
-        return Inspection(self._join([scores]), features, evidence)
-
-    def _join(self, groups: Iterable[Scores]) -> Scores:
-        parts = [Scores(numpy.zeros(0), numpy.zeros(0)), *groups]
-
-        def labels(name: str, unknown: int) -> Ints:
-            given = ((getattr(part, name), len(part.places)) for part in parts)
-            return numpy.concatenate(
-                [
-                    numpy.full(n, unknown) if values is None else values
-                    for values, n in given
-                ]
-            )
-
-        texts, sentences = self.calibration.apply(
-            numpy.concatenate([part.orders for part in parts]),
-            numpy.concatenate([part.places for part in parts]),
-        )
-        return Scores(texts, sentences, labels("faults", 0), labels("related", -1))
-
-    def hint(self, order: Ints) -> Hints:
-        """Return the method's own hints, or else its scores for each pair alone."""
-        if hint := traits_of(self.model).hint:
-            return hint(self.model.get_ref("scorer"), self.encoded, order)
-        links = numpy.nan_to_num(score_pairs(self, order))
-        return Hints(numpy.zeros(len(order)), links, numpy.zeros_like(links))
+        return scores._replace(orders=texts, places=places)
 
 
-def score_pairs(score: Callable[[Orders], Scores], sentences: Ints) -> Floats:
-    """Score every ordered pair as a two-sentence text: the row, then the column."""
-    earlier, later = (~numpy.eye(len(sentences), dtype=bool)).nonzero()
-    pairs = sentences[numpy.column_stack([earlier, later])]
-    links = numpy.zeros((len(sentences), len(sentences)))
-    links[earlier, later] = score(Orders(pairs.ravel(), numpy.full(len(pairs), 2)))[0]
-    return links
+def encode(model: CoherenceModel, sentences: Sentences) -> Reading:
+    require_trained(model)
+    encoded = model.get_ref("encoder").predict(sentences)
+    return Reading(model, encoded, settings_of(model).calibration)
 
 
 def require_trained(model: CoherenceModel) -> None:
@@ -379,9 +264,3 @@ def require_usable(model: CoherenceModel) -> None:
     """
     if (check := traits_of(model).check) and settings_of(model).is_trained:
         check(model)
-
-
-def encode(model: CoherenceModel, sentences: Sentences) -> Reading:
-    require_trained(model)
-    encoded = model.get_ref("encoder").predict(sentences)
-    return Reading(model, encoded, settings_of(model).calibration)

@@ -10,7 +10,8 @@ from functools import partial
 from typing import Any, TypeAlias
 
 import numpy
-from thinc.api import Model, glorot_uniform_init, uniform_init
+from thinc.api import Model, chain, uniform_init
+from thinc.types import Shape
 
 from ..arrays.ragged import Floats, Ints, pieces, run_ids
 
@@ -18,33 +19,23 @@ from ..arrays.ragged import Floats, Ints, pieces, run_ids
 _ROWS_AT_ONCE = 1000
 # For fewer rows than this, transforming the weights costs more than it saves.
 _FEW_ROWS = 150
-# Winograd's F(4, 3): for the inputs, the weights and the outputs.
-_WINOGRAD = [
-    numpy.array(rows) / divisor
-    for rows, divisor in (
-        (
-            [
-                [4, 0, -5, 0, 1, 0],
-                [0, -4, -4, 1, 1, 0],
-                [0, 4, -4, -1, 1, 0],
-                [0, -2, -1, 2, 1, 0],
-                [0, 2, -1, -2, 1, 0],
-                [0, 4, 0, -5, 0, 1],
-            ],
-            1,
-        ),
-        ([[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4], [0, 0, 24]], 24),
-        (
-            [
-                [1, 1, 1, 1, 1, 0],
-                [0, 1, -1, 2, -2, 0],
-                [0, 1, 1, 4, 4, 0],
-                [0, 1, -1, 8, -8, 1],
-            ],
-            1,
-        ),
-    )
+# The matrices of Winograd's F(4, 3).
+_INPUTS = [
+    [4, 0, -5, 0, 1, 0],
+    [0, -4, -4, 1, 1, 0],
+    [0, 4, -4, -1, 1, 0],
+    [0, -2, -1, 2, 1, 0],
+    [0, 2, -1, -2, 1, 0],
+    [0, 4, 0, -5, 0, 1],
 ]
+_WEIGHTS = [[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4], [0, 0, 24]]
+_OUTPUTS = [
+    [1, 1, 1, 1, 1, 0],
+    [0, 1, -1, 2, -2, 0],
+    [0, 1, 1, 4, 4, 0],
+    [0, 1, -1, 8, -8, 1],
+]
+_WINOGRAD = numpy.array(_INPUTS), numpy.array(_WEIGHTS) / 24, numpy.array(_OUTPUTS)
 
 Array: TypeAlias = Any
 """A numpy or a cupy array, as the model's `ops` decides."""
@@ -55,20 +46,21 @@ Runs: TypeAlias = tuple[Array, Ints]
 
 def dense(n_out: int, n_in: int, *, relu: bool = False) -> Model[Array, Array]:
     """Build an affine layer, with or without a ReLU."""
-    return Model(
-        "dense",
-        _dense_forward,
-        init=partial(_dense_init, n_out, n_in),
-        params={"W": None, "b": None},
-        attrs={"relu": relu},
-    )
+    return _affine("dense", _dense_forward, (n_in, n_out), relu=relu)
 
 
-def _dense_init(
-    n_out: int, n_in: int, model: Model, X: Any = None, Y: Any = None
-) -> None:
-    model.set_param("W", glorot_uniform_init(model.ops, (n_in, n_out)))
-    model.set_param("b", model.ops.alloc1f(n_out))
+def _affine(name: str, forward: Callable, shape: Shape, **attrs: Any) -> Model:
+    """Build a layer with a matrix and a bias, or with a stack of each."""
+    init, params = partial(_affine_init, shape), dict.fromkeys(["W", "b"])
+    return Model(name, forward, init=init, params=params, attrs=attrs)
+
+
+def _affine_init(shape: Shape, model: Model, X: Any, Y: Any) -> None:
+    *depth, n_in, n_out = shape
+    # Glorot's range. thinc's own function for it can't draw a stack of matrices.
+    limit = numpy.sqrt(6 / (n_in + n_out))
+    model.set_param("W", uniform_init(model.ops, shape, lo=-limit, hi=limit))
+    model.set_param("b", model.ops.alloc_f((*depth, n_out)))
 
 
 def _dense_forward(model: Model, X: Array, is_train: bool) -> tuple[Array, Callable]:
@@ -96,22 +88,8 @@ def at_least(model: Model, X: Array, floor: float) -> Array:
 
 def convolutions(width: int, depth: int) -> Model[Runs, Array]:
     """Build residual window-1 convolutions that never look past the end of a run."""
-    return Model(
-        "convolutions",
-        _convolutions_forward,
-        init=partial(_convolutions_init, width, depth),
-        params={"W": None, "b": None},
-        attrs={"dropout_rate": 0.0},
-    )
-
-
-def _convolutions_init(
-    width: int, depth: int, model: Model, X: Any = None, Y: Any = None
-) -> None:
-    shape = (3 * width, width)
-    layers = [glorot_uniform_init(model.ops, shape) for _ in range(depth)]
-    model.set_param("W", model.ops.xp.stack(layers))
-    model.set_param("b", model.ops.alloc2f(depth, width))
+    shape = depth, 3 * width, width
+    return _affine("convolutions", _convolutions_forward, shape, dropout_rate=0.0)
 
 
 def _convolutions_forward(
@@ -122,10 +100,8 @@ def _convolutions_forward(
         return _convolve_plainly(model, X, lengths, is_train)
     if len(X) < 2 * _ROWS_AT_ONCE:
         return _convolve(model, X, lengths), no_backprop
-    outputs = [
-        _convolve(model, X[rows], piece)
-        for piece, rows in pieces(lengths, _ROWS_AT_ONCE)
-    ]
+    parts = pieces(lengths, _ROWS_AT_ONCE)
+    outputs = [_convolve(model, X[rows], piece) for piece, rows in parts]
     return model.ops.xp.concatenate(outputs), no_backprop
 
 
@@ -195,34 +171,38 @@ def _convolve_plainly(
 
 def sum_rows(model: Model, rows: Array, targets: Ints, n_targets: int) -> Array:
     """Add each row to its target: the reverse of `table[targets]`."""
-    ops = model.ops
-    xp = ops.xp
+    ops, xp = model.ops, model.ops.xp
     table = xp.zeros((n_targets, rows.shape[1]), dtype=rows.dtype)
     if len(targets):
         ops.scatter_add(table, xp.asarray(targets, "int32"), xp.ascontiguousarray(rows))
     return table
 
 
+def container(name: str, forward: Callable, layers: list[Model], **parts: Any) -> Model:
+    """Build a model of layers that know their own sizes, with any refs and attrs."""
+    return Model(name, forward, init=initialize_layers, layers=layers, **parts)
+
+
+def in_sequence(*layers: Model) -> Model:
+    model: Model = chain(*layers)
+    # chain's own init would infer sizes by running the layers on sample data.
+    model.init = initialize_layers
+    return model
+
+
 def initialize_layers(model: Model, X: Any = None, Y: Any = None) -> None:
-    """Initialize a model's layers, each of which knows its own sizes."""
     for layer in model.layers:
         layer.initialize()
 
 
 def table(width: int, n_rows: int) -> Model[Ints, Array]:
     """Build an embedding table. Ids past its end share its last row."""
-    return Model(
-        "table",
-        _table_forward,
-        init=partial(_table_init, width, n_rows),
-        params={"E": None},
-    )
+    init = partial(_table_init, (n_rows, width))
+    return Model("table", _table_forward, init=init, params={"E": None})
 
 
-def _table_init(
-    width: int, n_rows: int, model: Model, X: Any = None, Y: Any = None
-) -> None:
-    model.set_param("E", uniform_init(model.ops, (n_rows, width)))
+def _table_init(shape: Shape, model: Model, X: Any, Y: Any) -> None:
+    model.set_param("E", uniform_init(model.ops, shape))
 
 
 def _table_forward(model: Model, ids: Ints, is_train: bool) -> tuple[Array, Callable]:

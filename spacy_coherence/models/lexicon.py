@@ -13,10 +13,8 @@ from thinc.api import to_numpy
 from ..arrays.ragged import Floats, Ints, find
 from ..arrays.sentences import Sentences
 from ..arrays.vectors import principal_components
-from ..arrays.words import Words
-from ..errors import InputError
+from ..errors import NOTHING_TO_LEARN, InputError
 from ..lang.spelling import plain
-from .interface import NOTHING_TO_LEARN
 
 # Vectors are stored as int8, with components of this root mean square.
 _INT8_RMS = 32
@@ -39,8 +37,11 @@ class Lexicon(NamedTuple):
         vocab = Vocab()
         for sentences in corpus:
             if sentences.counts.max() > 1:
-                vocab = sentences.docs[0].vocab
-                count_words(sentences.words, counts)
+                vocab, words = sentences.docs[0].vocab, sentences.words
+                # Damp a batch's counts, so that one book's frequent name stays rare.
+                damped = numpy.sqrt(numpy.bincount(words.ids)).tolist()
+                for text, count in zip(words.texts, damped, strict=True):
+                    counts[plain(text).lower()] += count
         if not counts:
             raise InputError(NOTHING_TO_LEARN)
         return cls.from_forms([f for f, _ in counts.most_common(n_words)], vocab, width)
@@ -66,13 +67,6 @@ class Lexicon(NamedTuple):
     def lookup(self, ranks: Ints) -> Floats:
         """Look up word vectors, whose components have a root mean square near 1/2."""
         return self.vectors[ranks].astype("float32") / (2 * _INT8_RMS)
-
-
-def count_words(words: Words, counts: Counter[str]) -> None:
-    """Add a batch's word counts, damped so that one book's frequent name stays rare."""
-    damped = numpy.sqrt(numpy.bincount(words.ids)).tolist()
-    for text, count in zip(words.texts, damped, strict=True):
-        counts[plain(text).lower()] += count
 
 
 def _frozen_vectors(vocab: Vocab, forms: list[str], width: int) -> NDArray[numpy.int8]:

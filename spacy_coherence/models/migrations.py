@@ -1,7 +1,6 @@
 """Load shipped weights, or those that any release saved, to give the same scores."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias
 from zlib import crc32
@@ -9,8 +8,9 @@ from zlib import crc32
 import srsly
 
 from ..errors import InputError
-from .interface import TUNED, CoherenceModel
+from .interface import CoherenceModel
 from .linked import build_linked_window_v1
+from .saved import TUNED
 
 # 2 moved the calibration out of the linked model, for any model to have one.
 # 3 typed the settings, and named each fault by its label.
@@ -40,8 +40,11 @@ def check_format(found: int, what: str) -> None:
 def load_model(model: CoherenceModel, data: bytes, format: int, lang: str) -> None:
     """Load saved weights, upgrading older formats. `lang` is the saved pipeline's."""
     saved = srsly.msgpack_loads(data)
-    for step in (_to_format_2, _to_format_3, _to_format_4)[format - 1 :]:
-        step(saved, lang)
+    if steps := (_to_format_2, _to_format_3, _to_format_4)[format - 1 :]:
+        attrs = _convert(saved["attrs"], srsly.msgpack_loads)
+        for step in steps:
+            step(saved["nodes"], attrs, lang)
+        saved["attrs"] = _convert(attrs, srsly.msgpack_dumps)
     _fit_linked_layers(model, saved)
     model.from_dict(saved)
     for node in model.walk():
@@ -51,8 +54,8 @@ def load_model(model: CoherenceModel, data: bytes, format: int, lang: str) -> No
             node.attrs["weigh_as_saved"] = weigh_as_saved
 
 
-def load_shipped(model: CoherenceModel, folder: Path, lang: str) -> None:
-    """Load the weights that a pipe saved in one of the package's folders."""
+def read_shipped(folder: Path) -> tuple[bytes, int]:
+    """Read the weights in one of the package's folders, and their format."""
     damaged = InputError(
         f"The pretrained weights in {folder} are damaged or missing. "
         "Install spacy-coherence again."
@@ -66,7 +69,7 @@ def load_shipped(model: CoherenceModel, folder: Path, lang: str) -> None:
     check_format(format, "The pretrained model")
     if crc32(weights) != cfg.get("checksum"):
         raise damaged
-    load_model(model, weights, format, lang)
+    return weights, format
 
 
 def _fit_linked_layers(model: CoherenceModel, saved: Attrs) -> None:
@@ -80,7 +83,7 @@ def _fit_linked_layers(model: CoherenceModel, saved: Attrs) -> None:
         if scorer["name"] == method.get_ref("scorer").name:
             continue
         if scorer["name"] == _EARLIER_SCORER:
-            from .earlier.linked import build_earlier_linked
+            from .earlier.linked.scorer import build_earlier_linked
 
             wanted = build_earlier_linked()
         else:
@@ -91,60 +94,48 @@ def _fit_linked_layers(model: CoherenceModel, saved: Attrs) -> None:
             method.set_ref(name, wanted.get_ref(name))
 
 
-@contextmanager
-def _editing(saved: Attrs, node: int) -> Iterator[Attrs]:
-    """Unpack a node's attrs, and pack them again when the block ends."""
-    attrs = {k: srsly.msgpack_loads(v) for k, v in saved["attrs"][node].items()}
-    yield attrs
-    saved["attrs"][node] = {k: srsly.msgpack_dumps(v) for k, v in attrs.items()}
+def _convert(attrs: list[Attrs], function: Callable) -> list[Attrs]:
+    return [{name: function(value) for name, value in node.items()} for node in attrs]
 
 
-def _to_format_2(saved: Attrs, lang: str) -> None:
+def _to_format_2(nodes: list[Attrs], attrs: list[Attrs], lang: str) -> None:
     """Upgrade from format 1, where only the linked model had scales, in its scorer."""
-    nodes = saved["nodes"]
     refs = nodes[0]["refs"]
-    with _editing(saved, 0) as root, _editing(saved, refs["scorer"]) as scorer:
-        if "text_scale" not in scorer:
-            return
+    root, scorer = attrs[0], attrs[refs["scorer"]]
+    if "text_scale" in scorer:
         root |= {name: scorer.pop(name) for name in ("text_scale", "sentence_scale")}
-        with _editing(saved, nodes[refs["encoder"]]["refs"]["embed"]) as embed:
-            embed["ignores_capitals"] = False
+        attrs[nodes[refs["encoder"]]["refs"]["embed"]]["ignores_capitals"] = False
         if root["release"].endswith(TUNED):
             root["lang"] = lang
 
 
-def _to_format_3(saved: Attrs, lang: str) -> None:
-    method = saved["nodes"][0]
-    with _editing(saved, 0) as root:
-        settings = {name: root.pop(name) for name in ("is_trained", "release", "lang")}
-        scales = "text_scale", "sentence_scale", "weak_below"
-        settings["calibration"] = [root.pop(name, None) for name in scales]
-        settings["faults"] = ["stray", "repeat"] * (method["name"] == "linked_window")
-        root["settings"] = settings
-        if method["name"] != "contextual":
-            return
+def _to_format_3(nodes: list[Attrs], attrs: list[Attrs], lang: str) -> None:
+    method, root = nodes[0], attrs[0]
+    settings = {name: root.pop(name) for name in ("is_trained", "release", "lang")}
+    scales = "text_scale", "sentence_scale", "weak_below"
+    settings["calibration"] = [root.pop(name, None) for name in scales]
+    settings["faults"] = ["stray", "repeat"] * (method["name"] == _LINKED)
+    root["settings"] = settings
+    if method["name"] == "contextual":
         settings.update(faults=_FAULTS_OF_FORMAT_2, sure_below=0.1)
-    with _editing(saved, method["refs"]["scorer"]) as scorer:
+        scorer = attrs[method["refs"]["scorer"]]
         mix = scorer.pop("mix")
         offsets = dict(zip(_FAULTS_OF_FORMAT_2, mix["faults"], strict=True))
         share = mix.pop("naming") - 1
         mix.update(faults=offsets, names={k: share * v for k, v in offsets.items()})
         mix.update(meaning=0.0, length=0.0)
         adapter = scorer | {"labels": _FAULTS_OF_FORMAT_2, "pairs": None}
-        scorer.clear()
-        scorer.update(mix=mix, adapter=adapter)
+        attrs[method["refs"]["scorer"]] = {"mix": mix, "adapter": adapter}
 
 
-def _to_format_4(saved: Attrs, lang: str) -> None:
+def _to_format_4(nodes: list[Attrs], attrs: list[Attrs], lang: str) -> None:
     # Visit every node, since a combined model holds several methods.
-    for node, attrs in enumerate(saved["attrs"]):
-        if "settings" in attrs:
-            with _editing(saved, node) as fields:
-                for name in ("explains_below", "reads_frame"):
-                    fields["settings"].pop(name, None)
-        elif "adapter" in attrs:
-            with _editing(saved, node) as fields:
-                mix, adapter = fields["mix"], fields["adapter"]
-                adapter["sizes"] = mix.pop("window"), *_PIECES_OF_FORMAT_3
-                moved = {name: mix.pop(name) for name in _SENTENCE_MIX if name in mix}
-                adapter["earlier"] = {"mix": moved, "pairs": adapter.pop("pairs")}
+    for node in attrs:
+        if "settings" in node:
+            for name in ("explains_below", "reads_frame"):
+                node["settings"].pop(name, None)
+        elif "adapter" in node:
+            mix, adapter = node["mix"], node["adapter"]
+            adapter["sizes"] = mix.pop("window"), *_PIECES_OF_FORMAT_3
+            moved = {name: mix.pop(name) for name in _SENTENCE_MIX if name in mix}
+            adapter["earlier"] = {"mix": moved, "pairs": adapter.pop("pairs")}

@@ -57,10 +57,8 @@ def _find_lack(needs: Needs, docs: Sequence[Doc]) -> tuple[str, str] | None:
     else:
         return None
     lang, size = docs[0].lang_, "md" if Needs.VECTORS in needs else "sm"
-    return (
-        what,
-        f"{lang or 'en'}_core_{'web' if lang in ('en', 'zh') else 'news'}_{size}",
-    )
+    genre = "web" if lang in ("en", "zh") else "news"
+    return what, f"{lang or 'en'}_core_{genre}_{size}"
 
 
 def _has_tags(doc: Doc) -> bool:

@@ -1,12 +1,16 @@
 """The shipped coherence model, as an architecture that comes ready trained."""
 
+from functools import cache
+
+import srsly
 from spacy.util import registry
 
-from ..errors import InputError
+from ..errors import OTHER_LANGUAGES, InputError
 from ..pretrained import ENGLISH
-from .interface import OTHER_LANGUAGES, CoherenceModel, settings_of
+from .interface import CoherenceModel, settings_of
+from .lexicon import Lexicon
 from .linked import build_linked_window_v1
-from .migrations import load_shipped
+from .migrations import load_model, read_shipped
 
 FOLDERS = {"en": ENGLISH / "coherence"}
 
@@ -20,6 +24,14 @@ def build_pretrained_v1(lang: str = "en") -> CoherenceModel:
             + OTHER_LANGUAGES
         )
     model = build_linked_window_v1()
-    load_shipped(model, FOLDERS[lang], lang)
+    load_model(model, *read_shipped(FOLDERS[lang]), lang)
     settings_of(model).lang = lang
     return model
+
+
+@cache
+def english_lexicon() -> Lexicon:
+    """Read only the default model's word vectors, the same in every release."""
+    nodes = srsly.msgpack_loads(read_shipped(FOLDERS["en"])[0])["attrs"]
+    (packed,) = (attrs["lexicon"] for attrs in nodes if "lexicon" in attrs)
+    return Lexicon(*srsly.msgpack_loads(packed))

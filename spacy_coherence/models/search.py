@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy
 
 from ..arrays.ragged import Floats, Ints, run_starts
-from .interface import Hints, Orders, Scores, score_pairs
+from .interface import Hints, Orders, Reading, Scores, traits_of
 
 _ROUNDING = 1e-6
 # Every order of this many sentences is tried. A long text has many paragraphs, and
@@ -29,6 +29,13 @@ _N_READINGS = 3
 Score: TypeAlias = Callable[[Orders], Scores]
 Choose: TypeAlias = Callable[[Ints], Ints]
 """Returns the best of some rows, each of which is an order of one section."""
+
+
+def find_order(reading: Reading, run_lengths: Ints) -> Ints:
+    """Search in the way that suits the method: a slow one is guided by hints."""
+    if (max_orders := traits_of(reading.model).max_orders) is None:
+        return best_order(reading, run_lengths)
+    return guided_order(reading, partial(_hints, reading), run_lengths, max_orders)
 
 
 def best_order(score: Score, run_lengths: Ints) -> Ints:
@@ -109,7 +116,7 @@ def _every_order(n_sentences: int) -> Ints:
 def _climb(score: Score, choose: Choose, order: Ints) -> Ints:
     """Move each sentence, alone or with the next few, to where it does most good."""
     members = numpy.sort(order)
-    links = score_pairs(score, members) if len(order) > _MAX_THOROUGH else None
+    links = _score_pairs(score, members) if len(order) > _MAX_THOROUGH else None
     for _ in range(_MAX_SWEEPS):
         start = order
         for sentence in start:
@@ -142,6 +149,23 @@ def _moves(order: Ints, place: int, size: int) -> Ints:
     in_block = (targets <= columns) & (columns < targets + size)
     sources = numpy.where(in_block, len(rest) + columns - targets, sources)
     return numpy.append(rest, block)[sources]
+
+
+def _score_pairs(score: Score, sentences: Ints) -> Floats:
+    """Score every ordered pair as a two-sentence text: the row, then the column."""
+    earlier, later = (~numpy.eye(len(sentences), dtype=bool)).nonzero()
+    pairs = sentences[numpy.column_stack([earlier, later])]
+    links = numpy.zeros((len(sentences), len(sentences)))
+    links[earlier, later] = score(Orders(pairs.ravel(), numpy.full(len(pairs), 2)))[0]
+    return links
+
+
+def _hints(reading: Reading, order: Ints) -> Hints:
+    """Return the method's own hints, or else its scores for each pair alone."""
+    if hint := traits_of(reading.model).hint:
+        return hint(reading.model.get_ref("scorer"), reading.encoded, order)
+    links = numpy.nan_to_num(_score_pairs(reading, order))
+    return Hints(numpy.zeros(len(order)), links, numpy.zeros_like(links))
 
 
 def _merits(hints: Hints, rows: Ints) -> Floats:

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import numpy
 from spacy.strings import hash_string
 from spacy.util import registry
-from thinc.api import HashEmbed, Model, add, chain
+from thinc.api import HashEmbed, Model, add
 
 from ..arrays.ragged import Bools, Floats, Ints, is_among, run_ids, shifted
 from ..arrays.sentences import Tokens
 from ..arrays.words import Feature, VectorTable, Words
 from ..lang.en.word_list import word_classes
-from .layers import Array, Runs, convolutions, dense, initialize_layers, sum_rows, table
+from .layers import Array, container, convolutions, dense, in_sequence, sum_rows, table
 
 # Each word feature has a hash embedding table, with this share of `rows`.
 _TABLES = {
@@ -44,13 +44,8 @@ def build_sentence_starts_v3(width: int, depth: int, rows: int) -> Model[Tokens,
         depth: The number of convolutions, and so of tokens read on either side.
         rows: The number of rows in all the embedding tables together.
     """
-    classes: Model = Model(
-        "word_classes",
-        _classes_forward,
-        init=_classes_init,
-        layers=[table(width, _N_CLASSES)],
-        attrs={"words": ()},
-    )
+    classes = container("word_classes", _classes_forward, [table(width, _N_CLASSES)])
+    classes.init, classes.attrs["words"] = _classes_init, ()
     network = token_cnn(width, depth, rows, _spacing, classes)
     model = in_sequence(network, dense(1, width))
     model.attrs.update(strict_punctuation=False, likely_gaps_only=True)
@@ -64,7 +59,7 @@ def _classes_init(model: Model, X: Any = None, Y: Any = None) -> None:
     # To save space, one number holds a word's short hash and its class.
     entries = keys * _N_CLASSES + numpy.array(list(classes.values()), dtype="uint32")
     model.attrs["words"] = numpy.sort(entries)
-    initialize_layers(model)
+    model.layers[0].initialize()
 
 
 def _short_keys(hashes: Array) -> Array:
@@ -86,13 +81,6 @@ def _spacing(tokens: Tokens) -> Ints:
     return numpy.where(tokens.is_word, 2 * after_stop, 1) * tokens.is_glued
 
 
-def in_sequence(first: Model, second: Model) -> Model:
-    model: Model = chain(first, second)
-    # chain's own init would infer sizes by running the layers on sample data.
-    model.init = initialize_layers
-    return model
-
-
 def token_cnn(
     width: int, depth: int, rows: int, spacing: Callable[[Tokens], Ints], *extra: Model
 ) -> Model[Tokens, Array]:
@@ -101,19 +89,15 @@ def token_cnn(
         HashEmbed(width, int(rows * share), column=int(feature), seed=int(feature))
         for feature, share in _TABLES.items()
     ]
-    embed: Model[Tokens, Runs] = Model(
-        "embed_tokens",
-        _embed_forward,
-        init=initialize_layers,
-        layers=[add(*tables), HashEmbed(width, 16, column=0, seed=0), *extra],
-        attrs={"dropout_rate": 0.0, "read_spacing": spacing},
-    )
+    layers = [add(*tables), HashEmbed(width, 16, column=0, seed=0), *extra]
+    attrs = {"dropout_rate": 0.0, "read_spacing": spacing}
+    embed = container("embed_tokens", _embed_forward, layers, attrs=attrs)
     return in_sequence(embed, convolutions(width, depth))
 
 
 def _embed_forward(
     model: Model, tokens: Tokens, is_train: bool
-) -> tuple[Runs, Callable]:
+) -> tuple[tuple[Array, Ints], Callable]:
     words, kinds = tokens.words, model.attrs["read_spacing"](tokens)
     vectors, callbacks = _embed_words(model, words, is_train)
     spacing, backprop_spacing = model.layers[1](model.ops.asarray(_SPACINGS), is_train)

@@ -1,6 +1,7 @@
 """The embedded tagger's network: the default model's trunk, and a linear head."""
 
 from collections.abc import Callable, Iterator
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy
@@ -26,13 +27,8 @@ def build_trunk_tagger_v1() -> Model[list[Doc], list[Floats2d]]:
     Returns:
         A model that scores each tag for each token. Whitespace gets zeros.
     """
-    return Model(
-        "trunk_tagger",
-        _forward,
-        init=_init,
-        layers=[build_trunk(1, 1, 1), dense(1, 1)],
-        dims={"nO": None},
-    )
+    layers: list[Model] = [build_trunk(1, 1, 1), dense(1, 1)]
+    return Model("trunk_tagger", _forward, init=_init, layers=layers, dims={"nO": None})
 
 
 def _init(model: Model, X: Any = None, Y: Any = None) -> None:
@@ -47,8 +43,7 @@ def _forward(
 ) -> tuple[list[Floats2d], Callable]:
     ops: Array = model.ops
     trunk, head = model.layers
-    lengths = numpy.array([len(doc) for doc in docs])
-    scores = ops.xp.zeros((lengths.sum(), model.get_dim("nO")), "float32")
+    scores = ops.xp.zeros((sum(map(len, docs)), model.get_dim("nO")), "float32")
     callbacks, done = [], 0
     drop_states()
     for batch in small_batches(docs):
@@ -68,10 +63,8 @@ def _forward(
             backprop_trunk(backprop_head(joined[rows]))
         return []
 
-    ends = lengths.cumsum().tolist()
-    return [
-        scores[end - len(doc) : end] for doc, end in zip(docs, ends, strict=True)
-    ], backprop
+    ends = accumulate(map(len, docs), initial=0)
+    return [scores[start:stop] for start, stop in pairwise(ends)], backprop
 
 
 def _read(docs: list[Doc]) -> Iterator[Sentences]:

@@ -14,30 +14,19 @@ from thinc.api import Optimizer, set_dropout_rate
 from .. import extensions
 from ..arrays.ragged import Ints, ranges, run_starts
 from ..arrays.sentences import Sentences, require_sentences, small_batches
-from ..errors import InputError
+from ..errors import OTHER_LANGUAGES, InputError
 from ..layout import cut_at_blocks, find_layout
 from ..models.interface import (
-    OTHER_LANGUAGES,
     CoherenceModel,
-    Trainer,
-    describe,
     encode,
-    mark_trained,
-    mark_tuned,
     require_usable,
     settings_of,
     traits_of,
 )
 from ..models.migrations import load_model
 from ..models.needs import Needs, require
-from ..models.predictions import (
-    Expected,
-    Prediction,
-    predict,
-    score_orders,
-    screen_docs,
-)
-from ..models.search import best_order, guided_order
+from ..models.predictions import Prediction, Predictor
+from ..models.search import find_order
 from ..settings import check_bool
 from ..splitting.prose import read_prose
 from .tagger import VersionedTagger
@@ -93,7 +82,7 @@ class Coherence(VersionedPipe):
     def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
         found = []
         for batch in map(self._read_pieces, small_batches(docs)):
-            found += predict(self.model, batch, self._expected, self.keep_features)
+            found += self._predictor.predict(batch)
         return found
 
     def set_annotations(
@@ -144,7 +133,7 @@ class Coherence(VersionedPipe):
         firsts = run_starts(n_pieces)
         checked = (_check_order(order, n_sentences) for order in orders)
         found = [ranges(firsts[order], n_pieces[order]) for order in checked]
-        return score_orders(self.model, sentences, found, self._expected)
+        return self._predictor.score_orders(sentences, found)
 
     def best_order(self, doc: Doc, *, keep_paragraphs: bool = False) -> list[int]:
         """Find an order of the sentences that scores no lower than the Doc's own.
@@ -161,16 +150,12 @@ class Coherence(VersionedPipe):
             Indices into `list(doc.sents)`.
         """
         sentences, written = self.read([doc]), list(range(sum(1 for _ in doc.sents)))
-        if len(sentences) < 2 or any(screen_docs(sentences, self._expected)):
+        if any(self._predictor.screen_docs(sentences)):
             return written
         runs = sentences.counts
         if keep_paragraphs:
             runs = numpy.bincount(find_layout(sentences).blocks)
-        reading = encode(self.model, sentences)
-        if (budget := traits_of(self.model).max_orders) is None:
-            found = best_order(reading, runs)
-        else:
-            found = guided_order(reading, reading.hint, runs, budget)
+        found = find_order(encode(self.model, sentences), runs)
         order = numpy.array(written)
         order[sentences.numbers] = sentences.numbers[found]
         # The search moved whole sentences, and scores come from their pieces.
@@ -183,7 +168,11 @@ class Coherence(VersionedPipe):
     @property
     def model_name(self) -> str:
         """The method's name, then its variant or the version of its weights."""
-        return describe(self.model)
+        variant, release = (
+            traits_of(self.model).variant,
+            settings_of(self.model).release,
+        )
+        return "/".join(filter(None, [self.model.name, variant, release]))
 
     @property
     def faults(self) -> list[str]:
@@ -192,19 +181,16 @@ class Coherence(VersionedPipe):
 
     @property
     def is_trainable(self) -> bool:
-        return self._trainer is not None
+        return self.model.attrs["trainer"] is not None
 
     @property
-    def _trainer(self) -> Trainer | None:
-        return self.model.attrs["trainer"]
-
-    @property
-    def _expected(self) -> Expected:
+    def _predictor(self) -> Predictor:
         if not self.screen:
-            return Expected()
+            return Predictor(self.model)
         if lang := settings_of(self.model).lang:
-            return Expected(lang, is_prose=True)
-        return Expected(self.tags_lang * (Needs.TAGS in traits_of(self.model).needs))
+            return Predictor(self.model, lang, needs_prose=True)
+        reads_tags = Needs.TAGS in traits_of(self.model).needs
+        return Predictor(self.model, self.tags_lang if reads_tags else "")
 
     def initialize(
         self,
@@ -213,10 +199,10 @@ class Coherence(VersionedPipe):
         nlp: Language | None = None,
     ) -> None:
         """Get the model ready to learn. Weights that are trained already are kept."""
-        if self._trainer is not None and not settings_of(self.model).is_trained:
+        if self.is_trainable and not settings_of(self.model).is_trained:
             docs = (example.reference for example in get_examples())
             batches = map(self._read_references, small_batches(docs))
-            self._trainer.initialize(self.model, batches)
+            self.model.attrs["trainer"].initialize(self.model, batches)
 
     def update(
         self,
@@ -228,7 +214,7 @@ class Coherence(VersionedPipe):
     ) -> dict[str, float]:
         """Learn from the reference Docs. A method without weights does nothing."""
         losses = {} if losses is None else losses
-        if self._trainer is None:
+        if not self.is_trainable:
             return losses
         examples = list(examples)
         validate_examples(examples, "Coherence.update")
@@ -236,8 +222,10 @@ class Coherence(VersionedPipe):
         docs = [example.reference for example in examples]
         if docs and (sentences := self._read_references(docs)).counts.max() > 1:
             set_dropout_rate(self.model, drop)
-            losses[self.name] += self._trainer.backprop(self.model, sentences)
-            mark_trained(self.model, self.vocab.lang)
+            losses[self.name] += self.model.attrs["trainer"].backprop(
+                self.model, sentences
+            )
+            settings_of(self.model).mark_trained(self.vocab.lang)
             if sgd:
                 self.finish_update(sgd)
         return losses
@@ -245,7 +233,7 @@ class Coherence(VersionedPipe):
     def finish_update(self, sgd: Optimizer) -> None:
         # A warm-up starts at a rate of 0, and `spacy train` may keep that step as best.
         if sgd.learn_rate and any(node.grad_names for node in self.model.walk()):
-            mark_tuned(self.model)
+            settings_of(self.model).mark_tuned(self.model.name)
         super().finish_update(sgd)
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from spacy.util import registry
 
-from ..errors import InputError
-from ..models.interface import OTHER_LANGUAGES
+from ..errors import OTHER_LANGUAGES, InputError
 from ..settings import check_choice
 
 

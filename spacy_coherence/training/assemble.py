@@ -86,7 +86,7 @@ def _calibrate_on_dev(pipe: Coherence, trained: Language) -> None:
     if settings.release and not is_slow:
         settings.calibration = settings.calibration._replace(text=text_scale)
     labelled = list(filter(read_labels, Corpus(Path(dev)).docs(trained)))
-    if labelled and traits_of(pipe.model).inspect:
+    if labelled and traits_of(pipe.model).has_evidence:
         cases = gather_cases(pipe, labelled[:_N_TEXTS])
         if cases.n_faults >= MIN_FAULTS:
             settings.judge = fit_judge(cases, settings.faults)

@@ -32,10 +32,10 @@ def add_teaching(teacher: Coherence, docs: Iterable[Doc]) -> None:
         raise InputError("A teacher needs a judge, as the contextual model has.")
     for sentences in map(teacher.read, small_batches(docs)):
         orders = Orders.as_written(sentences)
-        scores, _, evidence = encode(teacher.model, sentences).inspect(orders)
-        if evidence is None:
+        scores = encode(teacher.model, sentences).inspect(orders)
+        if scores.evidence is None:
             continue
-        found = judge(evidence(), layout_at(sentences, orders.sentences))
+        found = judge(scores.evidence(), layout_at(sentences, orders.sentences))
         tables = numpy.split(found.probabilities.astype("float16"), orders.firsts[1:])
         scored = (
             doc

@@ -14,12 +14,12 @@ from ...settings import check_choice, check_int
 from ..calibration import Calibration, Scale
 from ..interface import CoherenceModel, Traits, build_method, settings_of
 from ..layers import no_backprop
-from ..migrations import load_shipped
+from ..migrations import load_model, read_shipped
 from .adapter import Adapter, Setup, cast_params
 from .heads import PLANTED
 from .libraries import require_libraries
 from .reading import CutSentences
-from .scorer import build_scorer, hint, inspect
+from .scorer import build_scorer, hint
 
 DEFAULT_ENCODER = "cross-encoder/nli-deberta-v3-base"
 MULTILINGUAL_ENCODER = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
@@ -76,7 +76,7 @@ def build_contextual_v1(
             remember=_remember,
             extra="contextual",
             reads_context=True,
-            inspect=inspect,
+            has_evidence=True,
         ),
         calibration=Calibration(Scale(0.0, 0.5), Scale(0.5, 0.5), weak_below=0.25),
     )
@@ -93,7 +93,7 @@ def _encode(
 def _load_shipped(adapter: str, model: CoherenceModel, lang: str) -> None:
     if adapter == AUTO:
         adapter = lang if lang in ADAPTERS else ANY
-    load_shipped(model, ADAPTERS[adapter], adapter)
+    load_model(model, *read_shipped(ADAPTERS[adapter]), adapter)
     cast_params(model.get_ref("scorer"), "float32")
     if adapter == ANY:
         settings, known = settings_of(model), dict(srsly.read_json(CALIBRATIONS))

@@ -8,7 +8,7 @@ from thinc.api import Model
 
 from ...arrays.ragged import Floats, Ints, run_ids
 from ...faults import Fault, columns_of
-from ..interface import Features, Hints, Inspection, Orders, Scores
+from ..interface import Hints, Orders, Scores
 from ..judge import Evidence
 from ..layers import no_backprop
 from ..word_evidence import in_context, word_evidence
@@ -31,11 +31,7 @@ def build_scorer(setup: Setup) -> Model[tuple[CutSentences, Orders], Scores]:
 def _forward(
     model: Model, inputs: tuple[CutSentences, Orders], is_train: bool
 ) -> tuple[Scores, Callable]:
-    return inspect(model, *inputs).scores, no_backprop
-
-
-def inspect(model: Model, encoded: CutSentences, orders: Orders) -> Inspection:
-    """Score the orders, and return the features and evidence from the same pass."""
+    encoded, orders = inputs
     adapter, owners = Adapter(model), run_ids(orders.lengths)
     learned, sizes = adapter.learned, orders.lengths[:, None]
     vectors = numpy.zeros((len(sizes), len(learned.centre) // N_VIEWS))
@@ -55,8 +51,8 @@ def inspect(model: Model, encoded: CutSentences, orders: Orders) -> Inspection:
     by_place += _odds(outputs.marks, learned.mark_labels).values()
     heads = numpy.add.reduceat(numpy.column_stack(by_place), orders.firsts)
     evidence = partial(find_evidence, learned, encoded, orders, outputs)
-    features: Features = {"heads": heads / sizes, "vector": vectors / sizes}
-    return Inspection(scores, features, evidence)
+    features = {"heads": heads / sizes, "vector": vectors / sizes}
+    return scores._replace(features=features, evidence=evidence), no_backprop
 
 
 def find_evidence(

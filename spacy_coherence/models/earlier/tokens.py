@@ -12,9 +12,9 @@ from ...arrays.ragged import Ints
 from ...arrays.sentences import Sentences, Tokens, small_batches
 from ...arrays.words import Feature
 from ...errors import InputError
-from ..layers import Array, dense
+from ..layers import Array, dense, in_sequence
 from ..lexicon import Lexicon
-from ..sentence_starts import build_sentence_starts_v3, in_sequence, token_cnn
+from ..sentence_starts import build_sentence_starts_v3, token_cnn
 
 
 @registry.architectures("spacy_coherence.SentenceStarts.v1")

@@ -6,7 +6,7 @@ from ...settings import check_int
 from ..calibration import Calibration, Scale
 from ..interface import CoherenceModel, Traits, build_method
 from .encoder import build_encoder
-from .scorer import UNLABELLED_FAULTS, build_scorer, inspect
+from .scorer import UNLABELLED_FAULTS, build_scorer
 from .trunk import build_trunk
 
 # The trainer reads labels, so it lives in `training` and is looked up by name.
@@ -43,6 +43,6 @@ def build_linked_window_v1(
         build_scorer(hidden_width),
         trainer=registry.get("misc", _TRAINER)(n_words),
         faults=UNLABELLED_FAULTS,
-        traits=Traits(inspect=inspect),
+        traits=Traits(has_evidence=True),
         calibration=Calibration(Scale(0.0, 1.0), Scale(0.0, 1.0)),
     )

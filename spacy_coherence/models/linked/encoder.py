@@ -1,16 +1,16 @@
 """Encode each sentence on its own, without regard to its neighbours."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy
-from thinc.api import Dropout, Model, NumpyOps, chain
+from thinc.api import Dropout, Model, NumpyOps
 
 from ...arrays.ragged import Floats, Ints, pieces
 from ...arrays.sentences import Sentences
-from ..layers import Array, dense, initialize_layers, no_backprop
+from ..layers import Array, container, dense, in_sequence, no_backprop
 from .links import N_ROLES, TermLists
-from .tokens import TokenStates
+from .trunk import TokenStates
 
 # The width of each part of a sentence's vector that is multiplied with a neighbour's.
 PAIR_WIDTH = 32
@@ -43,24 +43,19 @@ class SentenceVectors(NamedTuple):
 def build_encoder(
     trunk: Model[Sentences, TokenStates], width: int, hidden_width: int
 ) -> Model[Sentences, SentenceVectors]:
-    summarise: Model = chain(
+    summarise = in_sequence(
         Dropout(),
         dense(hidden_width, 4 * width + 2, relu=True),
         dense(hidden_width + 2 * PAIR_WIDTH, hidden_width),
     )
-    summarise.init = initialize_layers
     # It learns tags too, if it is given their labels. The tagger copies this layer.
     tags = dense(_MAX_TAGS, width)
     tags.attrs["labels"] = []
-    return Model(
-        "encode_sentences",
-        _forward,
-        init=initialize_layers,
-        layers=[trunk, summarise, dense(N_ROLES, width), tags],
-        refs={"trunk": trunk, "embed": trunk.layers[0], "tags": tags},
-        # A vector for each word of the lexicon, from `fit_subjects`.
-        attrs={"subjects": ()},
-    )
+    layers: list[Model] = [trunk, summarise, dense(N_ROLES, width), tags]
+    refs = {"trunk": trunk, "embed": trunk.layers[0], "tags": tags}
+    # `fit_subjects` gives each word of the lexicon a vector.
+    attrs = {"subjects": ()}
+    return container("encode_sentences", _forward, layers, refs=refs, attrs=attrs)
 
 
 def _forward(
@@ -70,14 +65,14 @@ def _forward(
         return _encode(model, sentences, is_train)
     parts = [_encode(model, piece, False)[0] for piece in in_pieces(sentences)]
     _, vectors, roles, subjects, keywords, phrases, _ = zip(*parts, strict=True)
-    return SentenceVectors(
-        sentences,
-        model.ops.xp.concatenate(vectors),
-        model.ops.xp.concatenate(roles),
-        numpy.concatenate(subjects),
-        TermLists.join(keywords),
-        TermLists.join(phrases),
-    ), no_backprop
+    join = model.ops.xp.concatenate
+    arrays = join(vectors), join(roles), numpy.concatenate(subjects)
+    terms = _join_terms(keywords), _join_terms(phrases)
+    return SentenceVectors(sentences, *arrays, *terms), no_backprop
+
+
+def _join_terms(parts: Sequence[TermLists]) -> TermLists:
+    return TermLists(*map(numpy.concatenate, zip(*parts, strict=True)))
 
 
 def in_pieces(sentences: Sentences) -> Iterator[Sentences]:
@@ -85,10 +80,8 @@ def in_pieces(sentences: Sentences) -> Iterator[Sentences]:
     if len(sentences.rows) <= _TOKENS_AT_ONCE:
         yield sentences
         return
-    first = 0
-    for lengths, _ in pieces(sentences.lengths, _TOKENS_AT_ONCE):
-        yield sentences.take(first + numpy.arange(len(lengths)))
-        first += len(lengths)
+    for _, tokens in pieces(sentences.lengths, _TOKENS_AT_ONCE):
+        yield sentences.take(numpy.unique(sentences.sentence_ids[tokens]))
 
 
 def _encode(
@@ -113,21 +106,18 @@ def _encode(
         d_states[keywords] += backprop_roles(d_roles)
         backprop_trunk(d_states)
 
+    # A phrase is a word's stem, mixed with that of the word before it in its sentence.
+    phrases, owners = stems[words], ids[words]
+    phrases[1:] += phrases[:-1] * (owners[1:] == owners[:-1]) * _ODD_MULTIPLIER
     return SentenceVectors(
         sentences,
         vectors,
         roles,
         subjects,
-        TermLists.from_tokens(stems[keywords], ids[keywords], len(lengths)),
-        _phrases(stems[words], ids[words], len(lengths)),
+        TermLists(stems[keywords], numpy.bincount(ids[keywords], None, len(lengths))),
+        TermLists(phrases, numpy.bincount(owners, None, len(lengths))),
         states if is_train else None,
     ), backprop
-
-
-def _phrases(stems: Ints, sentence_ids: Ints, n_sentences: int) -> TermLists:
-    keys = stems.copy()
-    keys[1:] += stems[:-1] * (sentence_ids[1:] == sentence_ids[:-1]) * _ODD_MULTIPLIER
-    return TermLists.from_tokens(keys, sentence_ids, n_sentences)
 
 
 def _sum_subjects(table: Ints, ranks: Ints, lengths: Ints) -> tuple[Floats, Floats]:

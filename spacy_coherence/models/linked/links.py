@@ -3,8 +3,7 @@
 The links are repeated words, repeated phrases and a common subject.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy
@@ -29,15 +28,16 @@ _REACH = 6
 _DISTANCES = numpy.arange(1, _REACH + 1)[:, None]
 _PLACE_BITS = 28
 
-N_WORD_LINKS = (_BACK[-1] + 1) * (N_ROLES + _N_MATCHED) + (_AHEAD[-1] + 1) * _N_MATCHED
-PHRASE_LINKS = [
+# What `link_phrases` and `link_subjects` measure, and then the place's position.
+MEASURES = [
     *("own pairs", "own triples", "recent pairs", "recent triples", "repeated fours"),
     *("shared with closest", "new pairs", "share of closest"),
-]
-SUBJECT_LINKS = [
     *(f"cosine {distance}" for distance in (*range(-1, -_REACH - 1, -1), 1, 2)),
     *("best before", "best after", "mean before", "mean near", "mean whole", "usual"),
+    *("is first", "is second", "is last"),
 ]
+_N_SUMS = (_BACK[-1] + 1) * (N_ROLES + _N_MATCHED) + (_AHEAD[-1] + 1) * _N_MATCHED
+N_LINKS = _N_SUMS + len(MEASURES)
 
 
 class TermLists(NamedTuple):
@@ -46,25 +46,12 @@ class TermLists(NamedTuple):
     keys: Ints
     sizes: Ints
 
-    @classmethod
-    def from_tokens(
-        cls, keys: Ints, sentence_ids: Ints, n_sentences: int
-    ) -> "TermLists":
-        return cls(keys, numpy.bincount(sentence_ids, minlength=n_sentences))
 
-    @classmethod
-    def join(cls, parts: Sequence["TermLists"]) -> "TermLists":
-        return cls(*map(numpy.concatenate, zip(*parts, strict=True)))
-
-
-@dataclass
 class Places:
     """Where each place of some orders lies."""
 
-    orders: Orders
-
-    def __post_init__(self) -> None:
-        lengths = self.orders.lengths
+    def __init__(self, orders: Orders) -> None:
+        self.orders, lengths = orders, orders.lengths
         self.owners = run_ids(lengths)
         self.n_before = run_positions(lengths)
         self.n_after = lengths[self.owners] - 1 - self.n_before
@@ -117,9 +104,9 @@ def link_words(
     roles = logistic_curve(logits.take(mentions.terms, axis=0))
     previous = numpy.arange(len(back))
     previous[mentions.later] = mentions.earlier
-    own, theirs = roles[:, :_N_MATCHED], roles.take(previous, axis=0)[:, -_N_MATCHED:]
+    ours, theirs = roles[:, :_N_MATCHED], roles.take(previous, axis=0)[:, -_N_MATCHED:]
     tables = (
-        (xp.concatenate([roles, own * theirs], axis=1), _BACK, back),
+        (xp.concatenate([roles, ours * theirs], axis=1), _BACK, back),
         (roles[:, -_N_MATCHED:], _AHEAD, ahead),
     )
     cells, sums = [], []
@@ -136,15 +123,11 @@ def link_words(
         d_values = d_back.reshape(-1, N_ROLES + _N_MATCHED).take(cells[0], axis=0)
         d_roles, d_matched = xp.hsplit(d_values, [N_ROLES])
         d_roles[:, :_N_MATCHED] += d_matched * theirs
-        d_roles[:, -_N_MATCHED:] += d_ahead.reshape(-1, _N_MATCHED).take(
-            cells[1], axis=0
-        )
-        d_roles[:, -_N_MATCHED:] += sum_rows(
-            model, d_matched * own, previous, len(back)
-        )
-        return sum_rows(
-            model, d_roles * roles * (1 - roles), mentions.terms, len(logits)
-        )
+        d_last = d_roles[:, -_N_MATCHED:]
+        d_last += d_ahead.reshape(-1, _N_MATCHED).take(cells[1], axis=0)
+        d_last += sum_rows(model, d_matched * ours, previous, len(back))
+        d_logits = d_roles * roles * (1 - roles)
+        return sum_rows(model, d_logits, mentions.terms, len(logits))
 
     return xp.log(totals), backprop
 
@@ -185,21 +168,25 @@ def link_subjects(subjects: Floats, places: Places) -> list[Floats]:
     """Compute the cosines of each place's subject with the others of its order."""
     orders, size = places.orders, len(places)
     padded = numpy.zeros((_REACH + size, subjects.shape[1]), subjects.dtype)
-    own = subjects.take(orders.sentences, axis=0, out=padded[_REACH:], mode="clip")
+    vectors = subjects.take(orders.sentences, axis=0, out=padded[_REACH:], mode="clip")
     rows, columns = padded.strides
-    shape = (_REACH, *own.shape)
-    earlier = numpy.ndarray(shape, own.dtype, padded, 0, (rows, rows, columns))[::-1]
+    shape = (_REACH, *vectors.shape)
+    earlier = numpy.ndarray(shape, vectors.dtype, padded, 0, (rows, rows, columns))[
+        ::-1
+    ]
     # A row for each distance, with room to read the cosines in the other direction.
-    table = numpy.zeros((_REACH, size + _REACH), own.dtype)
-    back = numpy.einsum("dij,ij->di", earlier, own, out=table[:, :size])
+    table = numpy.zeros((_REACH, size + _REACH), vectors.dtype)
+    back = numpy.einsum("dij,ij->di", earlier, vectors, out=table[:, :size])
     back *= places.n_before >= _DISTANCES
     ahead = table[_DISTANCES - 1, numpy.arange(size) + _DISTANCES]
     n_back, n_ahead = numpy.minimum([places.n_before, places.n_after], _REACH)
     sum_back = back.sum(axis=0)
     near = (sum_back + ahead.sum(axis=0)) / (n_back + n_ahead)
     firsts, lengths = orders.firsts, orders.lengths
-    centres = numpy.add.reduceat(own, firsts).take(places.owners, axis=0) - own
-    whole = numpy.einsum("ij,ij->i", own, centres) / (places.n_before + places.n_after)
+    centres = numpy.add.reduceat(vectors, firsts).take(places.owners, axis=0) - vectors
+    whole = numpy.einsum("ij,ij->i", vectors, centres) / (
+        places.n_before + places.n_after
+    )
     usual = (numpy.add.reduceat(near, firsts) / lengths)[places.owners]
     means = [sum_back / numpy.maximum(n_back, 1), near, whole, usual]
     peaks = [back.max(axis=0), ahead.max(axis=0)]

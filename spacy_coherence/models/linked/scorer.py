@@ -10,35 +10,28 @@ from thinc.api import Model, to_numpy
 from ...arrays.ragged import Floats, Ints
 from ...faults import Fault
 from ..calibration import squash
-from ..interface import Inspection, Orders, Scores
+from ..interface import Orders, Scores
 from ..judge import Evidence
 from ..layers import (
     Array,
     at_least,
+    container,
     convolutions,
     dense,
-    initialize_layers,
     no_backprop,
     sum_rows,
 )
 from .encoder import PAIR_WIDTH, SentenceVectors
-from .links import (
-    N_WORD_LINKS,
-    PHRASE_LINKS,
-    SUBJECT_LINKS,
-    Places,
-    link_phrases,
-    link_subjects,
-    link_words,
-)
+from .links import MEASURES, N_LINKS, Places, link_phrases, link_subjects, link_words
 
 FAULTS = (Fault.STRAY, Fault.REPEAT, Fault.GARBLED, Fault.CUT_OFF)
 # Training plants these in any text. A model without a judge names no others.
 UNLABELLED_FAULTS = FAULTS[:2]
 # Each convolution sees one sentence further in both directions.
 _DEPTH = 2
-_MEASURES = [*PHRASE_LINKS, *SUBJECT_LINKS, "is first", "is second", "is last"]
-_N_MEASURES = len(_MEASURES)
+# The parts of a sentence's vector.
+_STATE, _AS_LATER = slice(-2 * PAIR_WIDTH), slice(-PAIR_WIDTH, None)
+_AS_EARLIER = slice(_STATE.stop, _AS_LATER.start)
 # Most sentences have fewer words than the first. Past the second, length says no more.
 _LONG, _LONGEST = 25, 120
 
@@ -64,7 +57,7 @@ MARKED = slice(Output.MARKED_STRAY, Output.PLANTED_STRAY)
 PLANTED = slice(Output.PLANTED_STRAY, None)
 _EVIDENCE_NAMES = [
     *(output.name.lower().replace("_", " ") for output in Output),
-    *_MEASURES,
+    *MEASURES,
     *("text vote", "text marked", "words", "words past the usual", "punctuation"),
 ]
 
@@ -79,17 +72,10 @@ class PlaceOutputs(NamedTuple):
 
 
 def build_scorer(hidden_width: int) -> Model[tuple[SentenceVectors, Orders], Scores]:
-    network: Model = Model(
-        "read_places",
-        _read_places,
-        init=initialize_layers,
-        layers=[
-            dense(hidden_width, PAIR_WIDTH + N_WORD_LINKS + _N_MEASURES),
-            convolutions(hidden_width, _DEPTH),
-            dense(len(Output), hidden_width),
-        ],
-    )
-    return Model("score_places", _forward, init=initialize_layers, layers=[network])
+    mix = dense(hidden_width, PAIR_WIDTH + N_LINKS)
+    layers = [mix, convolutions(hidden_width, _DEPTH), dense(len(Output), hidden_width)]
+    network = container("read_places", _read_places, layers)
+    return container("score_places", _forward, [network])
 
 
 def _read_places(
@@ -103,8 +89,8 @@ def _read_places(
     vectors = encoded.vectors.take(orders.sentences, axis=0)
     # A product with the sentence before says how well the two go together.
     has_earlier = xp.asarray(places.n_before[1:, None] > 0)
-    earlier = vectors[:-1, -2 * PAIR_WIDTH : -PAIR_WIDTH] * has_earlier
-    later = vectors[1:, -PAIR_WIDTH:]
+    earlier = vectors[:-1, _AS_EARLIER] * has_earlier
+    later = vectors[1:, _AS_LATER]
     pairs = xp.zeros((len(places), PAIR_WIDTH), vectors.dtype)
     pairs[1:] = earlier * later
     words, backprop_words = link_words(model, encoded.keywords, encoded.roles, places)
@@ -114,22 +100,19 @@ def _read_places(
     measures = numpy.array(columns, vectors.dtype).T
     features = xp.concatenate([pairs, words, xp.asarray(measures)], axis=1)
     mixed, backprop_mix = mix(features, is_train)
-    mixed += vectors[:, : -2 * PAIR_WIDTH]
+    mixed += vectors[:, _STATE]
     at_least(model, mixed, 0)
     states, backprop_convolve = convolve((mixed, orders.lengths), is_train)
     outputs, backprop_head = head(states, is_train)
 
     def backprop(d_outputs: Array) -> tuple[Array, Array]:
         d_mixed = backprop_convolve(backprop_head(d_outputs)) * (mixed > 0)
-        d_pairs, d_words, _ = xp.hsplit(
-            backprop_mix(d_mixed), [PAIR_WIDTH, -_N_MEASURES]
-        )
+        d_features = backprop_mix(d_mixed)
+        d_pairs, d_words, _ = xp.hsplit(d_features, [PAIR_WIDTH, -len(MEASURES)])
         d_vectors = xp.zeros_like(vectors)
-        d_vectors[:, : -2 * PAIR_WIDTH] = d_mixed
-        d_vectors[:-1, -2 * PAIR_WIDTH : -PAIR_WIDTH] = (
-            d_pairs[1:] * later * has_earlier
-        )
-        d_vectors[1:, -PAIR_WIDTH:] = d_pairs[1:] * earlier
+        d_vectors[:, _STATE] = d_mixed
+        d_vectors[:-1, _AS_EARLIER] = d_pairs[1:] * later * has_earlier
+        d_vectors[1:, _AS_LATER] = d_pairs[1:] * earlier
         by_sentence = sum_rows(model, d_vectors, orders.sentences, len(encoded.vectors))
         return by_sentence, backprop_words(d_words)
 
@@ -139,21 +122,11 @@ def _read_places(
 def _forward(
     model: Model, inputs: tuple[SentenceVectors, Orders], is_train: bool
 ) -> tuple[Scores, Callable]:
-    return inspect(model, *inputs).scores, no_backprop
-
-
-def inspect(model: Model, encoded: SentenceVectors, orders: Orders) -> Inspection:
-    """Score the orders, and return the features and evidence from the same pass."""
-    outputs, measures, closest = model.layers[0].predict((encoded, orders))
+    encoded, orders = inputs
+    outputs, measures, closest = model.layers[0].predict(inputs)
     outputs = to_numpy(outputs).astype(float)
     means = numpy.add.reduceat(outputs, orders.firsts) / orders.lengths[:, None]
     odds = outputs[:, PLANTED][:, : len(UNLABELLED_FAULTS)]
-    scores = Scores(
-        squash(means[:, Output.VOTE]),
-        squash(-numpy.logaddexp.reduce(odds, axis=1)),
-        numpy.take(FAULTS, odds.argmax(axis=1)),
-        numpy.where(closest < 0, -1, orders.sentences[closest]),
-    )
 
     def evidence() -> Evidence:
         of_text = means[:, [Output.VOTE, Output.MARKED]].repeat(orders.lengths, axis=0)
@@ -164,4 +137,11 @@ def inspect(model: Model, encoded: SentenceVectors, orders: Orders) -> Inspectio
         values = numpy.concatenate([outputs, measures, of_text, sizes], axis=1)
         return Evidence(_EVIDENCE_NAMES, values, closest)
 
-    return Inspection(scores, {"heads": means}, evidence)
+    return Scores(
+        squash(means[:, Output.VOTE]),
+        squash(-numpy.logaddexp.reduce(odds, axis=1)),
+        numpy.take(FAULTS, odds.argmax(axis=1)),
+        numpy.where(closest < 0, -1, orders.sentences[closest]),
+        {"heads": means},
+        evidence,
+    ), no_backprop

@@ -3,11 +3,13 @@
 Stored Docs and pipelines ask for these by name, so add a feature and change none.
 """
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy
+from spacy.strings import hash_string
 
 from ...arrays.ragged import (
     Floats,
@@ -20,14 +22,20 @@ from ...arrays.ragged import (
 )
 from ...arrays.sentences import Sentences
 from ...arrays.vectors import cosines, to_unit_length
+from ...arrays.words import Feature
+from ...lang.spelling import plain, stem
 from ...layout import SentenceLayout
-from .words import opening_vectors, weigh_stems
+from ..pretrained import english_lexicon
 
 # The sentences on either side of a possible break that are compared.
 _REACH = 3
 _POINT_WORDS = 12
 # Only so many of a huge paragraph's stems are matched by meaning, to bound the memory.
 _MOST_STEMS = 500
+# The word of this rank by frequency gets half the weight of a rare one.
+_HALF_WEIGHT_AT = 300
+_OPENING = numpy.array([1, 0.8, 0.6, 0.3])
+_WORD = re.compile(r"\w+")
 
 
 class Shape:
@@ -42,16 +50,17 @@ class Shape:
     ) -> None:
         """Read the sentences. `readings` is a model's evidence about each of them."""
         self.layout, self.readings = layout, dict(readings)
+        self.numbers = sentences.numbers.tolist()
         self.sizes = run_lengths(layout.opens_block)
         self.starts, self.owners = run_starts(self.sizes), run_ids(self.sizes)
         self.n_words = run_counts(sentences.is_word, sentences.lengths)
         self.paragraph_words = run_sums(self.n_words, self.sizes)
-        self.words, self.vectors = weigh_stems(sentences, prompt)
+        self.words, self.vectors = _weigh_stems(sentences, prompt)
         self.has_prompt = bool(self.words[-1].any())
         # Two ways to compare sentences: by their rare words, and by what these mean.
         self.spaces = {"words": self.words, "meaning": self.words @ self.vectors}
         last_tokens = sentences.lengths.cumsum() - 1
-        self.openings = opening_vectors(sentences)
+        self.openings = _opening_vectors(sentences)
         self.asks = sentences.words.matches("?".__eq__)[last_tokens]
 
     def _by_paragraph(self, rows: Floats) -> Floats:
@@ -200,3 +209,34 @@ class Shape:
         pairs = self._earlier_cosines * numpy.minimum.outer(sizes, sizes)
         pairs /= 1 + numpy.exp(-numpy.c_[self.readings.get("marked repeat", 0)])
         return sorted(set(divmod(int(pairs.argmax()), len(pairs))))
+
+
+def _weigh_stems(sentences: Sentences, prompt: Sequence[str]) -> tuple[Floats, Floats]:
+    """Return the weights of a text's stems in each sentence, and their unit vectors.
+
+    The weights have a last row for the prompt. A rarer stem has more weight.
+    """
+    asked = _WORD.findall(plain(" ".join(prompt)).lower())
+    is_word, feature = sentences.is_word, sentences.words.feature
+    forms = numpy.append(feature(Feature.FORM)[is_word], _hashes(asked))
+    stems = numpy.append(feature(Feature.STEM)[is_word], _hashes(map(stem, asked)))
+    last_row = numpy.full(len(asked), len(sentences))
+    rows = numpy.append(sentences.sentence_ids[is_word], last_row)
+    _, firsts, columns = numpy.unique(stems, return_index=True, return_inverse=True)
+    ranks = english_lexicon().rank(forms[firsts])
+    weights = numpy.zeros((len(sentences) + 1, len(firsts)), dtype="float32")
+    weights[rows, columns] = ((ranks + 1) / (ranks + _HALF_WEIGHT_AT))[columns]
+    return weights, to_unit_length(english_lexicon().lookup(ranks))
+
+
+def _hashes(strings: Iterable[str]) -> numpy.ndarray:
+    return numpy.array(list(map(hash_string, strings)), dtype="uint64")
+
+
+def _opening_vectors(sentences: Sentences) -> Floats:
+    """Sum the vectors of each sentence's first few tokens, with falling weights."""
+    steps = numpy.minimum(range(len(_OPENING)), sentences.lengths[:, None] - 1)
+    tokens = sentences.starts[:, None] + steps
+    forms = sentences.words.feature(Feature.FORM)[tokens.ravel()]
+    ranks = english_lexicon().rank(forms).reshape(tokens.shape)
+    return _OPENING @ english_lexicon().lookup(ranks)

@@ -9,15 +9,7 @@ from functools import lru_cache
 import numpy
 import srsly
 
-from ...arrays.ragged import (
-    Bools,
-    Floats,
-    Ints,
-    pieces,
-    run_lengths,
-    run_positions,
-    run_starts,
-)
+from ...arrays.ragged import Bools, Floats, Ints, pieces, run_lengths, run_positions
 from ...arrays.sentences import Sentences
 from ...errors import InputError
 from ...extensions import CONTEXT
@@ -76,24 +68,17 @@ def find_outline(
     readings: Mapping[str, Floats],
 ) -> Outline:
     """Judge the sentences of one Doc, given their layout and the model's evidence."""
-    judges, numbers = unpack_judges(packed), sentences.numbers.tolist()
-    notes, keys, main = [], [], None
+    judges, main = unpack_judges(packed), None
+    notes: list[Verdict] = []
+    keys: list[int] = []
     for first, shape in find_shapes(sentences, layout, readings):
-        is_whole = len(shape.n_words) == len(numbers)
+        is_whole = len(shape.numbers) == len(sentences)
         looked_for = OF_PARAGRAPHS + OF_TEXTS if is_whole else OF_PARAGRAPHS
         kinds = [kind for kind in looked_for if kind in judges]
-        found, at = _judge(judges, shape, kinds), numbers[first:]
-        notes += [
-            note._replace(
-                start=at[note.start],
-                stop=at[note.stop - 1] + 1,
-                sentences=[at[index] for index in note.sentences],
-            )
-            for note in found.notes
-        ]
-        keys += [at[index] for index in found.key_sentences]
-        if not first and found.main_point is not None:
-            main = at[found.main_point]
+        found = _judge(judges, shape, kinds)
+        notes += found.notes
+        keys += found.key_sentences
+        main = main if first else found.main_point
     return Outline(notes, keys, main, kinds=[kind for kind in NOTES if kind in kinds])
 
 
@@ -115,7 +100,7 @@ def find_shapes(
 def place_splits(sentences: Sentences, splits: Ints) -> list[tuple[int, int]]:
     """Turn `Evidence.splits` into `Outline.splits`. One inside a token is dropped."""
     sizes = sentences.words.map(lambda word: len(plain(word)))
-    before, ids = run_starts(sizes), sentences.sentence_ids
+    before, ids = sizes.cumsum() - sizes, sentences.sentence_ids
     before -= before[sentences.is_first][ids]
     is_split = (before > 0) & (before == splits[ids])
     offsets = sentences.attrs("IDX")[0].astype(int) - sentences.chars[ids, 0]
@@ -142,28 +127,28 @@ def _judge(judges: Mapping[str, Judge], shape: Shape, kinds: Sequence[str]) -> O
         for name in judges.keys() & {KEY, MAIN, BREAK}
     }
     blocks = list(map(range, shape.starts, shape.starts + shape.sizes))
-    by_text, notes = shape.of_text(by_paragraph), []
+    by_text, numbers, notes = shape.of_text(by_paragraph), shape.numbers, []
     for kind in kinds:
         judge = judges[kind]
         sound = judge.chances(by_text if kind in OF_TEXTS else by_paragraph)[:, 0]
         is_weak = can_have(kind, shape) & (sound < judge.weak_below)
         for row in numpy.flatnonzero(is_weak):
-            span = range(len(shape.n_words)) if kind in OF_TEXTS else blocks[row]
+            span = range(len(numbers)) if kind in OF_TEXTS else blocks[row]
             start = blocks[-1].start if kind == "no_ending" else span.start
             marked = shape.repeated_point() if kind == "circles" else []
             if kind == "unparagraphed":
                 marked = _breaks(chances[BREAK], span)
-            score = float(sound[row])
-            is_sure = score < judge.sure_below
-            notes.append(Verdict(kind, start, span.stop, 1 - score, is_sure, marked))
-    keys = [b[chances[KEY][b].argmax()] for b in blocks] if KEY in chances else []
+            score, bounds = float(sound[row]), (numbers[start], numbers[span[-1]] + 1)
+            is_sure, marked = score < judge.sure_below, [numbers[i] for i in marked]
+            notes.append(Verdict(kind, *bounds, 1 - score, is_sure, marked))
+    keys = [numbers[b[chances[KEY][b].argmax()]] for b in blocks if KEY in chances]
     has_focus = MAIN in chances and all(note.kind != "no_focus" for note in notes)
     if not has_focus or 1 - chances[MAIN].max() >= judges[MAIN].weak_below:
         return Outline(notes, keys)
     main = int(chances[MAIN].argmax())
     # The point of the whole is that of its own paragraph too.
-    keys[shape.owners[main]] = main
-    return Outline(notes, keys, main)
+    keys[shape.owners[main]] = numbers[main]
+    return Outline(notes, keys, numbers[main])
 
 
 def _breaks(chances: Floats, block: range) -> list[int]:

@@ -9,16 +9,10 @@ import numpy
 from spacy.util import registry
 
 from ...arrays.sentences import Sentences
-from ...errors import InputError
+from ...errors import NOT_INITIALIZED, NOTHING_TO_LEARN, InputError
 from ...models.contextual.adapter import Adapter
 from ...models.contextual.libraries import require_torch
-from ...models.interface import (
-    NOT_INITIALIZED,
-    NOTHING_TO_LEARN,
-    CoherenceModel,
-    mark_tuned,
-    settings_of,
-)
+from ...models.interface import CoherenceModel, settings_of
 from ..labels import read_labels
 from ..passages.drawing import draw_passages
 from ..passages.library import Library
@@ -76,7 +70,7 @@ class ContextualTrainer:
         is_new_head = bool(lessons) and not adapter.learned.mark_labels
         if is_new_head or adapter.learned.earlier:
             # Its scores change now, even if no step is taken.
-            mark_tuned(model)
+            settings_of(model).mark_tuned(model.name)
             adapter.learned.earlier = None
         if is_new_head:
             add_marks_head(adapter)

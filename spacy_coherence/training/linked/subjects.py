@@ -10,7 +10,7 @@ from thinc.api import NumpyOps
 from ...arrays.ragged import Floats, Ints, ranges, run_ids, run_starts
 from ...models.judge import softmax
 from ...models.lexicon import Lexicon
-from ...models.linked.tokens import rarity_of
+from ...models.linked.trunk import rarity_of
 
 _BATCH_SIZE = 256
 # More passes would only teach it the corpus's names by heart.

@@ -10,15 +10,15 @@ from thinc.api import Model, to_numpy
 from ...arrays.ragged import Floats, run_ids, run_sums
 from ...arrays.sentences import Sentences
 from ...arrays.words import Feature
-from ...errors import InputError
-from ...models.interface import NOT_INITIALIZED, CoherenceModel, Orders
+from ...errors import NOT_INITIALIZED, InputError
+from ...models.interface import CoherenceModel, Orders
 from ...models.judge import softmax
 from ...models.layers import Array, logistic_curve
 from ...models.lexicon import Lexicon
 from ...models.linked.encoder import SentenceVectors
 from ...models.linked.links import NEW, Mentions, Places
 from ...models.linked.scorer import Output
-from ...models.linked.tokens import VECTOR_WIDTH
+from ...models.linked.trunk import VECTOR_WIDTH
 from .orders import Drawn, draw_orders
 from .subjects import RankedText, fit_subjects
 from .targets import Targets, read_targets

@@ -13,7 +13,7 @@ from ....arrays.words import Feature
 from ...layers import Array, logistic_curve, no_backprop, sum_rows
 from ...lexicon import Lexicon
 from ...linked.encoder import in_pieces
-from ...linked.tokens import place_ids, rarity_of, without_capitals, word_inputs
+from ...linked.trunk import place_ids, rarity_of, without_capitals, word_inputs
 from ...repetition import Phrases
 
 # A token has these roles for when its sentence is the earlier of a pair, and again for

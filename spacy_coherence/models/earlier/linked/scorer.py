@@ -1,18 +1,20 @@
-"""Turn the pair network's logits into scores, and into evidence for a judge."""
+"""Build the model, whose scorer turns the pairs' logits into scores and evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import TypeAlias
 
 import numpy
-from thinc.api import Model
+from thinc.api import Model, noop, use_ops
 
 from ....arrays.ragged import Floats, Ints, run_ids, run_positions, run_starts, run_sums
+from ....errors import InputError
 from ....faults import Fault
 from ...calibration import squash
-from ...interface import Inspection, Orders, Scores
+from ...interface import CoherenceModel, Orders, Scores, Traits, build_method
 from ...judge import Evidence
+from ...layers import convolutions, dense, no_backprop, table
 from ...repetition import (
     REPEAT,
     SamenessMix,
@@ -21,7 +23,7 @@ from ...repetition import (
     said_before,
 )
 from ...word_evidence import in_context, word_evidence
-from .network import SentenceRoles, judge_pairs
+from .network import SentenceRoles, encode, judge_pairs
 
 _PAIRS_AT_ONCE = 2000
 # A word is new again after this many sentences.
@@ -62,8 +64,39 @@ class LinkedMix(SamenessMix):
     said_before: float = 0.0
 
 
-def inspect(model: Model, encoded: SentenceRoles, orders: Orders) -> Inspection:
+class _Refusal:
+    def backprop(self, model: CoherenceModel, sentences: object) -> float:
+        raise InputError(
+            "These weights are of an earlier network, which scores but can't be "
+            "trained further. Train again from configs/finetune.cfg or "
+            "configs/linked.cfg, or list the component under frozen_components."
+        )
+
+    def initialize(self, model: CoherenceModel, corpus: object) -> None:
+        self.backprop(model, corpus)
+
+
+def build_earlier_linked() -> CoherenceModel:
+    """Build the layers, on the CPU. They take their sizes from the loaded weights."""
+    # A `noop` only holds layers, in the places where they were saved.
+    with use_ops("numpy"):
+        embed = noop(table(1, 1), dense(1, 1), *(table(1, 1) for _ in range(4)))
+        layers: list[Model] = [embed, convolutions(1, 1), dense(1, 1), noop()]
+        layers += [dense(1, 1), dense(1, 1)]
+        encoder: Model = Model("encode_sentences", encode, layers=layers)
+        pairs = noop(dense(1, 1), dense(1, 1), dense(1, 1))
+    scorer: Model = Model("score_orders", _score, layers=[pairs])
+    scorer.attrs["mix"], traits = LinkedMix(), Traits(has_evidence=True)
+    return build_method(
+        "linked_window", encoder, scorer, trainer=_Refusal(), traits=traits
+    )
+
+
+def _score(
+    model: Model, inputs: tuple[SentenceRoles, Orders], is_train: bool
+) -> tuple[Scores, Callable]:
     """Score the orders. The features are each head's mean logit between neighbours."""
+    encoded, orders = inputs
     mix, phrases, n_links = model.attrs["mix"], encoded.phrases, orders.lengths - 1
     judged = _judge(model.layers[0], encoded, orders, len(mix.pairs))
     belonging, shares = _belonging(judged), repeated_shares(phrases, orders)
@@ -110,7 +143,7 @@ def inspect(model: Model, encoded: SentenceRoles, orders: Orders) -> Inspection:
 
     heads = numpy.add.reduceat(neighbours, run_starts(n_links)) / n_links[:, None]
     scores = Scores(squash(texts), squash(sentences), faults)
-    return Inspection(scores, {"heads": heads}, evidence)
+    return scores._replace(features={"heads": heads}, evidence=evidence), no_backprop
 
 
 def _judge(
