@@ -4,8 +4,14 @@ import pytest
 from hypothesis import given, strategies
 
 from spacy_coherence import Scorer, findings
-from spacy_coherence.web.drafts import check_draft
-from spacy_coherence.web.moves import Stretch, is_whole, move_sentence, prose_sentences
+from spacy_coherence.analysis.scored import ScoredDoc
+from spacy_coherence.web.drafts import (
+    Stretch,
+    _Draft,
+    check_draft,
+    is_whole,
+    move_sentence,
+)
 
 from .helpers import STORY, TEXT
 
@@ -34,13 +40,14 @@ def find(text, sentence):
 
 def moved(text, own, target):
     edit = move_sentence(text, find(text, own), find(text, target))
-    text = text[: edit.start] + edit.text + text[edit.end :]
-    assert text[edit.moved_to :].startswith(own)
+    text = text[: edit["start"]] + edit["text"] + text[edit["end"] :]
+    assert text[edit["moved_to"] :].startswith(own)
     return text
 
 
 def test_only_prose_is_moved_or_moved_into(nlp):
-    assert [s.text.strip() for s in prose_sentences(nlp(ESSAY)) if is_whole(s)] == [
+    draft = _Draft(ESSAY, (), ScoredDoc(nlp(ESSAY), "coherence"))
+    assert [s.text.strip() for s in sorted(draft.prose_sentences) if is_whole(s)] == [
         "A storm came.",
         "It tore off the roof.",
         "Teachers came in.",

@@ -12,7 +12,7 @@ from typing import IO, Any
 from urllib.parse import urlsplit
 
 from flask import Flask, Request, Response, abort, request
-from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+from werkzeug.exceptions import HTTPException
 
 from ..errors import InputError
 from ..report.pages import TEMPLATES
@@ -24,6 +24,10 @@ from .uploads import read_uploads
 MAX_CHECK_BYTES = 2_000_000
 MAX_UPLOAD_BYTES = 25_000_000
 MAX_FILES = 1000
+_TOO_MUCH = (
+    f"That is too much at once. A text may have {MAX_CHARS:,} characters, and "
+    f"{MAX_FILES:,} files {MAX_UPLOAD_BYTES // 10**6} MB in all. Send it in parts."
+)
 
 # More requests than this, waiting on a download, would leave no thread for the rest.
 MAX_WAITING = 8
@@ -86,14 +90,12 @@ def create_app(
             "context": context,
         }
 
-    @app.post("/api/models/<name>/download")
+    @app.route("/api/models/<name>/download", methods=["POST", "DELETE"])
     def download(name: str) -> Any:
-        find(name).start_download()
-        return list_models()
-
-    @app.delete("/api/models/<name>/download")
-    def cancel_download(name: str) -> Any:
-        find(name).cancel_download()
+        if request.method == "POST":
+            find(name).start_download()
+        else:
+            find(name).cancel_download()
         return list_models()
 
     @app.post("/api/check")
@@ -106,7 +108,7 @@ def create_app(
         if not isinstance(body, dict) or not isinstance(body.get("text"), str):
             raise InputError('Send a JSON object such as {"text": "..."}.')
         if len(body["text"]) > MAX_CHARS:
-            raise RequestEntityTooLarge
+            abort(413)
         if not isinstance(prompt := body.get("context", context), str | None):
             raise InputError("`context` must be a string, such as the assignment.")
         scorer = choose(body.get("model"))
@@ -117,7 +119,7 @@ def create_app(
         sent = request.files.getlist("files")
         uploads = [(file.filename or "file", file.stream) for file in sent]
         if len(uploads) > MAX_FILES:
-            raise RequestEntityTooLarge
+            abort(413)
         scorer = choose(request.form.get("model"))
         form = {"context": context, **request.form.to_dict()}
         settings = (form.get(n) or None for n in ("text_column", "encoding", "context"))
@@ -128,18 +130,10 @@ def create_app(
     def bad_input(error: InputError) -> Any:
         return {"error": str(error)}, 400
 
-    @app.errorhandler(RequestEntityTooLarge)
-    def too_large(error: HTTPException) -> Any:
-        message = (
-            f"That is too much at once. A text may have {MAX_CHARS:,} characters, and "
-            f"{MAX_FILES:,} files {MAX_UPLOAD_BYTES // 10**6} MB in all. "
-            "Send it in parts."
-        )
-        return {"error": message}, 413
-
     @app.errorhandler(HTTPException)
     def refused(error: HTTPException) -> Any:
-        return {"error": error.description}, error.code
+        message = _TOO_MUCH if error.code == 413 else error.description
+        return {"error": message}, error.code
 
     # Warm up, so that the first request is quick and a bad pipeline fails at once.
     check_draft("This is a test. It has two sentences.", choose(None))

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import NamedTuple
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
@@ -15,18 +16,24 @@ from ..analysis.scored import ScoredDoc
 from ..documents.document import Document
 from ..documents.markup import MarkupReader
 from ..documents.positions import Anchors, follow
-from ..documents.prose import Prose
+from ..documents.prose import Prose, ends_a_sentence
 from ..faults import KINDS, LANGUAGE, NOTES, WARNINGS
+from ..layout import find_layout, read_blocks
 from ..models.contextual.libraries import missing_libraries
 from ..models.notes.judging import uses_context
 from ..records import Fields
 from ..runner.pipelines import scoring_pipe
 from ..runner.scorer import Scorer
-from .moves import Stretch, is_whole, move_sentence, prose_sentences
 
 MAX_CHARS = 200_000
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_UNSPACED_END = re.compile(r"[。！？][”」』]*$")
+
+
+class Stretch(NamedTuple):
+    start: int
+    end: int
 
 
 def check_draft(
@@ -63,7 +70,7 @@ def _answer(text: str, prose: Prose, nlp: Language, doc: Doc, _: Document) -> Fi
         "main_point": draft.quote(scored.outline.main_point),
         "paragraphs": list(map(draft.outline, find_paragraphs(scored))),
         "n_sentences": len(scored.sentences),
-        "model": pipe.model_name,
+        "model": scored.values.model,
         "weak_below": scored.values.weak_below,
         "note": note,
         "reads_context": uses_context(pipe.model),
@@ -121,15 +128,56 @@ class _Draft:
         pair = found.sentence, self.scored.sentences[found.move_after]
         if not all(self._is_editable(span) and is_whole(span) for span in pair):
             return None
-        return move_sentence(self.text, *map(self.place, pair))._asdict()
+        return move_sentence(self.text, *map(self.place, pair))
 
     @cached_property
-    def _prose_starts(self) -> set[int]:
-        return {sentence.start for sentence in prose_sentences(self.scored.doc)}
+    def prose_sentences(self) -> set[Span]:
+        """The sentences of running text that are outside lists and quotations."""
+        quoted = [
+            range(block.start, block.end)
+            for block in read_blocks(self.scored.doc)
+            if block.kind == "quotation" or block.text.startswith(">")
+        ]
+        prose, spans = self.scored.prose, self.scored.sentences
+        unlisted = (spans[i] for i in prose.numbers[~find_layout(prose).is_item])
+        return {s for s in unlisted if not any(s.start_char in q for q in quoted)}
 
     def _is_editable(self, sentence: Span) -> bool:
         start, end = self.place(sentence)
         # Marks that open or close outside a sentence would be torn apart.
         beside = self.text[max(0, start - 1) : start] + self.text[end : end + 1]
         is_bare = not (self.anchors and beside.strip())
-        return is_bare and sentence.start in self._prose_starts
+        return is_bare and sentence in self.prose_sentences
+
+
+def is_whole(sentence: Span) -> bool:
+    return ends_a_sentence(sentence.text.rstrip().rstrip("*_"))
+
+
+def _is_alone(text: str, sentence: Stretch) -> bool:
+    before = text[: sentence.start].rpartition("\n")[2]
+    return not (before + text[sentence.end :].partition("\n")[0]).strip()
+
+
+def move_sentence(text: str, source: Stretch, target: Stretch) -> Fields:
+    """Work out the edit that puts the sentence at `source` after that at `target`.
+
+    Of the gaps on its two sides, the larger stays, so that no paragraphs are joined.
+    """
+    before = len(text[: source.start].rstrip())
+    after = len(text) - len(text[source.end :].lstrip())
+    gaps = text[before : source.start], text[source.end : after]
+    gap = max(gaps, key=lambda space: space.count("\n"))
+    if not before or after == len(text):
+        gap = gaps[1] if before else gaps[0]
+    joint = " " * (not _UNSPACED_END.search(text[slice(*target)]))
+    # Some writers give each sentence a line.
+    if _is_alone(text, source) and _is_alone(text, target) and "\n\n" not in gaps:
+        joint = "\r\n" if "\r\n" in text else "\n"
+    if target.end <= before:
+        start, end, head, tail = target.end, after, "", text[target.end : before] + gap
+    else:
+        start, end, head, tail = before, target.end, gap + text[after : target.end], ""
+    moved_to = start + len(head + joint)
+    new = head + joint + text[slice(*source)] + tail
+    return {"start": start, "end": end, "text": new, "moved_to": moved_to}

@@ -18,7 +18,7 @@ class Offered:
 
     label: str
     scorer: Scorer
-    encoder: str | None = None
+    encoder: str = ""
     """The encoder that has to be downloaded, if any."""
     rough_bytes: int = 0
     """The download's estimated size, used until the Hub reports it."""
@@ -29,7 +29,7 @@ class Offered:
 
     @property
     def is_ready(self) -> bool:
-        return self.encoder is None or is_downloaded(self.encoder)
+        return not self.encoder or is_downloaded(self.encoder)
 
     @property
     def _is_running(self) -> bool:
@@ -56,7 +56,7 @@ class Offered:
     def _fetch(self, stop: threading.Event) -> None:
         STOP.set(stop)
         try:
-            if self.encoder is not None:
+            if self.encoder:
                 open_encoder(self.encoder)
         except InputError as error:
             if not stop.is_set():
@@ -67,7 +67,7 @@ class Offered:
         state = "downloading" if self._is_running else "absent"
         if state == "absent" and self.error:
             state = "failed"
-        arrived, total = progress_of(self.encoder or "") or (0, self.rough_bytes)
+        arrived, total = progress_of(self.encoder) or (0, self.rough_bytes)
         return {
             "name": name,
             "label": self.label,
@@ -75,7 +75,7 @@ class Offered:
             "arrived_bytes": arrived,
             "total_bytes": total,
             "error": self.error,
-            "terms": TERMS.get(self.encoder or ""),
+            "terms": TERMS.get(self.encoder),
         }
 
 
