@@ -9,12 +9,13 @@ from spacy.tokens import Doc
 
 from spacy_coherence import from_sentences
 from spacy_coherence.arrays.topics import LINKS
-from spacy_coherence.report.figures import plot_grid
+from spacy_coherence.report.figures import draw_grid
 from spacy_coherence.tasks.evaluate.contests import KINDS, Contest
 from spacy_coherence.tasks.evaluate.grid import (
     GRID,
     count_links,
     grid_outcomes,
+    rank_weights,
 )
 
 from .common import (
@@ -98,7 +99,7 @@ def report_grid(docs: list[Doc], orders: list[list[list[int]]], plot: Path) -> N
             for name, row in rows.items()
         ],
     )
-    plot_grid(accuracies, plot)
+    draw_grid(rank_weights(outcomes), plot)
 
 
 if __name__ == "__main__":

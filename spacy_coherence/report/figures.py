@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy
 
-from ..arrays.ragged import Floats
 from ..arrays.topics import LINKS
 from ..errors import InputError, require_extra
 from ..tasks.evaluate.grid import WEIGHT_NAMES, WEIGHT_VALUES
@@ -13,21 +12,17 @@ from ..tasks.evaluate.results import GridResult
 
 def check_figure(path: Path | None) -> None:
     if path is not None:
-        suffixes = (".png", ".svg", ".pdf")
-        if path.suffix.lower() not in suffixes:
-            raise InputError(f"`plot` must end in one of {', '.join(suffixes)}.")
+        if path.suffix.lower() not in (".png", ".svg", ".pdf"):
+            raise InputError("`plot` must end in one of .png, .svg, .pdf.")
         require_extra("matplotlib", "plot", "`plot`")
 
 
-def draw_grid(grid: list[GridResult], draft: Path) -> None:
-    in_order = sorted(grid, key=lambda r: (r.w_tt, r.w_ct, r.w_tc, r.w_cc))
-    plot_grid(numpy.array([result.accuracy for result in in_order], float), draft)
-
-
-def plot_grid(accuracies: Floats, path: Path) -> None:
+def draw_grid(grid: list[GridResult], path: Path) -> None:
     """Draw the paper's Fig. 1: accuracy against each weight, the others held fixed."""
     from matplotlib.figure import Figure
 
+    in_order = sorted(grid, key=lambda r: (r.w_tt, r.w_ct, r.w_tc, r.w_cc))
+    accuracies = numpy.array([result.accuracy for result in in_order], float)
     figure = Figure(figsize=(10, 3), layout="constrained")
     panels = figure.subplots(1, len(LINKS), sharey=True)
     cube = 100 * accuracies.reshape([len(WEIGHT_VALUES)] * len(LINKS))
