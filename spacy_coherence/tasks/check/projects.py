@@ -1,9 +1,12 @@
-"""The settings that hold for each file: [tool.spacy-coherence] in pyproject.toml."""
+"""Apply to each file its project's settings, from pyproject.toml, and its baseline."""
 
+import hashlib
+import json
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -11,7 +14,8 @@ from typing import Any
 
 from ...documents.document import Document
 from ...errors import InputError
-from .baseline import Baseline
+from ...lang.spelling import mend
+from ...output.drafts import Drafts
 from .checking import REPORTED, Checked, Problem, name_within
 
 if sys.version_info >= (3, 11):
@@ -19,6 +23,8 @@ if sys.version_info >= (3, 11):
 else:
     import tomli as tomllib
 
+# The version of a baseline's file.
+FORMAT = 1
 _TABLE = "spacy-coherence"
 _LIKE_OURS = re.compile(r"(tool\.)?spacy[-_. ]?coherence", re.IGNORECASE)
 _TYPES = {
@@ -121,6 +127,77 @@ def _read_table(path: Path) -> dict[str, Any] | None:
     return table
 
 
+class Baseline:
+    """The accepted findings, keyed by file and sentence text so that they can move.
+
+    Paths are kept relative to the baseline's own folder, and links are followed.
+    """
+
+    def __init__(self, path: Path, *, must_exist: bool = True) -> None:
+        self.path = path
+        self._known = self._load() if must_exist or path.exists() else {}
+
+    def _load(self) -> dict[str, Counter[str]]:
+        try:
+            saved = json.loads(self.path.read_bytes())
+            format, files = saved["format"], saved["findings"]
+            if format <= FORMAT:
+                known: dict[str, Counter[str]] = defaultdict(Counter)
+                for name, keys in files.items():
+                    known[self._name(self.path.parent / name)] |= Counter(keys)
+                return known
+        except FileNotFoundError:
+            raise InputError(
+                f"There is no baseline at {self.path}. Make it with `update_baseline`."
+            ) from None
+        except (OSError, ValueError, KeyError, TypeError, AttributeError):
+            raise InputError(
+                f"{self.path} is not a baseline. Name another file, or delete it and "
+                "make it again with `update_baseline`."
+            ) from None
+        raise InputError(f"{self.path} is from a later release. Upgrade.")
+
+    def take(self, problem: Problem) -> bool:
+        """Use up a finding's entry, and return whether it had one. A copy is new."""
+        left, key = self._known.get(self._name(problem.path), Counter()), _key(problem)
+        left[key] -= 1
+        return left[key] >= 0
+
+    def update(self, records: Sequence[Checked]) -> int:
+        """Save these files' findings, and return their number.
+
+        Other files keep their entries for as long as they exist.
+        """
+        checked = {self._name(record.path) for record in records}
+        files = {
+            name: list(keys.elements())
+            for name, keys in self._known.items()
+            if name not in checked and (self.path.parent / name).exists()
+        }
+        problems = [problem for record in records for problem in record.problems]
+        for problem in problems:
+            files.setdefault(self._name(problem.path), []).append(_key(problem))
+        saved = {"format": FORMAT, "findings": {n: sorted(k) for n, k in files.items()}}
+        # Overwriting is safe: loading the file showed that it is a baseline.
+        with Drafts(overwrite=True) as drafts:
+            text = json.dumps(saved, indent=1, sort_keys=True)
+            drafts.file(self.path).write_text(f"{text}\n")
+        return len(problems)
+
+    def _name(self, path: str | Path) -> str:
+        real = os.path.relpath(os.path.realpath(path), self.path.parent.resolve())
+        name = Path(real).as_posix()
+        given = name_within(self.path.parent, path)
+        # Where a link leads out of the project differs from one machine to the next.
+        return given if name.startswith("../") and not given.startswith("../") else name
+
+
+def _key(problem: Problem) -> str:
+    """Hash a problem's words, so the file holds no text and ignores line wrapping."""
+    words = "".join(filter(str.isalnum, mend(problem.text))).casefold()
+    return hashlib.sha256(words.encode()).hexdigest()[:16]
+
+
 class Projects:
     """Applies to each file its nearest project and the one that the run starts in.
 
@@ -133,7 +210,7 @@ class Projects:
         self._find = cache(Project.find)
         self._baselines: dict[Path, Baseline] = {}
         # Load these now, so that a bad baseline stops the run before any work.
-        self._baselines_of([self.here])
+        self._baselines_of(Path.cwd())
 
     def nearest(self, path: str | Path) -> Project:
         real = Path(os.path.realpath(path))
@@ -150,24 +227,23 @@ class Projects:
         return project != self.here and project.excludes(path)
 
     def is_accepted(self, problem: Problem) -> bool:
-        baselines = self._baselines_of([self.nearest(problem.path), self.here])
         # A list, so that the entry is used up in every baseline that has it.
-        taken = [baseline.take(problem) for baseline in baselines]
+        taken = [found.take(problem) for found in self._baselines_of(problem.path)]
         return any(taken)
 
     def accept(self, records: Iterable[Checked]) -> dict[Path, int]:
         """Write each file's findings to its nearest baseline, and count them."""
         shares: dict[Baseline, list[Checked]] = {}
         for record in records:
-            baselines = self._baselines_of([self.nearest(record.path), self.here])
-            if not baselines:
+            if not (baselines := self._baselines_of(record.path)):
                 raise InputError(
                     "Name the file to write, as in `baseline='accepted.json'`."
                 )
             shares.setdefault(baselines[0], []).append(record)
         return {baseline.path: baseline.update(shares[baseline]) for baseline in shares}
 
-    def _baselines_of(self, projects: list[Project]) -> list[Baseline]:
+    def _baselines_of(self, file: str | Path) -> list[Baseline]:
+        projects = self.nearest(file), self.here
         paths = (self._baseline or project.baseline_path for project in projects)
         found = {path.resolve(): path for path in paths if path}
         for real, path in found.items():
