@@ -9,7 +9,6 @@ from typing import TypedDict
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..arrays.ragged import run_starts
 from ..documents.document import Document
 from ..extensions import warning_name
 from ..records import DocumentRecord
@@ -104,7 +103,7 @@ def _find_words(doc: Doc) -> list[slice]:
     """Find each sentence in the text, without whitespace or a list marker."""
     words = [slice(span.start_char, span.start_char) for span in doc.sents]
     prose = read_prose([doc], keep_citations=True)
-    firsts = prose.rows[run_starts(prose.lengths)].tolist()
+    firsts = prose.rows[prose.starts].tolist()
     lasts = prose.rows[prose.lengths.cumsum() - 1].tolist()
     for index, first, last in zip(prose.numbers.tolist(), firsts, lasts, strict=True):
         words[index] = slice(doc[first].idx, doc[last].idx + len(doc[last]))
