@@ -1,4 +1,4 @@
-"""What can be wrong with a text, and with a sentence."""
+"""Define what can be wrong with a text or a sentence, and how each is worded."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -30,8 +30,6 @@ class About:
     advice: str
     meaning: str = ""
     """For a fault, it completes "The sentence ..."."""
-    is_of_place: bool = False
-    """Whether moving the sentence may mend it."""
     planted_by: Mapping[str, float] = field(default_factory=dict)
     """The damages in training/passages that plant it, and how often each is tried."""
     has_related: bool = False
@@ -52,15 +50,12 @@ class Fault(IntEnum):
         "Weak link",
         "{sentence} does not seem to {follow} {neighbour}.",
         "Add a step between the two, or pick up a word from {neighbour}.",
-        meaning="does not seem to follow",
-        is_of_place=True,
     )
     GAP = About(
         "Missing step",
         "A step seems to be missing before {sentence}.",
         "Add a sentence that says what a reader needs to know first.",
         meaning="seems to need something that was not said",
-        is_of_place=True,
         planted_by={
             "skip_sentences": 8,
             "pick_sentences": 11,
@@ -73,7 +68,6 @@ class Fault(IntEnum):
         "{sentence} seems to belong somewhere else in the text.",
         "Read the text without it, and move it to where it is missed.",
         meaning="seems to belong elsewhere in the text",
-        is_of_place=True,
         planted_by={"shuffle": 24, "move_sentence": 10, "move_paragraph": 6},
     )
     STRAY = About(
@@ -81,7 +75,6 @@ class Fault(IntEnum):
         "{sentence} seems to be about something else.",
         "Cut it, or add a sentence that ties it to {neighbour}.",
         meaning="seems to be about something else",
-        is_of_place=True,
         planted_by={"add_stray": 4, "add_close_stray": 22},
     )
     REPEAT = About(
@@ -141,8 +134,8 @@ class Fault(IntEnum):
 
 FAULTS = {fault.label: fault for fault in Fault}
 LABELS = list(FAULTS)
-KINDS = {fault.label or WEAK: fault.about for fault in (*Fault,)[1:] + (Fault.NONE,)}
-"""By the `kind` of a finding."""
+KINDS = {k: fault.about for k, fault in FAULTS.items() if k} | {WEAK: Fault.NONE.about}
+"""The wording of each `kind` of finding."""
 
 
 def columns_of(labels: Iterable[str]) -> list[Fault]:
@@ -182,4 +175,4 @@ NOTES = {
         "Add a short last paragraph that sums up and comes back to your main point.",
     ),
 }
-"""By the `kind` of a note, with the weightiest first."""
+"""The wording of each `kind` of note, with the weightiest first."""

@@ -6,11 +6,11 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from .analysis.findings import findings
-from .analysis.notes import note_flags, notes
+from .analysis.findings import find_faults
+from .analysis.notes import find_notes
+from .analysis.scored import ScoredDoc
 from .documents.document import Document, with_context
 from .documents.formats.markdown import parse_markdown
-from .extensions import warning_name
 from .runner.pipelines import scoring_pipe
 from .runner.scorer import Scorer
 from .tasks.compare.comparing import share_notes
@@ -18,15 +18,8 @@ from .wording import no_score
 
 try:
     from anyio import to_thread
-    from inspect_ai.scorer import (
-        SampleScore,
-        Score,
-        Target,
-        mean,
-        metric,
-        scorer,
-        stderr,
-    )
+    from inspect_ai import scorer as scoring
+    from inspect_ai.scorer import SampleScore, Score, Target
     from inspect_ai.solver import TaskState
 except ImportError as error:
     raise ImportError(
@@ -37,7 +30,7 @@ except ImportError as error:
 __all__ = ["coherence"]
 
 
-@metric
+@scoring.metric
 def note_shares() -> Any:
     """Give the share of scored answers with each kind of note that the model gives."""
 
@@ -49,7 +42,7 @@ def note_shares() -> Any:
     return shares
 
 
-@scorer(metrics=[mean(), stderr(), note_shares()])
+@scoring.scorer(metrics=[scoring.mean(), scoring.stderr(), note_shares()])
 def coherence(
     method: str | None = None, pipeline: str | None = None, lang: str | None = None
 ) -> Any:
@@ -76,27 +69,25 @@ def coherence(
 
     async def score(state: TaskState, target: Target) -> Score:
         prompts = [m.text for m in state.messages if m.role == "user" and m.text]
+        prompt = prompts[-1] if prompts else None
         # In a thread, so that Inspect goes on with its other samples.
-        return await to_thread.run_sync(
-            judge, state.output.completion, prompts[-1] if prompts else None
-        )
+        return await to_thread.run_sync(judge, state.output.completion, prompt)
 
     return score
 
 
 def _describe(nlp: Language, doc: Doc, document: Document) -> Score:
-    pipe = scoring_pipe(nlp)
-    value, warning = map(doc._.get, (pipe.extension, warning_name(pipe.extension)))
-    found = findings(doc, extension=pipe.extension)
-    lines = [note.message for note in notes(doc, extension=pipe.extension)]
+    text = ScoredDoc(doc, scoring_pipe(nlp).extension)
+    found, warning = find_faults(text), text.values.warning
+    lines = [note.message for note in find_notes(text)]
     lines += [f"{no_score(warning)}."] if warning else [f.message for f in found]
     return Score(
-        value=value or 0.0,
+        value=text.score or 0.0,
         explanation="\n".join(lines) or None,
         metadata={
-            "model": pipe.model_name,
+            "model": text.values.model,
             "warning": warning,
             "faults": [finding.kind for finding in found],
-            "notes": note_flags(doc, pipe.extension),
+            "notes": text.note_flags(),
         },
     )

@@ -1,4 +1,4 @@
-"""Numbers, labels and warnings in words, for the terminal and the pages alike."""
+"""Put numbers, labels and warnings in words, for the terminal and the pages alike."""
 
 from .faults import WARNINGS
 

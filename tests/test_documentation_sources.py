@@ -6,7 +6,7 @@ import pytest
 
 from spacy_coherence import from_document
 from spacy_coherence.documents.formats import rst_parser
-from spacy_coherence.tasks.check.silencing import silenced
+from spacy_coherence.tasks.check.checking import silenced
 
 A, B = "The roof fell in.", "Nobody was hurt."
 LONG = "Work out how long the ferry takes to cross."

@@ -1,5 +1,6 @@
 """Findings in plain words, and the `check` command."""
 
+from dataclasses import FrozenInstanceError
 from pathlib import Path
 
 import pytest
@@ -25,6 +26,15 @@ def test_a_stray(nlp):
         "something else: no sentence near it mentions “Whisk”, “whites” or “meringue”."
     )
     assert found.advice.startswith("Cut it")
+
+
+def test_findings_are_frozen_and_can_be_put_in_a_set(nlp):
+    docs = judged(nlp, STORY, 2, "stray"), judged(nlp, [*STORY, STORY[1]], 5, "repeat")
+    stray, repeat = (findings(doc)[0] for doc in docs)
+    assert repeat.related.text == STORY[1]
+    assert len({stray, repeat, *findings(docs[0]), *findings(docs[1])}) == 2
+    with pytest.raises(FrozenInstanceError):
+        stray.message = ""
 
 
 def test_a_stray_first_sentence_is_the_one_blamed(nlp):

@@ -58,6 +58,8 @@ class PageData:
 
     text: str = ""
     blocks: list[Block] = field(default_factory=list)
+    bounds: list[tuple[int, int]] = field(default_factory=list)
+    """Each sentence's offsets, without the whitespace around it."""
     verbs: list[Fields | None] = field(default_factory=list)
     """Each sentence's finite verb, at which its comment starts."""
     lang: str = ""
@@ -91,15 +93,10 @@ class Explained(DocumentRecord):
         """Fill in each sentence's line and column, and the numbers of list items."""
         if document.prose and document.prose.numbers:
             self.page = replace(self.page, numbers=dict(document.prose.numbers))
-        for sentence in self.sentences:
-            position = document.position(self.first_character(sentence))
+        for sentence, (start, _) in zip(self.sentences, self.page.bounds, strict=True):
+            position = document.position(start)
             sentence["line"], sentence["column"] = position or (None, None)
         return self
-
-    def first_character(self, sentence: Sentence) -> int:
-        """Return the offset of a sentence's first character that is not whitespace."""
-        text = self.page.text[sentence["start"] : sentence["end"]].lstrip()
-        return sentence["end"] - len(text) if text else sentence["start"]
 
     def view(self, *, weak_only: bool, details: bool) -> "Explained":
         shown = [s for s in self.sentences if s["weak"] or not weak_only]
@@ -112,13 +109,9 @@ class Explained(DocumentRecord):
         for sentence in sentences:
             index = self._paragraph_index(sentence) if sentence else None
             paragraph = None if index is None else self.paragraphs[index]["coherence"]
-            row = {
-                "id": self.id,
-                "coherence": self.coherence,
-                "paragraph_index": index,
-                "paragraph_coherence": paragraph,
-                **{f"sentence_{name}": sentence.get(name) for name in _ROW_FIELDS},
-            }
+            row = {"id": self.id, "coherence": self.coherence}
+            row |= {"paragraph_index": index, "paragraph_coherence": paragraph}
+            row |= {f"sentence_{name}": sentence.get(name) for name in _ROW_FIELDS}
             # Of the related sentence, a cell holds only the index.
             row["sentence_related"] = (sentence.get("related") or {}).get("index")
             yield with_columns(row | last, self.columns)
@@ -198,6 +191,7 @@ def describe_sentences(doc: Doc, extension: str) -> Explained:
         page=PageData(
             doc.text,
             read_blocks(text.doc),
+            list(map(trimmed, text.sentences)),
             [None if verb is None else _excerpt(verb) for verb in verbs],
             text.doc.lang_,
             values.weak_below,

@@ -1,6 +1,7 @@
 """Find the words that tie each sentence to the one before it."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
@@ -76,19 +77,18 @@ def explain(doc: Doc, *, extension: str = "coherence") -> list[Explanation]:
     Returns:
         An `Explanation` for each sentence after the first.
     """
-    return explain_all(ScoredDoc(doc, extension))[1:]
+    return list(explain_all(ScoredDoc(doc, extension)))[1:]
 
 
-def explain_all(text: ScoredDoc) -> list[Explanation]:
+def explain_all(text: ScoredDoc) -> Iterator[Explanation]:
     """Explain every sentence. The first has no links or cues, but it may be weak."""
     has_topics = verb_offsets(text.prose) is not None
     links, repeats = find_links(text.prose, has_topics), near_repeats(text.prose)
-    records = []
     for index, sentence in enumerate(text.sentences):
         cues = opening_words(sentence) if index else {}
         if index in repeats:
             cues["repeat"] = text.sentences[repeats[index]]
-        record = Explanation(
+        yield Explanation(
             sentence=sentence,
             index=index,
             score=text.scores.get(index),
@@ -98,8 +98,6 @@ def explain_all(text: ScoredDoc) -> list[Explanation]:
             cues=[Cue(kind, span) for kind, span in cues.items()],
             fault=text.faults[index],
         )
-        records.append(record)
-    return records
 
 
 def find_links(prose: Sentences, has_topics: bool) -> defaultdict[int, list[Link]]:

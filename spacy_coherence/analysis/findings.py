@@ -4,10 +4,8 @@ The model gives a sentence's score and the kind of its fault, and nothing more. 
 is said of the fault is hedged, and the rest is plain fact about the words.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
-from functools import cached_property
 from textwrap import shorten
 
 from spacy.tokens import Doc, Span, Token
@@ -20,7 +18,7 @@ from ..lang.spelling import mend, plain
 from ..models.notes.outline import Outline
 from ..wording import listed
 from .explanations import opening_words
-from .repeats import Phrase, SharedWords, in_words, near_repeats, repeated_phrases
+from .repeats import in_words, near_repeats
 from .scored import ScoredDoc
 
 _QUOTED_WORDS = 3
@@ -30,6 +28,8 @@ _MAX_TOKENS = 200
 _CLAUSE_WORDS = 3
 # A sentence of so many words that is hard to read holds more than one thought.
 _RUN_ON_WORDS = 40
+# Moving a sentence may mend these.
+_FAULTS_OF_PLACE = ("weak", "gap", "misplaced", "stray")
 _PROMISES = {
     "addition": "another point of the same kind",
     "contrast": "a contrast with what came before",
@@ -39,7 +39,7 @@ _PROMISES = {
 }
 
 
-@dataclass
+@dataclass(frozen=True)
 class Finding:
     """What seems wrong with one sentence, and what to try."""
 
@@ -83,139 +83,134 @@ def findings(doc: Doc, *, extension: str = "coherence") -> list[Finding]:
     return find_faults(ScoredDoc(doc, extension))
 
 
-def find_faults(
-    text: ScoredDoc, refer: Callable[[int], str] = lambda index: f"sentence {index + 1}"
-) -> list[Finding]:
-    """List the findings. `refer(index)` names another sentence in a message."""
+def find_faults(text: ScoredDoc) -> list[Finding]:
     splits = dict(Outline.from_stored(text.values.notes).splits)
     related = dict(text.values.related or ())
     # A model without a judge doesn't say which sentence is repeated.
     repeats = {index for index, kind in text.weak.items() if kind == "repeat"}
     if unnamed := repeats - related.keys():
         related |= {i: j for i, j in near_repeats(text.prose).items() if i in unnamed}
-    adviser, found = _Adviser(text, refer), []
+    found = []
     for index, kind in text.weak.items():
         sentence, score = text.sentences[index], text.scores[index]
         is_sure = score < text.values.sure_below
         finding = Finding(sentence, index, *trimmed(sentence), kind, score, is_sure)
-        if index in related:
-            finding.related_index = related[index]
-            finding.related = text.sentences[related[index]]
+        if (i := related.get(index)) is not None:
+            finding = replace(finding, related=text.sentences[i], related_index=i)
         if index in splits:
-            finding.split_at = sentence.start_char + splits[index]
-        adviser.advise(finding)
-        found.append(finding)
+            finding = replace(finding, split_at=sentence.start_char + splits[index])
+        found.append(_Adviser(finding, text).advise())
     return found
 
 
-@dataclass
 class _Adviser:
-    """Fills in the message and the advice of one text's findings."""
+    """Words one finding. A method `_advise_on_KIND` improves on the general wording."""
 
-    text: ScoredDoc
-    refer: Callable[[int], str]
-
-    @cached_property
-    def words(self) -> SharedWords:
-        return SharedWords(self.text.prose)
-
-    @cached_property
-    def overused(self) -> list[Phrase]:
-        return repeated_phrases([sentence.text for sentence in self.text.sentences])
-
-    def advise(self, found: Finding) -> None:
-        """Start from the fault's general wording, and add what the words show."""
+    def __init__(self, found: Finding, text: ScoredDoc) -> None:
+        self.found, self.text = found, text
+        self.quoted = quote(found.sentence.text)
+        self.neighbour = f"the sentence {'before' if found.index else 'after'} it"
         words, other = split_words(found.sentence.text), found.related_index
         end = "…" * (len(words) > _QUOTED_WORDS) + join_words(words[-_QUOTED_WORDS:])
         fields = {
-            "sentence": quote(found.sentence.text),
+            "sentence": self.quoted,
             "end": quote(end),
-            "neighbour": _neighbour(found),
+            "neighbour": self.neighbour,
             "follow": "follow from" if found.index else "lead into",
-            "other": "what was said before" if other is None else self._name(other),
+            "other": "what was said before" if other is None else self._cite(other),
         }
-        about = KINDS[found.kind]
-        found.message = about.message.format_map(fields)
-        found.advice = about.advice.format_map(fields)
-        if about.is_of_place:
-            self._suggest_move(found)
-        if found.kind == "stray":
-            self._advise_on_stray(found)
-        elif found.kind == "repeat":
-            self._advise_on_repeat(found)
-        elif found.kind == "garbled":
-            _advise_on_garbled(found)
-        elif found.kind == "connective":
-            _advise_on_connective(found)
-        elif found.kind == "reference":
-            _advise_on_reference(found)
+        self.message = KINDS[found.kind].message.format_map(fields)
+        self.advice = KINDS[found.kind].advice.format_map(fields)
 
-    def _name(self, index: int) -> str:
-        return f"{self.refer(index)} ({quote(self.text.sentences[index].text)})"
+    def advise(self) -> Finding:
+        """Return the finding with its message, its advice and any move."""
+        found = self.found
+        move = self._suggest_move() if found.kind in _FAULTS_OF_PLACE else None
+        if improve := getattr(self, f"_advise_on_{found.kind}", None):
+            improve()
+        return replace(found, message=self.message, advice=self.advice, move_after=move)
 
-    def _suggest_move(self, found: Finding) -> None:
-        found.move_after = other = self.words.better_neighbour(found.index)
-        if other is not None:
-            shared = self.words.shared(found.index, other)[:_QUOTED_WORDS]
+    def _cite(self, index: int) -> str:
+        return f"{self.text.refer_to(index)} ({quote(self.text.sentences[index].text)})"
+
+    def _suggest_move(self) -> int | None:
+        words, index = self.text.shared_words, self.found.index
+        if (other := words.better_neighbour(index)) is not None:
+            shared = words.shared(index, other)[:_QUOTED_WORDS]
             said = listed([quote(word.text) for word in shared], "and")
-            name = self._name(other)
-            found.advice = f"Try moving it after {name}, which also has {said}."
+            name = self._cite(other)
+            self.advice = f"Try moving it after {name}, which also has {said}."
+        return other
 
-    def _advise_on_stray(self, found: Finding) -> None:
-        if words := self.words.unshared(found.index):
+    def _advise_on_stray(self) -> None:
+        if words := self.text.shared_words.unshared(self.found.index):
             # The longest words tend to carry the subject.
             longest = sorted(words, key=len, reverse=True)[:_QUOTED_WORDS]
             said = listed([quote(word.text) for word in sorted(longest)], "or")
-            claim = found.message.removesuffix(".")
-            found.message = f"{claim}: no sentence near it mentions {said}."
+            claim = self.message.removesuffix(".")
+            self.message = f"{claim}: no sentence near it mentions {said}."
 
-    def _advise_on_repeat(self, found: Finding) -> None:
-        if found.related is None or found.related_index is None:
+    def _advise_on_repeat(self) -> None:
+        if (other := self.found.related_index) is None:
             return
-        other, words = self.refer(found.related_index), _words(found.sentence)
+        text, index, name = self.text, self.found.index, self.text.refer_to(other)
+        words = _words(text.sentences[index])
         later = [word.lower_ for word in words]
-        earlier = [word.lower_ for word in _words(found.related)]
+        earlier = [word.lower_ for word in _words(text.sentences[other])]
         if later == earlier:
-            sentence = quote(found.sentence.text)
-            found.message = f"{sentence} repeats {other} word for word."
+            self.message = f"{self.quoted} repeats {name} word for word."
             return
         # Pupils are taught to come back to a point to open a paragraph, and at the end.
-        indices = found.index, found.index - 1, found.related_index
-        here, before, there = map(self.text.paragraph_number, indices)
-        if here != there and (here != before or here == len(self.text.paragraphs)):
-            found.advice = (
-                "If you mean to come back to this point, say it in new words."
-            )
+        here, before, there = map(text.paragraph_number, (index, index - 1, other))
+        if here != there and (here != before or here == len(text.paragraphs)):
+            self.advice = "If you mean to come back to this point, say it in new words."
         start, _, n = SequenceMatcher(None, later, earlier, False).find_longest_match()
         if n < _QUOTED_WORDS:
             return
-        phrase = self.text.doc[words[start].i : words[start + n - 1].i + 1]
-        found.message = f"This seems to repeat {other}: both say {quote(phrase.text)}."
+        phrase = text.doc[words[start].i : words[start + n - 1].i + 1]
+        self.message = f"This seems to repeat {name}: both say {quote(phrase.text)}."
         # It shares a phrase with that sentence, and not its point.
-        if 2 * len(phrase) < len(words) and self.overused:
-            found.message += f" {in_words(self.overused)}"
-            found.advice = (
-                "Once you have named a thing, call it something shorter. Make each "
-                "sentence add something new."
+        if 2 * len(phrase) < len(words) and text.overused:
+            self.message += f" {in_words(text.overused)}"
+            self.advice = "Once you have named a thing, call it something shorter."
+            self.advice += " Make each sentence add something new."
+
+    def _advise_on_garbled(self) -> None:
+        sentence, split_at = self.found.sentence, self.found.split_at
+        text = " ".join(map(plain, sentence[:_MAX_TOKENS].text.split()))
+        seems = f"{self.quoted} seems to be"
+        if split_at is not None or _is_run_on(sentence, text):
+            self.message = f"{seems} a run-on: several thoughts in one sentence."
+            self.advice = (
+                "Put a full stop wherever one thought ends and the next begins."
             )
+        elif _is_fragment(sentence, text):
+            self.message = f"{seems} a fragment, and not a whole sentence."
+            self.advice = f"Join it to {self.neighbour}, or say who does what."
+        if split_at is not None:
+            at = split_at - sentence.start_char
+            end = " ".join(sentence.text[:at].split()[-_QUOTED_WORDS:]).rstrip(",")
+            start = " ".join(sentence.text[at:].split()[:_QUOTED_WORDS])
+            self.advice += f" Try one between {quote(end)} and {quote(start)}."
 
+    def _advise_on_connective(self) -> None:
+        if not (opener := opening_words(self.found.sentence).get("connective")):
+            return
+        word = quote(opener.text)
+        claim = f"{word} may be the wrong linking word here"
+        self.message, self.advice = f"{claim}.", f"Change {word}, or leave it out."
+        openers = description_of(opener.doc.lang_).connectives.openers
+        for relation, promise in _PROMISES.items():
+            if opener.text.lower() in openers.get(relation, ()):
+                self.message = f"{claim}: it leads a reader to expect {promise}."
+                self.advice = (
+                    f"If that is not what you mean, change {word} or leave it out."
+                )
 
-def _advise_on_garbled(found: Finding) -> None:
-    sentence, quoted = found.sentence, quote(found.sentence.text)
-    text = " ".join(map(plain, sentence[:_MAX_TOKENS].text.split()))
-    if found.split_at is not None or _is_run_on(sentence, text):
-        found.message = (
-            f"{quoted} seems to be a run-on: several thoughts in one sentence."
-        )
-        found.advice = "Put a full stop wherever one thought ends and the next begins."
-    elif _is_fragment(sentence, text):
-        found.message = f"{quoted} seems to be a fragment, and not a whole sentence."
-        found.advice = f"Join it to {_neighbour(found)}, or say who does what."
-    if found.split_at is not None:
-        at = found.split_at - sentence.start_char
-        end = " ".join(sentence.text[:at].split()[-_QUOTED_WORDS:]).rstrip(",")
-        start = " ".join(sentence.text[at:].split()[:_QUOTED_WORDS])
-        found.advice += f" Try one between {quote(end)} and {quote(start)}."
+    def _advise_on_reference(self) -> None:
+        if pronoun := opening_words(self.found.sentence).get("pronoun"):
+            word, sentence = quote(pronoun.text), self.quoted
+            self.message = f"It may not be clear what {word} points to in {sentence}."
 
 
 def _is_run_on(sentence: Span, text: str) -> bool:
@@ -242,30 +237,6 @@ def _is_fragment(sentence: Span, text: str) -> bool:
     return sentence._.get(VERB_OFFSET) == NO_VERB
 
 
-def _advise_on_connective(found: Finding) -> None:
-    if opener := opening_words(found.sentence).get("connective"):
-        word = quote(opener.text)
-        claim = f"{word} may be the wrong linking word here"
-        found.message, found.advice = f"{claim}.", f"Change {word}, or leave it out."
-        openers = description_of(opener.doc.lang_).connectives.openers
-        for relation, promise in _PROMISES.items():
-            if opener.text.lower() in openers.get(relation, ()):
-                found.message = f"{claim}: it leads a reader to expect {promise}."
-                found.advice = (
-                    f"If that is not what you mean, change {word} or leave it out."
-                )
-
-
-def _advise_on_reference(found: Finding) -> None:
-    if pronoun := opening_words(found.sentence).get("pronoun"):
-        word, sentence = quote(pronoun.text), quote(found.sentence.text)
-        found.message = f"It may not be clear what {word} points to in {sentence}."
-
-
-def _neighbour(found: Finding) -> str:
-    return "the sentence before it" if found.index else "the sentence after it"
-
-
 def _words(sentence: Span) -> list[Token]:
     return [t for t in sentence[:_MAX_TOKENS] if not (t.is_space or t.is_punct)]
 
@@ -273,7 +244,8 @@ def _words(sentence: Span) -> list[Token]:
 def trimmed(span: Span) -> tuple[int, int]:
     """Return a span's start and end offsets, without surrounding whitespace."""
     text = span.text
-    return span.end_char - len(text.lstrip()), span.start_char + len(text.rstrip())
+    start = span.start_char + text.index(text.strip())
+    return start, start + len(text.strip())
 
 
 def mended(span: Span) -> str:

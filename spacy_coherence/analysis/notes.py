@@ -64,10 +64,10 @@ def notes(doc: Doc, *, extension: str = "coherence") -> list[Note]:
 def find_notes(text: ScoredDoc) -> list[Note]:
     kinds = list(NOTES)
     verdicts = sorted(text.outline.notes, key=lambda v: (kinds.index(v.kind), v.start))
-    return [_word(verdict, text.sentences) for verdict in verdicts]
+    return [_word_note(verdict, text.sentences) for verdict in verdicts]
 
 
-def _word(verdict: Verdict, sentences: list[Span]) -> Note:
+def _word_note(verdict: Verdict, sentences: list[Span]) -> Note:
     about, first = NOTES[verdict.kind], sentences[verdict.start]
     span = first.doc[first.start : sentences[verdict.stop - 1].end]
     pointed = [sentences[index] for index in verdict.sentences]
@@ -87,13 +87,6 @@ def _word(verdict: Verdict, sentences: list[Span]) -> Note:
         pointed if verdict.kind == "unparagraphed" else [],
         verdict.is_sure,
     )
-
-
-def note_flags(doc: Doc, extension: str) -> dict[str, bool]:
-    """Say of each kind of note that the model looked for whether the Doc has one."""
-    outline = ScoredDoc(doc, extension).outline
-    given = {note.kind for note in outline.notes}
-    return {k: k in given for k in NOTES if k in given or k in outline.kinds}
 
 
 def main_point(doc: Doc, *, extension: str = "coherence") -> Span | None:

@@ -1,6 +1,5 @@
 """Sum up a text's findings and notes as a few things to work on."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
@@ -9,7 +8,7 @@ from spacy.tokens import Doc
 
 from .findings import Finding, find_faults
 from .notes import Note, find_notes
-from .repeats import Phrase, in_words, repeated_phrases
+from .repeats import Phrase, in_words
 from .scored import ScoredDoc
 
 # Kinds that a writer would mend in the same way are one thing to work on.
@@ -88,17 +87,13 @@ def rank(text: ScoredDoc, found: list[Finding], noted: list[Note]) -> list[Prior
         Priority(f.kind, f.message, f.advice, f.confidence, f.start, [f.index])
         for f in found
     ]
-    groups = defaultdict(list)
-    for item in items:
-        groups[item.title].append(item)
-    merged = (
-        replace(
-            max(group, key=lambda item: item.weight),
-            weight=sum(item.weight for item in group),
-            indices=[index for item in group for index in item.indices],
-        )
-        for group in groups.values()
-    )
+    merged = []
+    for title in dict.fromkeys(item.title for item in items):
+        group = [item for item in items if item.title == title]
+        weight = sum(item.weight for item in group)
+        indices = [index for item in group for index in item.indices]
+        weightiest = max(group, key=lambda item: item.weight)
+        merged.append(replace(weightiest, weight=weight, indices=indices))
     return sorted(merged, key=lambda p: (p.kind != "off_prompt", -p.weight))[:_MOST]
 
 
@@ -110,7 +105,7 @@ def _explain_low_score(text: ScoredDoc, has_faults: bool) -> Iterator[Priority]:
     is_far_below = score < _MIDDLE and typical - score > _FAR
     if score >= _LOW and (has_faults or not is_far_below):
         return
-    if phrases := repeated_phrases([span.text for span in text.sentences]):
+    if phrases := text.overused:
         # Each use after the first is as likely to be needed as not.
         weight = (max(phrase.n_sentences for phrase in phrases) - 1) / 2
         yield Priority("phrases", in_words(phrases), _VARY, weight, phrases=phrases)

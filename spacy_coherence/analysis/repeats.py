@@ -85,11 +85,6 @@ class Phrase(NamedTuple):
     text: str
     n_sentences: int
 
-    @property
-    def weight(self) -> int:
-        """The number of repeated characters, so that a longer phrase ranks higher."""
-        return len(self.text) * (self.n_sentences - 1)
-
     def places_in(self, text: str) -> list[tuple[int, int]]:
         pattern = r"\W*".join(map(re.escape, split_words(self.text)))
         # Not inside a longer word of a script that has spaces.
@@ -100,33 +95,31 @@ class Phrase(NamedTuple):
 
 def repeated_phrases(sentences: Sequence[str]) -> list[Phrase]:
     """Find the phrases that take up most of the text. No two share a word pair."""
-    places: dict[_Words, set[int]] = defaultdict(set)
-    written: dict[_Words, _Words] = {}
     split = [
         [bare for word in split_words(sentence) if (bare := word.strip(_MARKS))]
         for sentence in sentences
     ]
     openings = Counter(chain.from_iterable(map(_openings, split)))
+    places: dict[_Words, set[int]] = defaultdict(set)
+    written: dict[_Words, _Words] = {}
     for index, sentence in enumerate(split):
         for words in _phrases(sentence, openings):
             key = tuple(map(str.lower, words))
             places[key].add(index)
             written.setdefault(key, words)
-    common = {
-        key: Phrase(join_words(written[key]), len(indices))
-        for key, indices in places.items()
-        if len(indices) >= _MIN_SENTENCES
-    }
+    common = [key for key in places if len(places[key]) >= _MIN_SENTENCES]
+    # Rank them by their repeated characters, so that a longer phrase comes first.
+    common.sort(key=lambda key: -len(join_words(written[key])) * (len(places[key]) - 1))
     chosen: list[_Words] = []
     taken: set[tuple[str, str]] = set()
-    for key in sorted(common, key=lambda key: -common[key].weight):
+    for key in common:
         if len(chosen) < _MAX_PHRASES and taken.isdisjoint(pairwise(key)):
             taken.update(pairwise(key))
             chosen.append(key)
     n_touched = len({index for key in chosen for index in places[key]})
     if n_touched < min(_ENOUGH_SENTENCES, _ENOUGH_SHARE * len(sentences)):
         return []
-    return [common[key] for key in chosen]
+    return [Phrase(join_words(written[key]), len(places[key])) for key in chosen]
 
 
 def _openings(words: list[str]) -> list[int]:

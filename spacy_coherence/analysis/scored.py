@@ -2,25 +2,19 @@
 
 from bisect import bisect_right
 from functools import cache, cached_property
-from typing import Any
 
 import spacy
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
 from ..arrays.sentences import Sentences, require_doc
-from ..extensions import (
-    fault_name,
-    read_doc_values,
-    read_sentence_values,
-    register_extensions,
-    store_notes,
-)
-from ..faults import WEAK
+from ..extensions import fault_name, read_doc_values, register_extensions, store_notes
+from ..faults import NOTES, WEAK
 from ..layout import cut_at_blocks, find_layout
 from ..models.notes.judging import find_outline
 from ..models.notes.outline import Outline
 from ..splitting.prose import read_prose
+from .repeats import Phrase, SharedWords, repeated_phrases
 
 
 class ScoredDoc:
@@ -40,19 +34,19 @@ class ScoredDoc:
     def sentences(self) -> list[Span]:
         return list(self.doc.sents)
 
-    def _read(self, name: str) -> list[Any]:
-        chars = [(span.start_char, span.end_char) for span in self.sentences]
-        return read_sentence_values(self.doc, name, chars)
+    def refer_to(self, index: int) -> str:
+        """Return what a message calls a sentence."""
+        return f"sentence {index + 1}"
 
     @cached_property
     def scores(self) -> dict[int, float]:
         """The scores of the sentences that have one, by index."""
-        scores = enumerate(self._read(self.extension))
+        scores = enumerate(span._.get(self.extension) for span in self.sentences)
         return {index: score for index, score in scores if score is not None}
 
     @cached_property
     def faults(self) -> list[str | None]:
-        return self._read(fault_name(self.extension))
+        return [span._.get(fault_name(self.extension)) for span in self.sentences]
 
     @cached_property
     def weak(self) -> dict[int, str]:
@@ -79,6 +73,14 @@ class ScoredDoc:
         return bisect_right(self.paragraphs, index, key=lambda found: found.start)
 
     @cached_property
+    def shared_words(self) -> SharedWords:
+        return SharedWords(self.prose)
+
+    @cached_property
+    def overused(self) -> list[Phrase]:
+        return repeated_phrases([sentence.text for sentence in self.sentences])
+
+    @cached_property
     def outline(self) -> Outline:
         """The verdicts on the text's shape.
 
@@ -91,6 +93,11 @@ class ScoredDoc:
             stored = find_outline(stored, pieces, find_layout(pieces), {}).to_stored()
             store_notes(self.doc, self.extension, stored)
         return Outline.from_stored(stored)
+
+    def note_flags(self) -> dict[str, bool]:
+        """Say of each kind of note that was looked for whether the text has one."""
+        given = {note.kind for note in self.outline.notes}
+        return {k: k in given for k in NOTES if k in given or k in self.outline.kinds}
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The words, lemmas, vectors and links of a Doc, computed once for all the indices."""
+"""Compute a Doc's words, lemmas, vectors and links once for all the indices."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -113,7 +113,7 @@ class AnalysedText:
         in_compound[:-2] |= in_compound[2:].copy()
         pairs = zip(self.forms, in_compound[is_word].tolist(), strict=True)
         forms = ["" if is_part else form for form, is_part in pairs]
-        entries = _connectives_by_first_word(self.doc.lang_)
+        entries = _index_connectives(self.doc.lang_)
         joiners, found, free = self.language.connectives.joiners, {}, 0
         for start in [i for i, form in enumerate(forms) if form in entries]:
             opens = follows_break[start] or forms[start - 1] in joiners
@@ -175,16 +175,12 @@ class AnalysedText:
 
 
 @cache
-def _connectives_by_first_word(
-    lang: str,
-) -> dict[str, list[tuple[list[str], str, bool]]]:
-    """Index each connective's words, relation and need to open, the longest first."""
-    entries = [
-        (phrase.rstrip("*").split(), relation, phrase.endswith("*"))
-        for relation, phrases in description_of(lang).connectives.anywhere.items()
-        for phrase in phrases
-    ]
+def _index_connectives(lang: str) -> dict[str, list[tuple[list[str], str, bool]]]:
+    """Map a first word to its connectives' words, relations and needs to open."""
     found = defaultdict(list)
-    for entry in sorted(entries, key=lambda entry: -len(entry[0])):
-        found[entry[0][0]].append(entry)
-    return dict(found)
+    for relation, phrases in description_of(lang).connectives.anywhere.items():
+        for phrase in phrases:
+            words = phrase.rstrip("*").split()
+            found[words[0]].append((words, relation, phrase.endswith("*")))
+    # In this order, a phrase comes before any shorter one that it starts with.
+    return {word: sorted(entries, reverse=True) for word, entries in found.items()}

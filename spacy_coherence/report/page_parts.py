@@ -4,7 +4,6 @@ import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from itertools import pairwise
 from math import ceil
 from typing import NamedTuple
@@ -35,30 +34,15 @@ class StyledRun(NamedTuple):
     """Whether it is in a phrase that the text keeps using."""
 
 
-@dataclass
-class DrawnBlock:
+class DrawnBlock(NamedTuple):
     """A heading, paragraph or list item, with its sentences and its notes."""
 
     kind: str
-    heading: str
-    start: int
-    end: int
-    number: int | None
-    """The number of a list item, if its markup gives one."""
-    sentences: list[tuple[Sentence, list[StyledRun]]] = field(default_factory=list)
-    notes: list[Fields] = field(default_factory=list)
-
-    @property
-    def text(self) -> str:
-        return " ".join(sentence["text"] for sentence, _ in self.sentences)
-
-    @property
-    def marker(self) -> str | None:
-        """The marker that replaces a bullet. It is empty if the text has its own."""
-        if self.number is not None:
-            return f"{self.number}."
-        has_marker = self.kind == "list_item" and ITEM_OPENING.match(self.text)
-        return "" if has_marker else None
+    text: str
+    marker: str | None
+    """What replaces a list item's bullet. It is empty if the text has its own."""
+    sentences: list[tuple[Sentence, list[StyledRun]]]
+    notes: list[Fields]
 
 
 class Bar(NamedTuple):
@@ -71,16 +55,16 @@ class Bar(NamedTuple):
     size: int
 
 
-def drawn_blocks(record: Explained) -> list[DrawnBlock]:
+def drawn_blocks(record: Explained) -> Iterator[DrawnBlock]:
     blocks = record.page.blocks or [Block("paragraph", "", 0, len(record.page.text))]
-    found = [DrawnBlock(*b, record.page.numbers.get(b.start)) for b in blocks]
-    prose = [block for block in found if block.end > block.start]
+    prose = [block for block in blocks if block.end > block.start]
 
-    def block_at(offset: int) -> DrawnBlock:
+    def block_at(offset: int) -> Block:
         return prose[max(0, bisect_right(prose, offset, key=lambda b: b.start) - 1)]
 
+    notes, sentences = defaultdict(list), defaultdict(list)
     for note in record.notes:
-        block_at(note["start"]).notes.append(note)
+        notes[block_at(note["start"])].append(note)
     links: dict[tuple[int, int], set[int]] = defaultdict(set)
     for sentence in record.sentences:
         for link in sentence["links"]:
@@ -89,19 +73,27 @@ def drawn_blocks(record: Explained) -> list[DrawnBlock]:
     linked = sorted(links)
     for sentence in record.sentences:
         if sentence["text"] and prose:
-            start = record.first_character(sentence)
-            first, stop = (bisect_right(linked, (i,)) for i in (start, sentence["end"]))
+            start, end = record.page.bounds[sentence["index"]]
+            first, stop = (bisect_right(linked, (i,)) for i in (start, end))
             runs = _runs(record, sentence, {w: links[w] for w in linked[first:stop]})
-            block_at(start).sentences.append((sentence, list(runs)))
-    return [b for b in found if b.sentences or b.kind in ("heading", "other")]
+            sentences[block_at(start)].append((sentence, list(runs)))
+    for block in blocks:
+        if drawn := sentences[block]:
+            text = " ".join(sentence["text"] for sentence, _ in drawn)
+            is_typed = block.kind == "list_item" and ITEM_OPENING.match(text)
+            marker = "" if is_typed else None
+            if block.start in record.page.numbers:
+                marker = f"{record.page.numbers[block.start]}."
+            yield DrawnBlock(block.kind, text, marker, drawn, notes[block])
+        elif block.kind in ("heading", "other"):
+            yield DrawnBlock(block.kind, block.text, None, [], [])
 
 
 def _runs(
     record: Explained, sentence: Sentence, links: dict[tuple[int, int], set[int]]
 ) -> Iterator[StyledRun]:
     text, verb = record.page.text, record.page.verbs[sentence["index"]]
-    start = record.first_character(sentence)
-    end = start + len(text[start : sentence["end"]].rstrip())
+    start, end = record.page.bounds[sentence["index"]]
     verb_chars = (verb["start"], verb["end"]) if verb else (start, start)
     repeated = [
         (start + first, start + stop)

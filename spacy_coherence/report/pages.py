@@ -115,13 +115,10 @@ class Entry(NamedTuple):
     """A text's row in the table."""
 
     record: Explained
+    label: str
+    """The writer's name if a column gives it, or else the row's id."""
     is_shown: bool
     """Whether the page has the text itself."""
-
-    @property
-    def label(self) -> str:
-        """The writer's name if a column gives it, or else the row's id."""
-        return self.record.writer or str(self.record.id)
 
 
 class Example(NamedTuple):
@@ -153,7 +150,7 @@ class Report:
         if not is_shown:
             page = PageData(context=record.page.context)
             record = replace(record, sentences=[], paragraphs=[], page=page, columns={})
-        self.entries.append(Entry(record, is_shown))
+        self.entries.append(Entry(record, record.writer or str(record.id), is_shown))
 
     def collect(self, records: Iterable[Explained]) -> Iterator[Explained]:
         """Add each record as it goes by."""
@@ -185,7 +182,7 @@ class Report:
 def _count_priorities(entries: Sequence[Entry]) -> Iterator[tuple[int, Example]]:
     """Count the texts with each thing to work on, the commonest first."""
     by_title = defaultdict(list)
-    for number, (record, is_shown) in enumerate(entries, 1):
+    for number, (record, _, is_shown) in enumerate(entries, 1):
         for priority in record.priorities:
             marked = (record.sentences[index] for index in priority.indices if is_shown)
             quoted = next((s for s in marked if s["message"] == priority.message), None)

@@ -1,12 +1,12 @@
-"""Findings and notes with their places in the files, as editors and CI expect them."""
+"""List the findings and notes that no comment silences, each at its line."""
 
 import os
 import re
-from bisect import bisect_right
+import warnings
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import filterfalse
 from pathlib import Path
 
 from spacy.language import Language
@@ -17,8 +17,8 @@ from ...analysis.notes import Note, find_notes
 from ...analysis.priorities import OF_THE_WHOLE
 from ...analysis.scored import ScoredDoc
 from ...documents.document import Document
+from ...documents.prose import Prose
 from ...errors import InputError
-from ...extensions import warning_name
 from ...faults import KINDS, NOTES
 from ...models.interface import settings_of
 from ...records import INTERNAL, DocumentRecord, Record
@@ -26,10 +26,13 @@ from ...runner.pipelines import scoring_pipe
 from ...runner.scorer import Scorer
 from ...safe_text import one_line
 from ...settings import check_choice
-from .silencing import silenced, warn_of_unknown_comments, with_comments
 
 REPORTED = [*KINDS, *NOTES]
 
+_IGNORE = re.compile(r"coherence\s*:\s*ignore(?P<file>[-_ ]file)?\b", re.IGNORECASE)
+_ANY_DIRECTIVE = re.compile(r"coherence\s*:", re.IGNORECASE)
+_IN_PLAIN_TEXT = re.compile(r"<!--\s*coherence\s*:[^>\n]{0,200}-->", re.IGNORECASE)
+_LONGEST_GAP = 1000
 _MARK = re.compile(r"\0(\d+)\0")
 _FOR_GITHUB = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _FOR_GITHUB_PROPERTY = _FOR_GITHUB | str.maketrans({":": "%3A", ",": "%2C"})
@@ -125,8 +128,7 @@ def check_documents(
             "This model has no threshold for a weak sentence, so it would find "
             "nothing. Use the default or `method='contextual'`, or `calibrate` it."
         )
-    commented = map(with_comments, scorer.documents(texts))
-    documents = map(warn_of_unknown_comments, commented)
+    documents = map(_with_comments, scorer.documents(texts))
     done = scorer.run(documents, partial(_check, unsure, kinds), Checked(), n_process)
     return (_place(document, record) for document, record in done)
 
@@ -134,42 +136,32 @@ def check_documents(
 def _check(
     unsure: bool, kinds: set[str], nlp: Language, doc: Doc, document: Document
 ) -> Checked:
-    name = scoring_pipe(nlp).extension
-    quiet = sorted(silenced(document))
-
-    def is_silenced(problem: Problem) -> bool:
-        place = bisect_right(quiet, problem.start, key=lambda stretch: stretch[0])
-        return place > 0 and problem.start < quiet[place - 1][1]
-
-    text = ScoredDoc(doc, name)
-    found = find_faults(text, lambda index: _mark(trimmed(text.sentences[index])[0]))
-    said: list[Note | Finding] = [*find_notes(text), *found]
-    wanted = (s for s in said if s.kind in kinds and (s.is_sure or unsure))
-    problems = filterfalse(is_silenced, map(_as_problem, wanted))
-    in_order = sorted(problems, key=lambda problem: problem.start)
-    return Checked(warning=doc._.get(warning_name(name)), problems=in_order)
+    text = _UnplacedDoc(doc, scoring_pipe(nlp).extension)
+    found: list[Note | Finding] = [*find_notes(text), *find_faults(text)]
+    quiet, problems = sorted(silenced(document)), []
+    for said in sorted(found, key=lambda said: said.start):
+        place = bisect_right(quiet, said.start, key=lambda stretch: stretch[0])
+        is_silenced = place > 0 and said.start < quiet[place - 1][1]
+        if said.kind in kinds and (said.is_sure or unsure) and not is_silenced:
+            problems.append(_as_problem(said))
+    return Checked(warning=text.values.warning, problems=problems)
 
 
 def _as_problem(said: Note | Finding) -> Problem:
-    problem = Problem(
-        kind=said.kind,
-        message=said.message,
-        advice=said.advice,
-        score=1 - said.confidence if isinstance(said, Note) else said.score,
-        start=said.start,
-    )
+    shared = {n: getattr(said, n) for n in ("kind", "message", "advice", "start")}
     if isinstance(said, Note):
         opening = "" if said.kind in OF_THE_WHOLE else said.span[0].sent.text
-        return replace(problem, text=f"{said.kind} {opening}")
-    if said.related is not None:
-        problem.related = mended(said.related)
-        problem.related_start = trimmed(said.related)[0]
-    return replace(problem, text=said.sentence.text)
+        text = f"{said.kind} {opening}"
+        return Problem(**shared, score=1 - said.confidence, text=text)
+    if (related := said.related) is not None:
+        shared |= {"related": mended(related), "related_start": trimmed(related)[0]}
+    return Problem(**shared, score=said.score, text=said.sentence.text)
 
 
-def _mark(start: int) -> str:
-    """Make a placeholder for a sentence, as a worker doesn't know its line number."""
-    return f"\0{start}\0"
+class _UnplacedDoc(ScoredDoc):
+    def refer_to(self, index: int) -> str:
+        """Make a placeholder for a sentence, as a worker doesn't know its line."""
+        return f"\0{trimmed(self.sentences[index])[0]}\0"
 
 
 def _name_lines(message: str, sentence_start: int, document: Document) -> str:
@@ -197,3 +189,46 @@ def _place(document: Document, record: Checked) -> Checked:
         if start is not None and (position := document.position(start)):
             problem.related_line = position[0]
     return record
+
+
+def _with_comments(document: Document) -> Document:
+    """Find our comments in plain text too, and warn of any that does nothing."""
+    prose = document.prose
+    if prose and prose.marked_blocks is None and "<!--" in prose.text:
+        prose = _extract_comments(prose.text)
+        document = replace(document, prose=prose)
+    for _, comment in prose.comments if prose else ():
+        if _ANY_DIRECTIVE.match(comment) and not _IGNORE.match(comment):
+            warnings.warn(
+                f"{document.source}: the comment {comment[:40]!r} does nothing. Write "
+                "'coherence: ignore' or 'coherence: ignore-file'.",
+                stacklevel=1,
+            )
+    return document
+
+
+def _extract_comments(plain: str) -> Prose:
+    text = _IN_PLAIN_TEXT.sub(lambda match: " " * len(match[0]), plain)
+    comments = []
+    for match in _IN_PLAIN_TEXT.finditer(plain):
+        start = match.start()
+        line = text[max(0, start - _LONGEST_GAP) : start].rpartition("\n")[2]
+        # A comment that ends a line belongs to that line's paragraph.
+        gap = len(line) - len(line.rstrip()) if line.strip() else 0
+        comments.append((start - gap, match[0][4:].strip()))
+    return Prose(text, comments=tuple(comments))
+
+
+def silenced(document: Document) -> list[tuple[int, int]]:
+    """Return the silenced character ranges: the block around or below each comment."""
+    if document.prose is None or not document.prose.comments:
+        return []
+    blocks = [block for block in document.blocks if block.end > block.start]
+    stretches = []
+    for offset, comment in document.prose.comments:
+        if match := _IGNORE.match(comment):
+            if match["file"]:
+                return [(0, len(document.prose.text))]
+            place = bisect_left(blocks, offset, key=lambda block: block.end)
+            stretches += [(b.start, b.end) for b in blocks[place : place + 1]]
+    return stretches

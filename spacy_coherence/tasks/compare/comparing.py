@@ -1,4 +1,4 @@
-"""Which of several systems writes the most coherent texts, and how surely."""
+"""Find which of several systems writes the most coherent texts, and how surely."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -11,13 +11,11 @@ import numpy
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ...analysis.notes import note_flags
 from ...analysis.scored import ScoredDoc
 from ...documents.document import Document
 from ...documents.tables.cells import fold_label, read_group, read_label
 from ...documents.tables.columns import require_columns
 from ...errors import InputError
-from ...extensions import warning_name
 from ...faults import NOTES, WEAK
 from ...records import INTERNAL, DocumentRecord, Fields, Record
 from ...runner.pipelines import scoring_pipe
@@ -77,20 +75,17 @@ class SystemResult(Record):
         shares |= {f"note_{kind}": share for kind, share in row.pop("notes").items()}
         yield row | {f"lead_{name}": value for name, value in lead.items()} | shares
 
-    @property
-    def lead_in_words(self) -> str:
-        if (lead := self.lead) is None:
-            return "-"
-        shared = f" on {lead['n_shared']:,} shared" * bool(lead["n_shared"])
-        return f"{lead['difference']:+.3f}{shared} ({verdict_in_words(lead)})"
-
     def to_cells(self) -> Mapping[str, str]:
+        margin = "-"
+        if lead := self.lead:
+            shared = f" on {lead['n_shared']:,} shared" * bool(lead["n_shared"])
+            margin = f"{lead['difference']:+.3f}{shared} ({verdict_in_words(lead)})"
         return {
             "system": self.system,
             "n": str(self.n),
             "mean": number(self.mean, 3),
             "95% interval": interval(self.low, self.high),
-            "lead over next": self.lead_in_words,
+            "lead over next": margin,
             "unscored": percent(self.unscored_share),
             "words": number(self.mean_words, 0),
             "faults": _commonest(self.faults),
@@ -119,9 +114,8 @@ def compare(
         documents: The table's rows, as `read` yields them.
         scorer: The model to use. By default, the default English one.
         system: The column that says what wrote each text.
-        group: That of the prompt which the systems share. By default `group`, if there
-            is such a column.
-        seed: Of the bootstrap.
+        group: The column of the prompts that they share. By default `group`, if any.
+        seed: The bootstrap's random seed.
         n_process: How many processes to use.
         watch: Wraps the stream of results, as `tqdm` would.
 
@@ -158,17 +152,14 @@ def compare(
 def _describe(system: str, nlp: Language, doc: Doc, document: Document) -> Output:
     if read_label(document, system) is None:
         raise InputError(f"Its {system!r} is empty. Name the system that wrote it.")
-    pipe = scoring_pipe(nlp)
+    text = ScoredDoc(doc, scoring_pipe(nlp).extension)
     counts: Counter[Any] = Counter(read=1, words=count_words(doc))
-    name = pipe.extension
-    score, warning = doc._.get(name), doc._.get(warning_name(name))
-    if score is not None:
-        counts.update(ScoredDoc(doc, name).weak.values())
-        counts.update(note_flags(doc, name).items())
-        counts.update(scored=1, sentences=len(list(doc.sents)))
-    return Output(
-        coherence=score, warning=warning, model=pipe.model_name, counts=counts
-    )
+    if text.score is not None:
+        counts.update(text.weak.values())
+        counts.update(text.note_flags().items())
+        counts.update(scored=1, sentences=len(text.sentences))
+    warning, model = text.values.warning, text.values.model
+    return Output(coherence=text.score, warning=warning, model=model, counts=counts)
 
 
 def _rank(

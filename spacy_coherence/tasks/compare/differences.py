@@ -1,4 +1,4 @@
-"""The systems' mean scores and their differences, with intervals, and their order."""
+"""Estimate the systems' mean scores and their differences, with intervals."""
 
 from typing import Literal, TypedDict
 
