@@ -34,7 +34,9 @@ def from_document(nlp: Language, document: Document) -> Doc:
     return run_pipeline(nlp, [document])[0]
 
 
-def from_sentences(nlp: Language, sentences: Iterable[str]) -> Doc:
+def from_sentences(
+    nlp: Language, sentences: Iterable[str], *, context: str | None = None
+) -> Doc:
     """Run a pipeline on exactly these sentences, joined by spaces.
 
     Components that come before the coherence ones see each sentence alone, so no tag or
@@ -44,11 +46,33 @@ def from_sentences(nlp: Language, sentences: Iterable[str]) -> Doc:
     Args:
         nlp: The pipeline.
         sentences: Strings, none of them blank.
+        context: Text that is read before them and not scored, such as a prompt.
 
     Returns:
         The processed Doc.
     """
-    return run_on_sentences(nlp, sentences)
+    if isinstance(sentences, str):
+        raise InputError("Pass a list of sentences. For a single text, call nlp(text).")
+    if not (texts := list(sentences)):
+        return nlp("")
+    for index, text in enumerate(texts):
+        if not isinstance(text, str) or not text.strip():
+            raise InputError(
+                f"The sentence at index {index} is blank or not a string: "
+                f"{text!r:.80}. Leave it out."
+            )
+    _check_text(nlp, " ".join(texts), "Split it, or raise nlp.max_length.")
+    upstream, downstream = _split_pipeline(nlp, "topic_comment", "coherence")
+    parts = [_set_sentences(part, [len(part)]) for part in map(nlp.make_doc, texts)]
+    parts = list(nlp.pipe(parts, disable=downstream))
+    doc = _set_sentences(Doc.from_docs(parts), list(map(len, parts)))
+    # Line breaks would make a title of whichever sentence stood first, and a parse
+    # would join a label to whichever stood after it.
+    if doc.has_annotation("DEP") or not all(map(str.isprintable, texts)):
+        store_blocks(doc, [])
+    if context:
+        store_context(nlp, doc, context)
+    return nlp(doc, disable=upstream)
 
 
 def run_pipeline(nlp: Language, items: Sequence[Document | Content]) -> list[Doc]:
@@ -58,7 +82,7 @@ def run_pipeline(nlp: Language, items: Sequence[Document | Content]) -> list[Doc
     return [
         next(docs)
         if isinstance(content, Doc)
-        else run_on_sentences(nlp, content, getattr(item, "context", None))
+        else from_sentences(nlp, content, context=getattr(item, "context", None))
         for content, item in zip(made, items, strict=True)
     ]
 
@@ -108,33 +132,6 @@ def _check_text(nlp: Language, text: str, fix: str = "Split it.") -> None:
         raise InputError(
             "The text holds half of a surrogate pair, which is not Unicode. Remove it."
         ) from None
-
-
-def run_on_sentences(
-    nlp: Language, sentences: Iterable[str], context: str | None = None
-) -> Doc:
-    if isinstance(sentences, str):
-        raise InputError("Pass a list of sentences. For a single text, call nlp(text).")
-    if not (texts := list(sentences)):
-        return nlp("")
-    for index, text in enumerate(texts):
-        if not isinstance(text, str) or not text.strip():
-            raise InputError(
-                f"The sentence at index {index} is blank or not a string: "
-                f"{text!r:.80}. Leave it out."
-            )
-    _check_text(nlp, " ".join(texts), "Split it, or raise nlp.max_length.")
-    upstream, downstream = _split_pipeline(nlp, "topic_comment", "coherence")
-    parts = [_set_sentences(part, [len(part)]) for part in map(nlp.make_doc, texts)]
-    parts = list(nlp.pipe(parts, disable=downstream))
-    doc = _set_sentences(Doc.from_docs(parts), list(map(len, parts)))
-    # Line breaks would make a title of whichever sentence stood first, and a parse
-    # would join a label to whichever stood after it.
-    if doc.has_annotation("DEP") or not all(map(str.isprintable, texts)):
-        store_blocks(doc, [])
-    if context:
-        store_context(nlp, doc, context)
-    return nlp(doc, disable=upstream)
 
 
 def join_docs(docs: list[Doc]) -> Doc:

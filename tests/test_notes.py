@@ -10,7 +10,7 @@ from spacy.tokens import Doc, DocBin
 import spacy_coherence as sc
 from spacy_coherence.extensions import DocValues, store_notes
 from spacy_coherence.faults import NOTES
-from spacy_coherence.inputs import run_on_sentences
+from spacy_coherence.inputs import from_sentences
 from spacy_coherence.layout import find_layout
 from spacy_coherence.models.interface import settings_of
 from spacy_coherence.models.judge import Judge
@@ -174,7 +174,7 @@ def test_a_text_without_a_score_has_no_notes(noting):
 )
 def test_a_prompt_moves_the_notes_and_not_the_score(noting, prompt, expected):
     sentences = ["Our town needs a pool.", "Children swim in the river."]
-    doc = run_on_sentences(noting, sentences, prompt)
+    doc = from_sentences(noting, sentences, context=prompt)
     assert kinds(doc) == kinds(through_json(doc)) == expected
     assert doc._.coherence == sc.from_sentences(noting, sentences)._.coherence
 
