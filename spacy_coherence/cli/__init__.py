@@ -1,18 +1,61 @@
 """The `spacy-coherence` command."""
 
 import gc
+import logging
 import signal
 import sys
+import warnings
 from concurrent.futures import BrokenExecutor
+from itertools import pairwise
+from typing import Any
 
 import typer
+from typer.core import TyperCommand
 
 from ..errors import InputError
 from .check import check
 from .corpora import compare, evaluate, filter, fit, prepare
-from .parsing import Command, with_options
-from .terminal import EXIT_ERROR, tell
+from .options import with_options
+from .terminal import EXIT_ERROR, stop_printing, tell, with_flags
 from .texts import explain, indices, reorder, score, serve
+
+# The status of a process that SIGPIPE has killed.
+EXIT_CLOSED_PIPE = 141
+
+
+class _Teller(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(record.getMessage())
+
+
+class Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        words = [w for a in args for w in (a.split("=", 1) if a[:2] == "--" else [a])]
+        for option in self.params:
+            values = [value for name, value in pairwise(words) if name in option.opts]
+            takes_one = not (option.multiple or getattr(option, "is_flag", True))
+            if takes_one and len(set(values)) > 1:
+                problem = f"{option.opts[0]} is given twice"
+                if option.name in ("method", "pipeline"):
+                    raise InputError(f"{problem}. Run the command once for each.")
+                tell(f"Warning: {problem}, and the last counts: {values[-1]}")
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        # Show what the readers log, such as the column that they chose.
+        logger = logging.getLogger("spacy_coherence.documents")
+        logger.setLevel(logging.INFO)
+        logger.handlers = [_Teller()]
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
+            try:
+                return super().invoke(ctx)
+            except BrokenPipeError:
+                stop_printing()
+                sys.exit(EXIT_CLOSED_PIPE)
+            except InputError as error:
+                raise InputError(with_flags(str(error))) from error
+
 
 app = typer.Typer(
     help="Tell how well a text's sentences hang together, and where they don't.",

@@ -17,8 +17,7 @@ from ..tasks.check.checking import (
 )
 from ..tasks.check.projects import Projects, each_file_once
 from ..wording import count, no_score
-from .options import OUTPUT, OVERWRITE, Input, Job, Model, Output
-from .parsing import flag, option
+from .options import OUTPUT, OVERWRITE, Input, Job, Model, Output, flag, option
 from .terminal import fail, tell
 
 _NONE_CHECKED = "Error: no text was checked"

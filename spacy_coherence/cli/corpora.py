@@ -18,17 +18,7 @@ from ..tasks.fit import fitting
 from ..training import prepare as preparing
 from ..training.assemble import load_annotator
 from ..training.sources import read_texts
-from .options import (
-    LANG,
-    LINE_PER_SENTENCE,
-    OVERWRITE,
-    PIPELINE,
-    Input,
-    Job,
-    Model,
-    Output,
-)
-from .parsing import flag, option
+from .options import OVERWRITE, Input, Job, Model, Output, Pipeline, flag, option
 from .terminal import EXIT_ERROR, Progress, fail, tell
 
 _SEED = option("N", "Seeds what is drawn at random.", "1", default=0, min=0)
@@ -237,6 +227,7 @@ def evaluate(
 
 def prepare(
     input: Input,
+    chosen: Pipeline,
     output: Path = option(
         "FOLDER", "Where train.spacy and dev.spacy go.", "corpus", ..., file_okay=False
     ),
@@ -244,16 +235,15 @@ def prepare(
         "SHARE", "The share of the texts to hold out.", "0.2", default=0.1
     ),
     seed: int = _SEED,
-    line_per_sentence: bool = LINE_PER_SENTENCE,
-    pipeline: str | None = PIPELINE,
-    lang: str | None = LANG,
     overwrite: bool = OVERWRITE,
 ) -> None:
     """Annotate texts and split them into files for `spacy train`.
 
     Example: spacy-coherence prepare essays/ --output work/corpus
     """
-    nlp = load_annotator(pipeline, lang=lang, line_per_sentence=line_per_sentence)
+    nlp = load_annotator(
+        chosen.pipeline, lang=chosen.lang, line_per_sentence=chosen.line_per_sentence
+    )
     intake = Intake()
     texts, unread = read_texts(input.files, output, intake, **input.options)
     for failure in unread:

@@ -1,13 +1,15 @@
-"""The options that commands share, and the Job that they describe."""
+"""How options are declared, those that commands share, and the Job they describe."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Any
 
-from typer import Argument
+from typer import Argument, Option
 
 from ..documents.document import Document
 from ..documents.reading import READERS, STDIN, read
@@ -18,8 +20,63 @@ from ..output.results import choose_format, write_draft
 from ..records import Record
 from ..runner.methods import METHODS
 from ..runner.scorer import Scorer
-from .parsing import flag, option
 from .terminal import Progress, stop_printing, tell
+
+
+def option(
+    metavar: str | None, help: str, example: str, default: Any = None, **more: Any
+) -> Any:
+    """Declare an option, which is required if its default is `...`, as in typer.
+
+    `with_options` names it after its parameter. `example` is a value for it.
+    """
+
+    def named(name: str) -> Any:
+        long = "--" + name.strip("_").replace("_", "-")
+        flags = [long, "-o"] if name == "output" else [long]
+        text = f"{help} Example: {long} {example}".strip()
+        return Option(default, *flags, metavar=metavar, help=text, **more)
+
+    return named
+
+
+def flag(help: str, example: str = "") -> Any:
+    return option(None, help, example, default=False)
+
+
+def with_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Show typer a command's options, along with those of its groups.
+
+    A parameter without a default is a group: a class whose arguments are options.
+    """
+
+    @wraps(command)
+    def call(**values: Any) -> None:
+        _call(command, values)
+
+    options = [p.replace(kind=p.KEYWORD_ONLY) for p in _options(command)]
+    call.__signature__ = Signature(options)  # type: ignore[attr-defined]
+    call.__annotations__ = {option.name: option.annotation for option in options}
+    return call
+
+
+def _options(function: Callable[..., Any]) -> Iterator[Parameter]:
+    for name, parameter in signature(function).parameters.items():
+        if parameter.default is parameter.empty:
+            yield from _options(parameter.annotation)
+        elif callable(parameter.default):
+            yield parameter.replace(default=parameter.default(name))
+        else:
+            yield parameter
+
+
+def _call(function: Callable[..., Any], values: dict[str, Any]) -> Any:
+    arguments = {
+        name: _call(p.annotation, values) if p.default is p.empty else values[name]
+        for name, p in signature(function).parameters.items()
+    }
+    return function(**arguments)
+
 
 CONTEXT = option(
     "TEXT",
@@ -43,7 +100,6 @@ LANG = option(
     "contextual model, whose encoder for them was tuned on XNLI (non-commercial).",
     "es",
 )
-LINE_PER_SENTENCE = flag("Take each line as one sentence.")
 OUTPUT = option(
     "FILE", "Write here, not to standard output. It may end in .gz or .zst.", "a.csv"
 )
@@ -107,11 +163,15 @@ class Input:
 
 
 @dataclass
-class Model:
+class Pipeline:
     pipeline: str | None = PIPELINE
-    method: str | None = METHOD
     lang: str | None = LANG
-    line_per_sentence: bool = LINE_PER_SENTENCE
+    line_per_sentence: bool = flag("Take each line as one sentence.")
+
+
+@dataclass
+class Model(Pipeline):
+    method: str | None = METHOD
     n_process: int = option("N", "How many processes to use.", "4", default=1, min=1)
 
     def arguments(self, input: Input, kind: type[Scorer] = Scorer) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Messages, progress and exit statuses."""
 
-import logging
 import os
 import re
 import sys
@@ -20,8 +19,6 @@ from ..wording import count, no_score
 
 EXIT_FOUND = 1
 EXIT_ERROR = 2
-# The status of a process that SIGPIPE has killed.
-EXIT_CLOSED_PIPE = 141
 
 # The arguments that the library's messages name, and that are options here.
 FLAGS = frozenset(
@@ -57,18 +54,6 @@ def tell(message: str) -> None:
 def fail(message: str) -> NoReturn:
     tell(message)
     raise Exit(EXIT_ERROR)
-
-
-class _Teller(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        tell(record.getMessage())
-
-
-def tell_the_log() -> None:
-    """Show what the readers log, such as the column that they chose."""
-    logger = logging.getLogger("spacy_coherence.documents")
-    logger.setLevel(logging.INFO)
-    logger.handlers = [_Teller()]
 
 
 def stop_printing() -> None:

@@ -9,8 +9,7 @@ from ..runner.scorer import Scorer
 from ..tasks.describing import explain_documents, index_documents, score_documents
 from ..tasks.reorder import reorder_documents
 from ..web import server
-from .options import CONTEXT, LANG, METHOD, PIPELINE, Job
-from .parsing import flag, option
+from .options import CONTEXT, LANG, METHOD, PIPELINE, Job, flag, option
 from .terminal import tell
 
 _MIN_SCORE = option(
