@@ -15,6 +15,7 @@ import spacy_coherence
 from spacy_coherence.runner.methods import METHODS
 from spacy_coherence.runner.pipelines import coherence_pipe
 from spacy_coherence.tasks.evaluate.contests import (
+    Contest,
     ScoreOrders,
     Tally,
     draw_permutations,
@@ -133,10 +134,8 @@ def find_sentences(texts: Iterable[str]) -> list[list[str]]:
 def tally(
     score_orders: ScoreOrders, docs: Iterable[Doc], orders: Iterable[list[list[int]]]
 ) -> Tally:
-    found = Tally()
-    for doc, own in zip(docs, orders, strict=True):
-        found.add(score_orders, doc, own)
-    return found
+    contests = map(Contest.against, docs, orders)
+    return Tally(contest.outcome(score_orders) for contest in contests)
 
 
 def draw(docs: Iterable[Doc], kind: str = "R") -> list[list[list[int]]]:

@@ -1,5 +1,6 @@
 """The tables and the figure of Ermakova et al., redone."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy
@@ -78,7 +79,7 @@ def main(data: Path, plot: Path = Path("docs/images/weight-grid.png")) -> None:
     report_grid(docs, orders["R"], plot)
 
 
-def shares(totals: list[int]) -> str:
+def shares(totals: Sequence[int]) -> str:
     return " / ".join(f"{100 * count / sum(totals):.1f}" for count in totals)
 
 

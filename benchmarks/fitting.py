@@ -14,10 +14,10 @@ from threadpoolctl import threadpool_limits
 import spacy_coherence
 from spacy_coherence.analysis.rating.predictors import LENGTHS
 from spacy_coherence.analysis.rating.ridge import fit_ridge
+from spacy_coherence.analysis.rating.scale import read_ratings
 from spacy_coherence.arrays.ragged import Floats
 from spacy_coherence.stats import bootstrap, spearman
 from spacy_coherence.tasks.fit.report import RatingAccuracy
-from spacy_coherence.tasks.fit.scales import read_ratings
 
 from .common import print_table, read_rows
 

@@ -9,7 +9,7 @@ import spacy
 import typer
 from spacy.tokens import Doc
 
-from spacy_coherence.tasks.evaluate.contests import ScoreOrders, Tally
+from spacy_coherence.tasks.evaluate.contests import Contest, ScoreOrders, Tally
 
 from . import runs
 from .common import method_scorer, print_table, read_ordering
@@ -103,12 +103,12 @@ def main(data: Path, folds: bool = False, seeds: int = 3, only: str = "") -> Non
 
 
 def accuracy(row: Row, splits: Sequence[tuple[Texts, Texts]], seed: int) -> float:
-    found = Tally()
+    outcomes = []
     for seen, held_out in splits:
         score_orders = row.train([doc for doc, _ in seen], seed)
         for doc, permutations in held_out:
-            found.add(score_orders, doc, permutations)
-    return 100 * (found.accuracy or 0)
+            outcomes.append(Contest.against(doc, permutations).outcome(score_orders))
+    return 100 * (Tally(outcomes).accuracy or 0)
 
 
 if __name__ == "__main__":

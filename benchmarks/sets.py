@@ -14,12 +14,12 @@ from spacy_coherence.tasks.evaluate.contests import (
     Tally,
     draw_contest,
 )
-from spacy_coherence.tasks.evaluate.ratings import (
+from spacy_coherence.tasks.evaluate.results import (
+    Correlation,
     Rated,
     count_words,
     measure_agreement,
 )
-from spacy_coherence.tasks.evaluate.results import Correlation
 
 from .common import find_sentences
 
@@ -53,7 +53,7 @@ class Texts:
     def measure(self, annotate: Annotate, score_orders: ScoreOrders) -> Figure:
         """Accuracy, in percent."""
         docs = [annotate(row["sentences"]) for row in self.rows]
-        tally = Tally()
+        outcomes = []
         for index, (doc, row) in enumerate(zip(docs, self.rows, strict=True)):
             if "permutations" in row:
                 contest = Contest.against(doc, row["permutations"][: self.n_rounds])
@@ -62,7 +62,8 @@ class Texts:
                 contest = draw_contest(
                     doc, self.test, count=self.n_rounds, seed=[index], donor=donor
                 )
-            tally.record(contest.outcome(score_orders))
+            outcomes.append(contest.outcome(score_orders))
+        tally = Tally(outcomes)
         shares = (tally.accuracy, *(tally.interval() or (None, None)))
         return Figure(*(None if share is None else 100 * share for share in shares))
 

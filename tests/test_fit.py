@@ -12,11 +12,11 @@ from spacy.strings import hash_string
 from spacy.tokens import DocBin
 
 import spacy_coherence
-from spacy_coherence import Scorer, fit
+from spacy_coherence import Plan, Scorer, evaluate, fit
 from spacy_coherence.analysis.cohesion import INDICES
+from spacy_coherence.analysis.rating.scale import read_ratings
 from spacy_coherence.arrays.sentences import Sentences
 from spacy_coherence.models.interface import Orders, encode
-from spacy_coherence.tasks.fit.scales import read_ratings
 from spacy_coherence.tasks.fit.sheet import Sheet
 
 from .contextual_helpers import tiny_contextual
@@ -153,6 +153,12 @@ def test_a_fitted_pipeline_can_be_fitted_again(folder, tmp_path):
     again = fit(TEXTS, NUMBERS, Scorer(tmp_path / "rater"))
     again.to_disk(tmp_path / "rater")
     assert 10 <= spacy.load(tmp_path / "rater")(TEXT)._.rating <= 30
+
+
+def test_a_fitted_pipeline_can_be_tested_against_intruders(folder):
+    plan = Plan("intruder", rounds=2)
+    (found,) = evaluate(TEXTS[:3], Scorer(folder), plan).tests
+    assert [found] == evaluate(TEXTS[:3], plan=plan).tests
 
 
 def test_other_files_are_not_written_over(fitted, tmp_path):

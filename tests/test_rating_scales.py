@@ -4,8 +4,7 @@ import numpy
 import pytest
 from hypothesis import given, strategies
 
-from spacy_coherence.analysis.rating.scale import RatingScale
-from spacy_coherence.tasks.fit.scales import read_ratings
+from spacy_coherence.analysis.rating.scale import RatingScale, read_ratings
 
 NAN = math.nan
 
@@ -76,11 +75,11 @@ def test_ratings_and_intervals_by_hand():
         RatingScale(1.0, 5.0, 0.5),
         RatingScale(0.0, 3.0, 1.0, list("DCBA")),
     )
-    assert numbers.rating(4.5, 0.75) == (4.5, 3.75, 5)
-    assert numbers.rating(-2.0, 0.75) == (1, 1, 1.75)
-    assert grades.rating(1.6, 0.7) == ("B", "C", "B")
-    assert grades.rating(1.6, 0.1) == ("B", "B", "B")
-    assert grades.rating(9.0, 1.0) == ("A", "B", "A")
+    assert numbers.rating(4.5, 0.75)[:3] == (4.5, 3.75, 5)
+    assert numbers.rating(-2.0, 0.75)[:3] == (1, 1, 1.75)
+    assert grades.rating(1.6, 0.7)[:3] == ("B", "C", "B")
+    assert grades.rating(1.6, 0.1)[:3] == ("B", "B", "B")
+    assert grades.rating(9.0, 1.0)[:3] == ("A", "B", "A")
     assert numbers.steps(numpy.array([0, 1.2, 1.3, 7])).tolist() == [0, 0, 1, 8]
     bands = RatingScale(0.0, 100.0, None).steps(numpy.array([9.9, 10, 100]))
     assert bands.tolist() == [0, 1, 9]

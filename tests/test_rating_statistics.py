@@ -124,7 +124,7 @@ def test_intervals_hold_their_share_of_new_ratings():
     ratings = table[:, 0] + random.normal(size=3000)
     sample = sample_of(ratings[:400], x=table[:400])
     margin = find_margin(sample.cross_validate("x") - sample.ratings, 0.8)
-    errors = sample.fit().predict(table[400:]) - ratings[400:]
+    errors = sample.ridge.predict(table[400:]) - ratings[400:]
     assert (abs(errors) <= margin).mean() == pytest.approx(0.8, abs=0.04)
 
 
@@ -132,10 +132,15 @@ def test_intervals_hold_their_share_of_new_ratings():
 def test_a_gain_is_claimed_only_where_there_is_one():
     signal, noise, other = numpy.random.default_rng(0).normal(size=(3, 80))
     sample = sample_of(signal, x=noise[:, None])
-    assert find_gain(sample, signal + noise / 3, signal + 3 * other)[0] > 0
-    assert find_gain(sample, signal + noise, signal + other)[0] < 0
+
+    def least_gain(predicted, baseline):
+        sample.predicted = predicted
+        return find_gain(sample, baseline)[0]
+
+    assert least_gain(signal + noise / 3, signal + 3 * other) > 0
+    assert least_gain(signal + noise, signal + other) < 0
     # Beating a baseline that is worse than chance proves nothing.
-    assert find_gain(sample, noise, -signal)[0] < 0
+    assert least_gain(noise, -signal) < 0
 
 
 def test_subgroups_by_hand():
@@ -143,7 +148,8 @@ def test_subgroups_by_hand():
     ratings = numpy.arange(11.0) * 2
     sample = sample_of(ratings, x=ratings[:, None])
     values = ["b"] * 10 + [""]
-    none, b = compare_subgroups(sample, ratings + errors, 1.5, "school", values)
+    sample.predicted = ratings + errors
+    none, b = compare_subgroups(sample, 1.5, "school", values)
     assert (b.value, b.n, b.bias, b.mean_error, b.coverage) == ("b", 10, 1.5, 1.5, 0.5)
     expected = stats.ttest_1samp(errors[:10], 0).confidence_interval()
     assert (b.bias_low, b.bias_high) == pytest.approx(tuple(expected), abs=1e-3)

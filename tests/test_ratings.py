@@ -7,7 +7,7 @@ from scipy.stats import rankdata, spearmanr
 
 from spacy_coherence import Plan
 from spacy_coherence.tasks.evaluate.evaluate import measure
-from spacy_coherence.tasks.evaluate.ratings import Rated, measure_agreement
+from spacy_coherence.tasks.evaluate.results import Rated, measure_agreement
 
 from .helpers import TEXT
 

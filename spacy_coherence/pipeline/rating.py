@@ -1,7 +1,7 @@
 """The `coherence_rating` component: a rating on the scale that it was fitted to."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -11,9 +11,6 @@ from thinc.api import Model
 from ..errors import InputError
 from ..extensions import rating_names, register_rating
 from .versioned import VersionedPipe
-
-Rating: TypeAlias = Sequence[float | str]
-"""A rating and the ends of its interval, or a string that says why there is none."""
 
 
 class RatingPipe(VersionedPipe):
@@ -41,19 +38,15 @@ class RatingPipe(VersionedPipe):
             )
         return saved
 
-    def predict(self, docs: Iterable[Doc]) -> list[Rating | None]:
+    def predict(self, docs: Iterable[Doc]) -> list[Sequence]:
+        """Give each Doc's rating, the ends of its interval, and its warning."""
         return self.model.predict((self._fitted, docs, self.scores))
 
-    def set_annotations(
-        self, docs: Iterable[Doc], ratings: Iterable[Rating | None]
-    ) -> None:
+    def set_annotations(self, docs: Iterable[Doc], ratings: Iterable[Sequence]) -> None:
         # Register again, since an unpickled pipe has not run __init__.
         register_rating(self.extension)
-        names = rating_names(self.extension)
         for doc, rating in zip(docs, ratings, strict=True):
-            is_rated = not isinstance(rating, str | None)
-            values = (*(rating or ()), None) if is_rated else (None, None, None, rating)
-            for name, value in zip(names, values, strict=True):
+            for name, value in zip(rating_names(self.extension), rating, strict=True):
                 doc._.set(name, value)
 
     @property

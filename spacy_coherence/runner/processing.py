@@ -106,12 +106,7 @@ def make_records(
     work: _Work, batches: Iterable[list[Document]], n_process: int
 ) -> Iterator[tuple[Document, Any]]:
     """Yield each document with the record that `work` made for it, in order."""
-    done = (
-        ((batch, work(batch)) for batch in batches)
-        if n_process == 1
-        else _in_workers(work, batches, n_process)
-    )
-    for batch, records in done:
+    for batch, records in _map_batches(work, batches, n_process):
         for document, record in zip(batch, records, strict=True):
             # Copy to the record what the output needs to know of its document.
             record.is_blank = document.text is not None and not document.text.strip()
@@ -124,9 +119,12 @@ def make_records(
             yield document, record
 
 
-def _in_workers(
+def _map_batches(
     work: _Work, batches: Iterable[list[Document]], n_process: int
-) -> Iterator[tuple[list[Document], list[Any]]]:
+) -> Iterator[tuple[list[Document], Iterable[Any]]]:
+    if n_process == 1:
+        yield from ((batch, work(batch)) for batch in batches)
+        return
     pool = ProcessPoolExecutor(
         n_process, initializer=_start_worker, initargs=(work, n_process)
     )

@@ -70,7 +70,7 @@ class Scorer:
         markup: What the strings hold: "plain", "markdown" or "html".
     """
 
-    _pickled: tuple[str, ...] = ("_spec", "_markup")
+    _pickled: tuple[str, ...] = ("lang", "_spec", "_markup")
 
     def __init__(
         self,
@@ -88,7 +88,7 @@ class Scorer:
                 "load it. Save yours with nlp.to_disk(folder), and pass that."
             )
         name = None if pipeline is None else fspath(pipeline)
-        lang = None if lang is None else check_lang(lang)
+        self.lang = lang = None if lang is None else check_lang(lang)
         self._spec = PipelineSpec(name, method, lang, line_per_sentence, with_topics)
         self._markup = markup
         self._start()
@@ -142,10 +142,6 @@ class Scorer:
     def pipe(self) -> Coherence:
         """The component that scores. Reading this loads the pipeline."""
         return scoring_pipe(self._ready().nlp)
-
-    @property
-    def lang(self) -> str | None:
-        return self._spec.lang
 
     @property
     def uses_context(self) -> bool:

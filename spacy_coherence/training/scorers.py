@@ -14,12 +14,7 @@ from spacy.util import registry
 from ..extensions import fault_name
 from ..models.window.model import read_label
 from ..settings import check_int
-from ..tasks.evaluate.contests import (
-    TIE_TOLERANCE,
-    ScoreOrders,
-    Tally,
-    draw_permutations,
-)
+from ..tasks.evaluate.contests import TIE_TOLERANCE, ScoreOrders, Tally, draw_contest
 from .labels import RULED_OUT, read_labels, sentence_targets
 from .passages.passage import Passage
 
@@ -45,11 +40,11 @@ def _score_shuffles(
     count: int,
     seed: int,
 ) -> dict[str, float | None]:
-    tally = Tally()
-    for index, example in enumerate(examples):
-        doc = example.predicted
-        orders = draw_permutations(doc, "R", count=count, seed=(seed, index))
-        tally.add(score_orders, doc, orders)
+    contests = (
+        draw_contest(example.predicted, "R", count=count, seed=(seed, index))
+        for index, example in enumerate(examples)
+    )
+    tally = Tally(contest.outcome(score_orders) for contest in contests)
     return {f"{extension}_acc": tally.accuracy}
 
 

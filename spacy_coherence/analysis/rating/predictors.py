@@ -28,19 +28,37 @@ _UNIVERSAL_TAGS = """ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUN
     SYM VERB X""".split()
 
 
-def find_predictors(text: AnalysedText, index_names: Sequence[str]) -> Predictors:
-    """Compute the predictors of a text that has a score and the model's features."""
-    _, features = read_features(text.doc, text.extension)
-    values = numpy.array([INDICES[n](text) for n in (*LENGTHS, *index_names)], float)
-    sums = text.word_sums
-    return {
-        "length": numpy.log(values[: len(LENGTHS)]),
-        "indices": values[len(LENGTHS) :],
-        "tags": _tag_shares(text),
-        "surface": _surface(text),
-        "word vectors": numpy.zeros(0) if sums is None else sums.sum(0) / text.n_words,
-        **{f"model {n}": numpy.array(row) for n, row in (features or {}).items()},
-    }
+class Profile(NamedTuple):
+    """The numbers that a text is rated by, and compared with other texts by."""
+
+    n_words: int
+    blocks: Predictors
+    order: Floats
+    """The features that tell a text from a shuffled copy."""
+
+    @classmethod
+    def of(cls, text: AnalysedText, index_names: Sequence[str]) -> "Profile":
+        """Measure a text that has a score and the model's features."""
+        _, features = read_features(text.doc, text.extension)
+        values = [INDICES[name](text) for name in (*LENGTHS, *index_names)]
+        lengths, indices = numpy.split(numpy.array(values, float), [len(LENGTHS)])
+        sums = text.word_sums
+        mean_vector = numpy.zeros(0) if sums is None else sums.sum(0) / text.n_words
+        blocks = {
+            "length": numpy.log(lengths),
+            "indices": indices,
+            "tags": _tag_shares(text),
+            "surface": _surface(text),
+            "word vectors": mean_vector,
+            **{f"model {n}": numpy.array(row) for n, row in (features or {}).items()},
+        }
+        score, heads = text.doc._.get(text.extension), blocks.get("model heads", ())
+        order = [score, numpy.log(len(text.sentences)), *_closeness(text), *heads]
+        return cls(text.n_words, blocks, numpy.array(order))
+
+    @property
+    def wording(self) -> list[Floats]:
+        return [self.blocks[n] for n in ("tags", "word vectors") if len(self.blocks[n])]
 
 
 def _tag_shares(text: AnalysedText) -> Floats:
@@ -76,25 +94,6 @@ def _surface(text: AnalysedText) -> Floats:
     word_length = sum(map(len, text.forms)) / text.n_words
     sizes = lengths.std(), lengths.max(), word_length, numpy.log(len(set(text.forms)))
     return numpy.array([*numpy.sqrt(shares), *sizes])
-
-
-class Profile(NamedTuple):
-    """The features that texts are compared by. Fitted pipelines depend on them."""
-
-    n_words: int
-    wording: list[Floats]
-    order: Floats
-
-    @classmethod
-    def of(cls, text: AnalysedText, blocks: Predictors) -> "Profile":
-        wording = [blocks[name] for name in ("tags", "word vectors")]
-        score = text.doc._.get(text.extension)
-        order = [score, numpy.log(len(text.sentences)), *_closeness(text)]
-        return cls(
-            text.n_words,
-            [block for block in wording if len(block)],
-            numpy.array([*order, *blocks.get("model heads", ())]),
-        )
 
 
 def _closeness(text: AnalysedText) -> list[float]:

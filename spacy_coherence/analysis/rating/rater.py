@@ -16,7 +16,7 @@ from ...models.layers import no_backprop
 from ...models.lexicon import Lexicon
 from ..cohesion import INDICES
 from ..text import AnalysedText
-from .predictors import Profile, find_predictors
+from .predictors import Profile
 from .ridge import Ridge
 from .scale import Rating, RatingScale
 
@@ -85,22 +85,22 @@ class Rater:
     likeness: Likeness | None = None
     """The bounds on texts to rate. An earlier release's fit has none, and rates all."""
 
-    def rate(self, doc: Doc, extension: str) -> Rating | str | None:
-        """Rate a Doc. Return a key of `UNLIKE` if it can't, or None without a score."""
+    def rate(self, doc: Doc, extension: str) -> Rating:
+        """Rate a Doc. One without a score gets neither a rating nor a warning."""
         model, features = read_features(doc, extension)
         if model != self.model:
             raise _changed(f"the model {self.model!r}, not {model!r}")
         text = AnalysedText.of(doc, extension, self.lexicon)
         if features is None or text is None:
-            return None
-        blocks = find_predictors(text, self.index_names)
+            return Rating()
+        profile = Profile.of(text, self.index_names)
         for name, width in self.widths.items():
-            if len(blocks.get(name, ())) != width:
+            if len(profile.blocks.get(name, ())) != width:
                 raise _changed(f"other {name} than this pipeline gives")
-        row = numpy.concatenate([blocks[name] for name in self.widths])
+        row = numpy.concatenate([profile.blocks[name] for name in self.widths])
         value = float(self.ridge.predict(row))
-        doubt = self.likeness and self.likeness.doubt(Profile.of(text, blocks), value)
-        return doubt or self.scale.rating(value, self.margin)
+        doubt = self.likeness and self.likeness.doubt(profile, value)
+        return Rating(warning=doubt) if doubt else self.scale.rating(value, self.margin)
 
     def to_dict(self) -> dict[str, Any]:
         """Serialize to a dict of numbers, strings and arrays."""
@@ -135,7 +135,7 @@ def build_rater_v1() -> Model:
 
 def _forward(
     model: Model, inputs: tuple[dict[str, Any], Iterable[Doc], str], is_train: bool
-) -> tuple[list[Rating | str | None], Callable]:
+) -> tuple[list[Rating], Callable]:
     fitted, docs, extension = inputs
     rater = Rater.from_dict(fitted)
     return [rater.rate(doc, extension) for doc in docs], no_backprop

@@ -21,7 +21,7 @@ from ...records import INTERNAL, DocumentRecord, Fields, Record
 from ...runner.pipelines import scoring_pipe
 from ...runner.scorer import Scorer
 from ...wording import count, interval, number, percent
-from ..evaluate.ratings import count_words
+from ..evaluate.results import count_words
 from .differences import Difference, Estimate, verdict_in_words
 
 MAX_SYSTEMS = 100

@@ -1,9 +1,8 @@
 """Pit a text against damaged versions of itself, and count its wins and losses."""
 
-import re
 import warnings
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from itertools import chain
 
 import numpy
@@ -18,14 +17,15 @@ from ...stats import bootstrap
 
 # R1 and R2 move one or two sentences, and R shuffles them all.
 KINDS = ("R1", "R2", "R")
-INSERTION, INTRUDER, OWN = "insertion", "intruder", "own"
-TESTS = re.compile(r"R1|R2|R|block[1-9]\d{0,3}|insertion|intruder|own")
+INSERTION, INTRUDER = "insertion", "intruder"
 # Trying a sentence in every place is quadratic, so it is done within a passage.
 INSERTION_SENTENCES = 20
 # Sums that differ only in the order of their terms must tie.
 TIE_TOLERANCE = 1e-9
 
 ScoreOrders = Callable[[Doc, Sequence[Sequence[int]]], Sequence[float | None]]
+Outcome = list[int] | None
+"""A text's wins, losses and ties in a test; None if it couldn't take part."""
 
 
 @dataclass(frozen=True)
@@ -54,50 +54,31 @@ class Contest:
         kinds = [margins > TIE_TOLERANCE, margins < -TIE_TOLERANCE]
         return numpy.sum([*kinds, abs(margins) <= TIE_TOLERANCE], axis=1)
 
-    def outcome(self, score_orders: ScoreOrders) -> list[int] | None:
-        """Return the original's wins, losses and ties, or None with no result."""
+    def outcome(self, score_orders: ScoreOrders) -> Outcome:
         if not any(self.rounds):
             return None
         counts = self.count(self.scores(score_orders))
         return counts.tolist() if counts.any() else None
 
 
-@dataclass
 class Tally:
     """A corpus's wins, losses and ties against its permutations. A tie is no win."""
 
-    outcomes: list[list[int]] = field(default_factory=list)
-    """The wins, losses and ties of each document that could be compared."""
-
-    def add(
-        self, score_orders: ScoreOrders, doc: Doc, orders: Sequence[Sequence[int]]
-    ) -> None:
-        self.record(Contest.against(doc, orders).outcome(score_orders))
-
-    def record(self, outcome: list[int] | None) -> None:
-        if outcome is not None:
-            self.outcomes.append(outcome)
-
-    @property
-    def accuracy(self) -> float | None:
-        """The share of pairs that the original wins; None if there are none."""
-        wins, losses, ties = self.totals
-        return wins / (wins + losses + ties) if self.outcomes else None
-
-    @property
-    def totals(self) -> list[int]:
-        """All wins, losses and ties."""
-        return numpy.reshape(self.outcomes, (-1, 3)).sum(axis=0, dtype=int).tolist()
+    def __init__(self, outcomes: Iterable[Outcome] = ()) -> None:
+        # A row for each document that could be compared.
+        self.outcomes = numpy.array(list(filter(None, outcomes)), int).reshape(-1, 3)
+        wins, losses, ties = self.outcomes.sum(axis=0).tolist()
+        self.totals = wins, losses, ties
+        self.accuracy = wins / sum(self.totals) if any(self.totals) else None
 
     def interval(self, *, seed: int = 0) -> tuple[float, float] | None:
         """Compute a 95% bootstrap interval for the accuracy.
 
         It resamples documents, as the pairs of one document aren't independent.
         """
-        if not self.outcomes:
+        if self.accuracy is None:
             return None
-        outcomes = numpy.array(self.outcomes)
-        wins, pairs = outcomes[:, 0], outcomes.sum(axis=1)
+        wins, pairs = self.outcomes[:, 0], self.outcomes.sum(axis=1)
         low, high = bootstrap(lambda i: wins[i].sum() / pairs[i].sum(), len(wins), seed)
         return float(low), float(high)
 

@@ -1,12 +1,10 @@
 """Measure a method against damaged texts, or against people's ratings."""
 
 import random
-import warnings
-from collections import defaultdict
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
-from typing import Any
 from zlib import crc32
 
 import numpy
@@ -20,33 +18,19 @@ from ...documents.tables.columns import require_columns
 from ...errors import InputError
 from ...extensions import warning_name
 from ...inputs import run_pipeline
-from ...records import INTERNAL, DocumentRecord
-from ...runner.pipelines import scoring_pipe
+from ...runner.pipelines import rating_pipe, scoring_pipe
 from ...runner.processing import bounded_batches
 from ...runner.scorer import Scorer
 from ...settings import check_int
-from .contests import (
-    INTRUDER,
-    KINDS,
-    OWN,
-    TESTS,
-    Contest,
-    Tally,
-    draw_contest,
-    score_by_length,
-)
+from .contests import INTRUDER, KINDS, Contest, draw_contest, score_by_length
 from .grid import GRID, count_links, grid_outcomes, rank_weights, share_links
-from .ratings import Rated, count_words, measure_agreement
-from .results import Correlation, GridResult, LinkCount, TestResult
+from .results import Evaluation, Measured, Rated, correlate, count_words, tally_tests
 
-_MIN_RATED = 3
+_TESTS = re.compile(r"R1|R2|R|block[1-9]\d{0,3}|insertion|intruder|own")
 # Donors are drawn within stretches of the input, so that memory stays flat.
 _DONOR_DOCUMENTS = 2000
 _DONOR_CHARACTERS = 20_000_000
 _DONOR_TRIES = 50
-
-Outcome = list[int] | None
-"""A text's wins, losses and ties in a test; None if it couldn't take part."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +52,7 @@ class Plan:
         check_int("rounds", self.rounds, minimum=1)
         check_int("seed", self.seed, minimum=0)
         for name in self.test_names or ():
-            if not TESTS.fullmatch(name):
+            if not _TESTS.fullmatch(name):
                 raise InputError(
                     f"`tests` has no {name!r}. Choose from 'R1', 'R2', 'R', 'block2', "
                     "'block3' and so on, 'insertion', 'intruder' and 'own'."
@@ -82,30 +66,6 @@ class Plan:
         given = self.tests.split(",") if isinstance(self.tests, str) else self.tests
         names = [name.strip().lower() for name in given]
         return [name.upper() if name.upper() in KINDS else name for name in names]
-
-
-@dataclass(kw_only=True)
-class Measured(DocumentRecord):
-    coherence: float | None = None
-    rating: float | None = None
-    outcomes: dict[str, Outcome] = field(default_factory=dict)
-    warning: str | None = None
-    baselines: dict[str, Outcome] = field(default_factory=dict, metadata=INTERNAL)
-    """The outcomes of a score that goes by sentence length alone."""
-    rated: Rated | None = field(default=None, metadata=INTERNAL)
-    links: Any = field(default=0, metadata=INTERNAL)
-    grid: Any = field(default=0, metadata=INTERNAL)
-
-
-@dataclass
-class Evaluation:
-    tests: list[TestResult]
-    ratings: list[Correlation]
-    links: list[LinkCount]
-    grid: list[GridResult]
-    """The weight settings, best first."""
-    documents: list[Measured]
-    """Each document's id, score, rating and outcomes, or its error."""
 
 
 def evaluate(
@@ -153,8 +113,8 @@ def evaluate(
     if records and not sound:
         raise InputError(f"No document could be read. {records[0].error}")
     return Evaluation(
-        tests=[] if plan.test_names == [] else list(_tests(sound, plan.seed)),
-        ratings=[] if plan.ratings is None else _ratings(sound, plan.seed),
+        tests=[] if plan.test_names == [] else list(tally_tests(sound, plan.seed)),
+        ratings=[] if plan.ratings is None else correlate(sound, plan.seed),
         links=share_links(links) if plan.links else [],
         grid=rank_weights(grid) if plan.grid else [],
         documents=records,
@@ -188,7 +148,7 @@ def _with_donors(documents: Iterable[Document], plan: Plan) -> Iterator[Document
 def measure(plan: Plan, nlp: Language, doc: Doc, document: Document) -> Measured:
     pipe = scoring_pipe(nlp)
     cell = None if plan.ratings is None else read_cell(document, plan.ratings)
-    contests = dict(_contests(plan, doc, document, _donor(nlp, pipe.name, document)))
+    contests = dict(_contests(plan, doc, document, _donor(nlp, document)))
     found = Measured(
         coherence=doc._.get(pipe.extension),
         rating=None if cell is None else parse_number(cell),
@@ -216,12 +176,12 @@ def _contests(
     plan: Plan, doc: Doc, document: Document, donor: Doc | None
 ) -> Iterator[tuple[str, Contest]]:
     permutations, names = document.fields.get("permutations"), plan.test_names
-    default = KINDS if permutations is None else [OWN]
+    default = KINDS if permutations is None else ["own"]
     # Seed by the opening words, so that draws don't depend on the document's position.
     seed = (plan.seed, crc32(" ".join(doc.text.split()[:20]).encode()))
     draw = partial(draw_contest, doc, count=plan.rounds, seed=seed, donor=donor)
     for test in default if names is None else names:
-        if test != OWN:
+        if test != "own":
             yield test, draw(test)
         elif isinstance(permutations, list):
             yield test, Contest.against(doc, permutations)
@@ -232,55 +192,13 @@ def _contests(
             )
 
 
-def _donor(nlp: Language, scorer_name: str, document: Document) -> Doc | None:
+def _donor(nlp: Language, document: Document) -> Doc | None:
     if not isinstance(document, _WithDonor) or document.donor is None:
         return None
+    scorers = [pipe.name for pipe in (scoring_pipe(nlp), rating_pipe(nlp)) if pipe]
     try:
-        with nlp.select_pipes(disable=scorer_name):
+        with nlp.select_pipes(disable=scorers):
             return run_pipeline(nlp, [document.donor])[0]
     except InputError:
         # The donor's error is reported when that document is itself measured.
         return None
-
-
-def _tests(documents: list[Measured], seed: int) -> Iterator[TestResult]:
-    tallies: dict[str, Tally] = defaultdict(Tally)
-    baselines: dict[str, Tally] = defaultdict(Tally)
-    for document in documents:
-        for test, outcome in document.outcomes.items():
-            tallies[test].record(outcome)
-            baselines[test].record(outcome and document.baselines[test])
-    if not any(tally.outcomes for tally in tallies.values()):
-        needs = {_needs(test) for test in tallies} or {_needs("R")}
-        raise InputError(
-            f"There is nothing to compare: no document has {' or '.join(needs)}. "
-            "If each line is a sentence, pass `line_per_sentence`. `score` shows "
-            "whether the model turns a text down, as it does another language."
-        )
-    for test, tally in tallies.items():
-        n = len(tally.outcomes)
-        if n_skipped := sum(test in document.outcomes for document in documents) - n:
-            message = f"{test} skipped {n_skipped} without a score or {_needs(test)}."
-            warnings.warn(message, stacklevel=1)
-        if interval := tally.interval(seed=seed):
-            wins, losses, ties = tally.totals
-            accuracy, baseline = wins / (wins + losses + ties), baselines[test].accuracy
-            yield TestResult(test, accuracy, wins, losses, ties, *interval, baseline, n)
-
-
-def _needs(test: str) -> str:
-    if test == INTRUDER:
-        return "two sentences and another document to take one from"
-    return "two blocks of sentences" if test.startswith("block") else "a second order"
-
-
-def _ratings(documents: list[Measured], seed: int) -> list[Correlation]:
-    rated = [document.rated for document in documents if document.rated]
-    if len(rated) < _MIN_RATED:
-        raise InputError(
-            f"A correlation needs {_MIN_RATED} documents with a rating and a "
-            f"score, and there are {len(rated)}. Check `ratings`."
-        )
-    if n_skipped := len(documents) - len(rated):
-        warnings.warn(f"skipped {n_skipped} without a rating or a score.", stacklevel=1)
-    return list(measure_agreement(rated, seed))

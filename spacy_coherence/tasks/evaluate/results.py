@@ -1,10 +1,48 @@
-"""The figures that an evaluation reports."""
+"""Sum up what was measured of each document, as the figures of an evaluation."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import warnings
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, NamedTuple
 
-from ...records import Record
+import numpy
+from spacy.tokens import Doc
+
+from ...arrays.ragged import Floats, Ints, ranges, run_ids, run_starts
+from ...errors import InputError
+from ...records import INTERNAL, DocumentRecord, Record
+from ...splitting.prose import read_prose
+from ...stats import bootstrap, spearman
 from ...wording import interval, number, percent
+from .contests import INTRUDER, Outcome, Tally
+
+_MIN_RATED = 3
+# With fewer groups than this, an interval resamples documents instead.
+_MIN_GROUPS = 10
+
+
+class Rated(NamedTuple):
+    score: float
+    n_words: int
+    rating: float
+    group: Hashable = None
+    """What the text is about, such as its source article or prompt."""
+    system: Hashable = None
+    """The system that wrote the text."""
+
+
+@dataclass(kw_only=True)
+class Measured(DocumentRecord):
+    coherence: float | None = None
+    rating: float | None = None
+    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    warning: str | None = None
+    baselines: dict[str, Outcome] = field(default_factory=dict, metadata=INTERNAL)
+    """The outcomes of a score that goes by sentence length alone."""
+    rated: Rated | None = field(default=None, metadata=INTERNAL)
+    links: Any = field(default=0, metadata=INTERNAL)
+    grid: Any = field(default=0, metadata=INTERNAL)
 
 
 @dataclass
@@ -12,7 +50,7 @@ class TestResult(Record):
     """How often the texts outscore damaged versions of themselves."""
 
     test: str
-    accuracy: float
+    accuracy: float | None
     wins: int
     losses: int
     ties: int
@@ -85,3 +123,101 @@ class GridResult(Record):
 def _outcome_cells(result: TestResult | GridResult) -> dict[str, str]:
     counts = {name: str(getattr(result, name)) for name in ("wins", "losses", "ties")}
     return {"accuracy": percent(result.accuracy), **counts}
+
+
+@dataclass
+class Evaluation:
+    tests: list[TestResult]
+    ratings: list[Correlation]
+    links: list[LinkCount]
+    grid: list[GridResult]
+    """The weight settings, best first."""
+    documents: list[Measured]
+    """Each document's id, score, rating and outcomes, or its error."""
+
+
+def tally_tests(documents: list[Measured], seed: int) -> Iterator[TestResult]:
+    tests = dict.fromkeys(test for document in documents for test in document.outcomes)
+    if not any(any(document.outcomes.values()) for document in documents):
+        needs = " or ".join(dict.fromkeys(map(_needs, tests or ["R"])))
+        raise InputError(
+            f"There is nothing to compare: no document has {needs}. "
+            "If each line is a sentence, pass `line_per_sentence`. `score` shows "
+            "whether the model turns a text down, as it does another language."
+        )
+    for test in tests:
+        tried = [document for document in documents if test in document.outcomes]
+        tally = Tally(document.outcomes[test] for document in tried)
+        baseline = Tally(d.baselines[test] for d in tried if d.outcomes[test]).accuracy
+        if (n := len(tally.outcomes)) < len(tried):
+            lack = f"without a score or {_needs(test)}"
+            warnings.warn(f"{test} skipped {len(tried) - n} {lack}.", stacklevel=1)
+        if ends := tally.interval(seed=seed):
+            yield TestResult(test, tally.accuracy, *tally.totals, *ends, baseline, n)
+
+
+def _needs(test: str) -> str:
+    if test == INTRUDER:
+        return "two sentences and another document to take one from"
+    return "two blocks of sentences" if test.startswith("block") else "a second order"
+
+
+def correlate(documents: list[Measured], seed: int) -> list[Correlation]:
+    rated = [document.rated for document in documents if document.rated]
+    if len(rated) < _MIN_RATED:
+        raise InputError(
+            f"A correlation needs {_MIN_RATED} documents with a rating and a "
+            f"score, and there are {len(rated)}. Check `ratings`."
+        )
+    if n_skipped := len(documents) - len(rated):
+        warnings.warn(f"skipped {n_skipped} without a rating or a score.", stacklevel=1)
+    return list(measure_agreement(rated, seed))
+
+
+def count_words(doc: Doc) -> int:
+    return int(read_prose([doc]).is_word.sum())
+
+
+def measure_agreement(texts: Sequence[Rated], seed: int = 0) -> Iterator[Correlation]:
+    """Correlate scores with ratings: overall, at fixed length, and within subsets.
+
+    Within groups and within systems, the figure is the mean of their correlations.
+    """
+    scores, lengths, ratings = numpy.array([text[:3] for text in texts], float).T
+    groups = _number([text.group for text in texts])
+    systems = _number([text.system for text in texts])
+    # The texts of a group aren't independent, so they are resampled together.
+    units: Ints = numpy.arange(len(texts))
+    if has_many_groups := groups.max() + 1 >= _MIN_GROUPS:
+        units = _number(numpy.where(groups < 0, -1 - units, groups).tolist())
+    members, sizes = units.argsort(kind="stable"), numpy.bincount(units)
+
+    def figures(values: Floats, sample: Ints) -> Floats:
+        rows = members[ranges(run_starts(sizes)[sample], sizes[sample])]
+        # A group that is drawn twice counts twice.
+        copies = run_ids(sizes[sample]) if has_many_groups else groups[rows]
+        rho = partial(spearman, values[rows], ratings[rows])
+        by_group = rho(within=numpy.where(groups[rows] < 0, -1, copies))
+        found = rho(), rho(lengths[rows, None]), by_group, rho(within=systems[rows])
+        return numpy.array(found, dtype=float)
+
+    whole = numpy.arange(len(sizes))
+    rhos, baselines = figures(scores, whole), figures(lengths, whole)
+    lows, highs = bootstrap(partial(figures, scores), len(sizes), seed)
+    counts = {
+        "overall": len(texts),
+        "length held fixed": len(texts),
+        "within a group": int((groups >= 0).sum()),
+        "within a system": int((systems >= 0).sum()),
+    }
+    rows = numpy.column_stack([rhos, lows, highs, baselines]).tolist()
+    for (measure, count), row in zip(counts.items(), rows, strict=True):
+        if count:
+            rho, low, high, baseline = (None if numpy.isnan(x) else x for x in row)
+            yield Correlation(measure, rho, low, high, baseline, count)
+
+
+def _number(labels: Sequence[Hashable]) -> Ints:
+    """Number the distinct labels from 0. None becomes -1."""
+    numbers: dict[Hashable, int] = {None: -1}
+    return numpy.array([numbers.setdefault(x, len(numbers) - 1) for x in labels])

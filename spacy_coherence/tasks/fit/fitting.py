@@ -7,19 +7,16 @@ from hashlib import sha256
 from itertools import compress
 from os import PathLike
 from pathlib import Path
+from random import Random
 from typing import Any
 
 import numpy
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ...analysis.rating.predictors import (
-    OTHER_INDICES,
-    Predictors,
-    Profile,
-    find_predictors,
-)
+from ...analysis.rating.predictors import OTHER_INDICES, Profile
 from ...analysis.rating.rater import Rater
+from ...analysis.rating.scale import numeric_scale, warn_of_an_outlier
 from ...analysis.text import AnalysedText, shipped_lexicon
 from ...documents.document import Document
 from ...errors import InputError
@@ -29,11 +26,9 @@ from ...records import INTERNAL, DocumentRecord
 from ...runner.pipelines import scoring_pipe
 from ...runner.scorer import Scorer
 from ...settings import check_fraction, check_int
-from .bounds import find_bounds, profile_shuffled
 from .report import FitReport
-from .scales import numeric_scale, warn_of_an_outlier
 from .sheet import NO_RATING, Column, Sheet, find_units
-from .validation import Sample, find_margin, make_report
+from .validation import Sample, find_bounds, make_report
 
 _COMPONENT = "rating"
 # How many of the better texts are also read shuffled, as examples of disorder.
@@ -49,7 +44,6 @@ class Predicted(DocumentRecord):
     rating_high: float | str | None = None
     warning: str | None = None
     """Why it was left out: it has no score, or "no_rating"."""
-    predictors: Predictors = field(default_factory=dict, metadata=INTERNAL, repr=False)
     profile: Profile | None = field(default=None, metadata=INTERNAL, repr=False)
     shuffled: Profile | None = field(default=None, metadata=INTERNAL, repr=False)
     """The profile of a copy with its sentences in another order."""
@@ -153,24 +147,23 @@ def fit(
         scale = numeric_scale(rated)
         warn_of_an_outlier(rated)
     units = find_units([text.fingerprint for text in used], sheet.used(sheet.groups))
-    sample = Sample([text.predictors for text in used], rated, units, scale, seed)
     profiles = [text.profile for text in used if text.profile]
-    predicted = sample.cross_validate(*sample.widths)
+    sample = Sample([profile.blocks for profile in profiles], rated, units, scale, seed)
+    report = make_report(sheet, sample, scoring_pipe(nlp).model_name, coverage)
     rater = Rater(
         scale=scale,
-        ridge=sample.fit(),
-        margin=find_margin(predicted - sample.ratings, coverage),
-        model=scoring_pipe(nlp).model_name,
+        ridge=sample.ridge,
+        margin=report.margin,
+        model=report.model,
         index_names=list(OTHER_INDICES),
         widths=sample.widths,
         lexicon=shipped_lexicon(nlp.vocab),
-        likeness=find_bounds(sample, predicted, profiles, [t.shuffled for t in used]),
+        likeness=find_bounds(sample, profiles, [text.shuffled for text in used]),
     )
-    for record, value in zip(used, predicted.tolist(), strict=True):
+    for record, value in zip(used, sample.predicted.tolist(), strict=True):
         rating = scale.rating(value, rater.margin)
-        record.rating, record.rating_low, record.rating_high = rating
-        record.predictors, record.profile, record.shuffled = {}, None, None
-    report = make_report(sheet, sample, rater, predicted, coverage)
+        record.rating, record.rating_low, record.rating_high, _ = rating
+        record.profile = record.shuffled = None
     return Fit(report, records, given.for_fitting(), rater)
 
 
@@ -200,15 +193,30 @@ def _read(
 def _describe(
     to_shuffle: set[str], nlp: Language, doc: Doc, document: Document
 ) -> Predicted:
-    """Extract a text's predictors. Sources in `to_shuffle` are also read shuffled."""
+    """Profile a text. Sources in `to_shuffle` are also read shuffled."""
     name = scoring_pipe(nlp).extension
     warning = doc._.get(warning_name(name))
     if warning or (text := AnalysedText.of(doc, name)) is None:
         return Predicted(warning=warning)
-    predictors = find_predictors(text, OTHER_INDICES)
     return Predicted(
-        predictors=predictors,
-        profile=Profile.of(text, predictors),
-        shuffled=profile_shuffled(nlp, text) if document.source in to_shuffle else None,
+        profile=Profile.of(text, OTHER_INDICES),
+        shuffled=_shuffled(nlp, text) if document.source in to_shuffle else None,
         fingerprint=sha256(" ".join(text.forms).encode()).digest(),
     )
+
+
+def _shuffled(nlp: Language, text: AnalysedText) -> Profile | None:
+    """Profile a copy with shuffled sentences, keeping the whitespace between them."""
+    whole, done = text.doc.text, 0
+    pieces: list[str] = []
+    spans = [(a, whole[a:b]) for a, b in text.sentences.chars.tolist()]
+    moved = Random(" ".join(text.forms)).sample(spans, len(spans))
+    for (start, sentence), (_, other) in zip(spans, moved, strict=True):
+        start += len(sentence) - len(sentence.lstrip())
+        pieces += whole[done:start], other.strip()
+        done = start + len(sentence.strip())
+    doc = nlp("".join([*pieces, whole[done:]]))
+    if moved == spans or doc._.get(text.extension) is None:
+        return None
+    copy = AnalysedText.of(doc, text.extension)
+    return None if copy is None else Profile.of(copy, ())

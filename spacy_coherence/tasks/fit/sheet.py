@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 import numpy
 
+from ...analysis.rating.scale import is_missing, read_ratings, spell
 from ...arrays.ragged import Ints
 from ...documents.document import Document
 from ...documents.tables.cells import fold_label, read_cell
@@ -13,7 +14,6 @@ from ...documents.tables.columns import require_columns
 from ...errors import InputError
 from ...stats import link_up
 from .report import ENOUGH_RATINGS
-from .scales import is_missing, read_ratings, spell
 
 MIN_RATINGS = 20
 NO_RATING = "no_rating"

@@ -1,16 +1,17 @@
-"""Cross-validate a fit, and find which predictors it relies on."""
+"""Learn from held-out texts how far a fit errs, and within what bounds it holds."""
 
 import math
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import compress
 
 import numpy
 
-from ...analysis.rating.predictors import LENGTHS, OTHER_INDICES, Predictors
-from ...analysis.rating.rater import Rater
+from ...analysis.rating.predictors import LENGTHS, OTHER_INDICES, Predictors, Profile
+from ...analysis.rating.rater import Likeness, wording_distance
 from ...analysis.rating.ridge import Ridge, fit_ridge, split
 from ...analysis.rating.scale import RatingScale
-from ...arrays.ragged import Floats, Ints, run_ids
+from ...arrays.ragged import Bools, Floats, Ints, run_ids
 from ...errors import InputError
 from ...stats import bootstrap, spearman, t_quantile
 from .report import FitReport, Influence, RatingAccuracy, Subgroup
@@ -20,6 +21,16 @@ _N_FOLDS = 10
 # With fewer units than this, an interval resamples texts instead.
 _MIN_UNITS = 10
 _MIN_TRAINING_TEXTS = _MIN_INTERVAL_UNITS = 5
+# A text may be this many times shorter than the shortest, or longer than the longest.
+_LENGTH_ROOM = 2
+# These are in standard deviations of the rated texts.
+_WORDING_ROOM = 4.0
+# The margins for the lower and the upper half of the ratings. Weak writing is often
+# disordered too, and it is a high rating that would mislead.
+_ORDER_ROOMS = (2.6, 1.6)
+# Near a half, a text is as much like the originals as like their shuffled copies.
+_MIN_LIMIT = 0.6
+_QUARTILES_APART = 1.349
 
 
 class Sample:
@@ -39,14 +50,13 @@ class Sample:
         self.widths, self.blocks = widths, run_ids(numpy.array(list(widths.values())))
         self.table = numpy.hstack([[row[name] for row in rows] for name in widths])
         self.folds = split(units, _N_FOLDS, seed)
+        self.predicted = self.cross_validate(*widths)
+        self.ridge = fit_ridge(self.table, ratings, self.blocks, units, seed)
 
     def columns(self, *names: str) -> Ints:
         """Return the column indices of the named blocks."""
         numbers = [list(self.widths).index(name) for name in names]
         return numpy.flatnonzero(numpy.isin(self.blocks, numbers))
-
-    def fit(self) -> Ridge:
-        return fit_ridge(self.table, self.ratings, self.blocks, self.units, self.seed)
 
     def cross_validate(self, *names: str) -> Floats:
         """Predict each rating from the named blocks, with a fit to the other folds.
@@ -69,29 +79,30 @@ class Sample:
         return predicted.clip(self.scale.low, self.scale.high)
 
 
-def make_report(
-    sheet: Sheet, sample: Sample, rater: Rater, predicted: Floats, coverage: float
-) -> FitReport:
+def make_report(sheet: Sheet, sample: Sample, model: str, coverage: float) -> FitReport:
     """Compare the cross-validated ratings with the true ones, and with length alone."""
-    scale, baseline = sample.scale, sample.cross_validate("length")
-    compare = partial(compare_subgroups, sample, predicted, rater.margin)
-    by = {column: sheet.used(labels) for column, labels in sheet.subgroups.items()}
+    scale, predicted = sample.scale, sample.predicted
+    baseline = sample.cross_validate("length")
+    margin = find_margin(predicted - sample.ratings, coverage)
+    subgroups: list[Subgroup] = []
+    for column, labels in sheet.subgroups.items():
+        subgroups += compare_subgroups(sample, margin, column, sheet.used(labels))
     return FitReport(
         n=len(predicted),
         left_out=sheet.left_out,
-        model=rater.model,
+        model=model,
         scale=str(scale),
         unit="points" if scale.grades is None else "grades",
         n_folds=len(sample.folds),
         n_groups=len(set(sheet.used(sheet.groups)) - {""}) or None,
         fitted=RatingAccuracy.between(predicted, sample.ratings, scale),
         length_alone=RatingAccuracy.between(baseline, sample.ratings, scale),
-        gain=find_gain(sample, predicted, baseline),
+        gain=find_gain(sample, baseline),
         coverage=coverage,
-        margin=rater.margin,
-        indices=_weigh_indices(sample, rater.ridge),
-        blocks=_weigh_blocks(sample, rater.ridge),
-        subgroups=[group for column in by for group in compare(column, by[column])],
+        margin=margin,
+        indices=_weigh_indices(sample),
+        blocks=_weigh_blocks(sample),
+        subgroups=subgroups,
     )
 
 
@@ -101,9 +112,7 @@ def find_margin(errors: Floats, coverage: float) -> float:
     return float(numpy.sort(abs(errors))[rank - 1])
 
 
-def find_gain(
-    sample: Sample, predicted: Floats, baseline: Floats
-) -> tuple[float, float]:
+def find_gain(sample: Sample, baseline: Floats) -> tuple[float, float]:
     """Compute a 95% interval for the gain in ρ. A constant counts as a ρ of 0."""
     units = numpy.unique(sample.units, return_inverse=True)[1]
     if units.max() + 1 < _MIN_UNITS:
@@ -115,7 +124,7 @@ def find_gain(
         rows = numpy.arange(len(units)).repeat(n_draws[units])
         ours, theirs = (
             spearman(values[rows], sample.ratings[rows]) or 0.0
-            for values in (predicted, baseline)
+            for values in (sample.predicted, baseline)
         )
         # Folds that differ in their mean give a useless baseline a ρ below 0.
         return ours - max(theirs, 0.0)
@@ -124,8 +133,8 @@ def find_gain(
     return float(low), float(high)
 
 
-def _weigh_indices(sample: Sample, ridge: Ridge) -> list[Influence]:
-    columns, found = sample.columns("length", "indices"), []
+def _weigh_indices(sample: Sample) -> list[Influence]:
+    columns, ridge, found = sample.columns("length", "indices"), sample.ridge, []
     lengths = sample.table[:, columns[:2]]
     for name, column in zip((*LENGTHS, *OTHER_INDICES), columns, strict=True):
         if ridge.factors[column]:
@@ -135,8 +144,8 @@ def _weigh_indices(sample: Sample, ridge: Ridge) -> list[Influence]:
     return sorted(found, key=lambda index: -abs(index.weight))
 
 
-def _weigh_blocks(sample: Sample, ridge: Ridge) -> list[Influence]:
-    terms = ridge.terms(sample.table)
+def _weigh_blocks(sample: Sample) -> list[Influence]:
+    terms = sample.ridge.terms(sample.table)
     found = [
         Influence(name, float(terms[:, sample.columns(name)].sum(axis=1).std()))
         for name in sample.widths
@@ -145,14 +154,14 @@ def _weigh_blocks(sample: Sample, ridge: Ridge) -> list[Influence]:
 
 
 def compare_subgroups(
-    sample: Sample, predicted: Floats, margin: float, column: str, values: Sequence[str]
+    sample: Sample, margin: float, column: str, values: Sequence[str]
 ) -> Iterator[Subgroup]:
     """Yield each subgroup's errors. `values` has each text's subgroup, or ""."""
     members: dict[str, list[int]] = {}
     for row, value in enumerate(values):
         members.setdefault(value, []).append(row)
     for value, rows in sorted(members.items()):
-        ours, theirs = predicted[rows], sample.ratings[rows]
+        ours, theirs = sample.predicted[rows], sample.ratings[rows]
         errors = ours - theirs
         low, high = _mean_interval(errors, sample.units[rows])
         yield Subgroup(
@@ -177,3 +186,63 @@ def _mean_interval(values: Floats, units: Ints) -> tuple[float | None, float | N
         return None, None
     reach = float(t_quantile(n - 1) * totals.std(ddof=1) * n**0.5 / len(values))
     return mean - reach, mean + reach
+
+
+def find_bounds(
+    sample: Sample, profiles: list[Profile], shuffled: list[Profile | None]
+) -> Likeness:
+    """Fit the bounds to each text's profile, and to those of the shuffled copies."""
+    has_copy = numpy.array([copy is not None for copy in shuffled])
+    orders = numpy.array([profile.order for profile in profiles])
+    pairs = zip(shuffled, profiles, strict=True)
+    copies = numpy.array([(copy or profile).order for copy, profile in pairs])
+
+    def fit_disorder(rows: Bools) -> Ridge:
+        # With no copy to learn from, it gives every text a half.
+        rows = rows & has_copy if (rows & has_copy).any() else rows
+        table = numpy.vstack([orders[rows], copies[rows]])
+        targets = numpy.repeat([0.0, 1.0], rows.sum())
+        blocks, units = numpy.zeros(table.shape[1], int), sample.units[rows]
+        return fit_ridge(table, targets, blocks, numpy.tile(units, 2), sample.seed)
+
+    distances, disorders = numpy.empty((2, len(profiles)))
+    for fold in sample.folds:
+        usual = _usual_wording(list(compress(profiles, ~fold)))
+        distances[fold] = [
+            wording_distance(profile.wording, *usual)
+            for profile in compress(profiles, fold)
+        ]
+        disorders[fold] = fit_disorder(~fold).predict(orders[fold])
+    predicted, lengths = sample.predicted, [profile.n_words for profile in profiles]
+    middle = float(numpy.median(predicted))
+    halves = disorders[predicted <= middle], disorders[predicted >= middle]
+    centres, spreads = _usual_wording(profiles)
+    return Likeness(
+        min_words=min(lengths) / _LENGTH_ROOM,
+        max_words=max(lengths) * _LENGTH_ROOM,
+        centres=centres,
+        spreads=spreads,
+        max_distance=_fence(distances, _WORDING_ROOM),
+        disorder=fit_disorder(numpy.ones(len(profiles), dtype=bool)),
+        middle=middle,
+        max_disorder=[max(_MIN_LIMIT, x) for x in map(_fence, halves, _ORDER_ROOMS)],
+    )
+
+
+def _usual_wording(profiles: Sequence[Profile]) -> tuple[list[Floats], list[Floats]]:
+    """Compute each block's means and standard deviations, raising tiny deviations."""
+    tables = list(map(numpy.array, zip(*(p.wording for p in profiles), strict=True)))
+    spreads = [table.std(axis=0) for table in tables]
+    return (
+        [table.mean(axis=0) for table in tables],
+        [spread.clip(min=max(spread.mean() / 2, 1e-6)) for spread in spreads],
+    )
+
+
+def _fence(values: Floats, room: float) -> float:
+    """Return the median plus `room` standard deviations, estimated from quartiles.
+
+    Unlike the variance, quartiles are not moved by one outlier.
+    """
+    low, median, high = numpy.quantile(values, [0.25, 0.5, 0.75])
+    return float(median + room * (high - low) / _QUARTILES_APART)
