@@ -13,7 +13,7 @@ from .documents.markup import MarkupReader
 from .documents.reading import READERS, format_of, read_stream
 from .documents.source import ReadOptions
 from .faults import UNFIT
-from .output.spool import Spool
+from .output.temporary import Spool
 from .runner.scorer import Scorer
 from .safe_text import one_line
 from .settings import check_bool, check_fraction, check_int

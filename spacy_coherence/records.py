@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from enum import Enum
-from functools import cache
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 Fields: TypeAlias = dict[str, Any]
@@ -37,8 +36,8 @@ class Record:
     """Fields that have no place in a spreadsheet."""
 
     def to_json(self) -> Fields:
-        kind: type = type(self)
-        values = ((name, getattr(self, name)) for name in _written_fields(kind))
+        names = (f.name for f in fields(self) if not f.metadata.get("internal"))
+        values = ((name, getattr(self, name)) for name in names)
         return {name: value for name, value in values if value is not ABSENT}
 
     def to_rows(self) -> Iterator[Fields]:
@@ -87,11 +86,6 @@ class DocumentRecord(Record):
     def last_fields(self) -> Fields:
         lang = {} if self.lang is ABSENT else {"lang": self.lang}
         return {**lang, "error": self.error}
-
-
-@cache
-def _written_fields(kind: Any) -> list[str]:
-    return [found.name for found in fields(kind) if not found.metadata.get("internal")]
 
 
 def with_columns(record: Fields, columns: Mapping[str, Any]) -> Fields:

@@ -158,10 +158,9 @@ def test_a_stray_byte_spoils_nothing_else(read):
         ("“Zoë”", "cp1252", "no such thing", None),
     ],
 )
-def test_a_declared_encoding_comes_last(text, actual, declared, named):
-    data, options = text.encode(actual), source.ReadOptions(encoding=named)
-    opened = source.Source(io.BytesIO(data), "a", options)
-    assert (opened.head_bytes(), opened.text(declared)) == (data, text)
+def test_a_declared_encoding_comes_last(read, text, actual, declared, named):
+    page = f'<meta charset="{declared}"><p>It says {text}.'.encode(actual)
+    assert read("a.html", page, encoding=named)[0].text == f"It says {text}."
 
 
 def test_a_long_cell_is_read_and_the_csv_module_keeps_its_limit(read):
@@ -363,8 +362,20 @@ def test_reading_is_lazy(tmp_path):
     assert next(documents).text == "New."
 
 
+def test_a_notebook_in_windows_1252_is_read_as_other_files_are(read):
+    file = f'{{"cells": [{{"cell_type": "markdown", "source": "{CURLY}"}}]}}'
+    with pytest.warns(UserWarning, match="Windows-1252"):
+        assert read("a.ipynb", file.encode("cp1252"))[0].text == CURLY
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.csv"])
+def test_no_stream_is_left_open(read, name, recwarn):
+    assert read(name, f"text\n{TEXT}")[0].error is None
+    assert ResourceWarning not in [warning.category for warning in recwarn]
+
+
 def test_a_bug_in_a_reader_is_not_blamed_on_the_file(read, monkeypatch):
-    monkeypatch.setattr(source, "check_decoded", lambda text: int("a bug"))
+    monkeypatch.setattr(source.Source, "text", lambda *_: int("a bug"))
     with pytest.raises(ValueError, match="a bug"):
         read("a.txt", TEXT)
 

@@ -39,11 +39,8 @@ class Row(NamedTuple):
     @property
     def size(self) -> int:
         """Estimate how many characters the row holds."""
-        if isinstance(self.original, str):
-            return len(self.original)
-        return sum(
-            len(value) for value in self.values if isinstance(value, str | bytes)
-        )
+        texts = [self.original] if isinstance(self.original, str) else self.values
+        return sum(len(text) for text in texts if isinstance(text, str | bytes))
 
 
 @dataclass(frozen=True)
@@ -133,11 +130,10 @@ def with_context(
     is_empty = not isinstance(context, str) and str(context) in ("None", "nan", "<NA>")
     if is_empty or document.error:
         return document
-    # A sheet gives a number for a prompt such as "1984".
-    context = str(context) if isinstance(context, int | float) else context
     try:
-        if not isinstance(context, str):
+        # A sheet gives a number for a prompt such as "1984".
+        if not isinstance(context, str | int | float):
             raise InputError(f"Its context is {context!r:.40}, and not a text.")
-        return replace(document, context=parse(context[-_CONTEXT_CHARS:]).text)
+        return replace(document, context=parse(str(context)[-_CONTEXT_CHARS:]).text)
     except InputError as error:
         return replace(document, prose=None, error=str(error))

@@ -2,10 +2,12 @@
 
 import logging
 import os
+import re
 import sys
 import warnings
+import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
 from os import PathLike
@@ -16,7 +18,6 @@ from ..errors import InputError
 from ..settings import check_choice
 from ..wording import count
 from .document import Document
-from .folders import is_result_file, walk
 from .formats.asciidoc import parse_asciidoc
 from .formats.delimited import read_delimited
 from .formats.docbin import read_docbin
@@ -30,12 +31,11 @@ from .formats.rst import parse_rst
 from .formats.text import read_html, read_text, read_whole
 from .formats.word import read_docx
 from .markup import MarkupReader
-from .packing import SUFFIXES
-from .source import ReadOptions, Source
+from .source import ReadOptions, Source, blaming_the_file
 from .tables.columns import NoSuchColumn
 
 Paths: TypeAlias = str | PathLike[str] | Iterable[str | PathLike[str]]
-Skip: TypeAlias = Iterable[str | PathLike[str]] | Callable[[Path], bool]
+PathTest: TypeAlias = Callable[[Path], bool]
 
 READERS: dict[str, Callable[[Source], Iterator[Document]]] = {
     "txt": read_text,
@@ -70,6 +70,33 @@ _ALIASES = {
 _UNREADABLE = frozenset("doc rtf odt pages xls ods xml zip tar epub pptx".split())
 
 STDIN = Path("-")
+SHEET = "Coherence"
+"""The name of the one sheet in a workbook of results."""
+
+# Office keeps a lock file, ~$name, beside each open document.
+_HIDDEN = (".", "~$", "__MACOSX")
+# The first columns of each command's records.
+_COLUMNS = (
+    "id coherence n_sentences",
+    "id coherence rating rating_low",
+    "id coherence paragraph_index",
+    "id coherence reordered_coherence",
+    "id error warning n_words",
+    "id lang error warning n_words",
+    "system n unscored mean",
+    "path line column kind message",
+    "test accuracy wins losses",
+)
+_IN_A_SHEET = (r'"?[,;\t]"?'.join(names.split()) for names in _COLUMNS)
+_IN_JSON = ('": (?:"[^"]*"|[^,]*), "'.join(names.split()) + '": ' for names in _COLUMNS)
+_OPENING = re.compile(
+    rf'"?(?:{"|".join(_IN_A_SHEET)})\b|\{{"(?:{"|".join(_IN_JSON)})'
+    r'|(?s:<!DOCTYPE html>.{0,400}<meta name="generator" content="spacy-coherence">)'
+    # Results as a terminal shows them.
+    r"| *coherence  .*sentences +id\b|system +n +mean +95%|test +accuracy +wins"
+    r"|.*: coherence \d\.\d+(?:, \d+ sentences|; no better| -> )|.*\s+n_words +\d"
+    r"|.*\.\w+[:\d)]*: (?:error\n|too_short\n)|.*: no score, as |.*:\d+:\d+: [a-z_]+: “"
+)
 
 _log = logging.getLogger(__name__)
 _READ_FROM = "%s: the text is read from %.80r."
@@ -85,7 +112,7 @@ def read(
     markup: str | None = None,
     context_column: str | None = None,
     context: str | None = None,
-    skip: Skip = (),
+    skip: Iterable[str | PathLike[str]] | PathTest = (),
     on_pass: Callable[[list[str]], object] = lambda paths: None,
 ) -> Iterator[Document]:
     """Read files as the commands do.
@@ -139,7 +166,7 @@ def read(
     return documents()
 
 
-def is_among(paths: Iterable[str | PathLike[str]]) -> Callable[[Path], bool]:
+def is_among(paths: Iterable[str | PathLike[str]]) -> PathTest:
     known = {Path(path).resolve() for path in paths}
     return lambda path: bool(known) and path.resolve() in known
 
@@ -170,7 +197,7 @@ def read_stream(file: IO[bytes], name: str, options: ReadOptions) -> Iterator[Do
 
 
 def format_of(path: Path) -> str:
-    is_packed = path.suffix.lower() in SUFFIXES
+    is_packed = path.suffix.lower() in (".gz", ".zst")
     suffix = Path(path.stem if is_packed else path.name).suffix[1:].lower()
     return _ALIASES.get(suffix, suffix)
 
@@ -189,15 +216,15 @@ def _read_file(path: Path, options: ReadOptions) -> Iterator[Document]:
 def _read_folder(
     root: Path,
     options: ReadOptions,
-    skip: Callable[[Path], bool],
+    skip: PathTest,
     on_pass: Callable[[list[str]], object],
 ) -> Iterator[Document]:
     n_read, others, results = 0, [], []
     errors: list[OSError] = []
-    for path in walk(root, skip, errors.append):
+    for path in _walk(root, skip, errors):
         if not (format_of(path) in READERS or options.input_format):
             others.append(path)
-        elif is_result_file(path, format_of(path)):
+        elif _is_result_file(path):
             results.append(path)
         else:
             n_read += 1
@@ -218,3 +245,50 @@ def _warn_of_passed_over(root: Path, paths: list[Path], why: str) -> None:
     files, examples = count(len(paths), "file"), ", ".join(p.name for p in paths[:3])
     message = f"{root}: passed over {files} {why}, such as {examples}."
     warnings.warn(message, stacklevel=1)
+
+
+def _walk(root: Path, skip: PathTest, errors: list[OSError]) -> Iterator[Path]:
+    """Yield a folder's files in order, visiting each linked folder only once."""
+    seen = {root.resolve()}
+    for folder, inner, names in os.walk(root, onerror=errors.append, followlinks=True):
+        found = sorted(_visible(folder, inner, skip), key=Path.is_symlink)
+        inner.clear()
+        for path in found:
+            if (real := path.resolve()) in seen:
+                continue
+            seen.add(real)
+            if real in root.resolve().parents:
+                message = f"Passed over {path}, which links to a folder above."
+                warnings.warn(message, stacklevel=1)
+            else:
+                inner.append(path.name)
+        inner.sort()
+        yield from _visible(folder, names, skip)
+
+
+def _visible(folder: str, names: list[str], skip: PathTest) -> list[Path]:
+    paths = (Path(folder, n) for n in sorted(names) if not n.startswith(_HIDDEN))
+    return [path for path in paths if not skip(path)]
+
+
+def _is_result_file(path: Path) -> bool:
+    """Check by its start whether one of our commands wrote a file, or its original."""
+    if path.is_file():
+        with suppress(OSError, InputError), path.open("rb") as file:
+            source = Source(file, str(path), ReadOptions())
+            head = _first_row(source) if format_of(path) == "xlsx" else source.head()
+            return bool(_OPENING.match(head[:1000]))
+    return False
+
+
+@blaming_the_file("xlsx")
+def _first_row(source: Source) -> str:
+    import openpyxl
+
+    file = source.archive(max_xml_mb=500)
+    with zipfile.ZipFile(file) as archive, archive.open("xl/workbook.xml") as part:
+        sheets = re.findall(rb'<sheet [^>]*?name="([^"]*)"', part.read(2**16))
+    if sheets != [SHEET.encode()]:
+        return ""
+    workbook = openpyxl.load_workbook(file, read_only=True)
+    return ",".join(map(str, next(workbook[SHEET].values, ())))

@@ -1,19 +1,22 @@
-"""Give a reader an open file as bytes, text or lines, within limits."""
+"""Give a reader an open file, unpacked, as bytes, text or lines, within limits."""
 
 import codecs
+import gzip
 import io
 import json
 import re
+import sys
 import warnings
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from typing import IO, Any, TypeAlias
 
 from ..errors import InputError
 from .markup import MarkupReader
-from .packing import MAGIC, Unpacked
 
 # The limit for a file that is one document, or a line of one with many. It leaves room
 # for markup around `nlp.max_length` characters of prose.
@@ -32,7 +35,10 @@ UNPACKS_TOO_LARGE = "It unpacks to over the limit of {} MB. Split it."
 NumberedLine: TypeAlias = tuple[int, str | None]
 """A line's number, and its text with its ending; or None if it is too long to hold."""
 
-_SAMPLE_BYTES = 2**20
+_SAMPLE_BYTES, HEAD_BYTES = 2**20, 2**16
+_GZIP = b"\x1f\x8b"
+# The second opens a frame that is skipped, as pzstd writes them.
+_ZSTD = (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")
 UNDECODED = re.compile("[\0\ud800-\udfff]")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _EMPTY_LINE = re.compile(r'[\s,;|"]*')
@@ -60,7 +66,7 @@ class ReadOptions:
 class Source:
     """An open input file, to be read as text, lines or bytes.
 
-    Use just one of `read`, `text`, `lines`, `decoding`, `seekable` and `archive`, once.
+    Use just one of `text`, `lines`, `decoding`, `seekable` and `archive`, once.
     """
 
     def __init__(self, file: IO[bytes], name: str, options: ReadOptions) -> None:
@@ -69,21 +75,20 @@ class Source:
         # A pipe can't seek, so the head is looked at in a buffer.
         self._buffer = io.BufferedReader(file, _SAMPLE_BYTES)  # type: ignore[type-var]
         self._file: Any = self._buffer
-        self._unpacked = None
         self._damage: InputError | None = None
-        if self._file.peek().startswith(MAGIC):
-            self._unpacked = Unpacked(self._file)
-            self._file = io.BufferedReader(self._unpacked, _SAMPLE_BYTES)
-        self._head: bytes = self._file.peek()
+        if self._file.peek().startswith((_GZIP, *_ZSTD)):
+            self._file = io.BufferedReader(_Unpacked(self._file), _SAMPLE_BYTES)
+        self.head_bytes: bytes = self._file.peek()
         # UTF-8, unless a byte order mark or zero bytes show UTF-16 or UTF-32.
-        self._encoding = options.encoding or json.detect_encoding(self._head)
+        encoding = options.encoding or json.detect_encoding(self.head_bytes)
+        self.encoding = codecs.lookup(encoding).name
 
     def close(self) -> None:
         self._buffer.close()
 
     @property
     def is_cut_short(self) -> bool:
-        return self._unpacked is not None and self._unpacked.is_cut_short
+        return isinstance(self._file.raw, _Unpacked) and self._file.raw.is_cut_short
 
     def require_whole(self) -> None:
         if self._damage:
@@ -103,51 +108,43 @@ class Source:
             )
 
     @property
-    def is_utf16(self) -> bool:
-        return codecs.lookup(self._encoding).name.startswith("utf-16")
-
-    @property
     def byte_order_mark(self) -> str:
         """The byte order mark for a UTF-8 copy of the file, or "" if none is needed."""
         # Any encoding but plain UTF-8 is a sign of Excel, which needs the mark.
-        head = self._head
+        head = self.head_bytes
         is_utf8 = head.isascii() or not head.decode("utf-8", "ignore").isascii()
-        is_plain = is_utf8 and codecs.lookup(self._encoding).name == "utf-8"
-        return "" if is_plain else "\ufeff"
-
-    def head_bytes(self) -> bytes:
-        """Return the first bytes, unpacked, without consuming them."""
-        return self._head[: 2**16]
+        return "" if is_utf8 and self.encoding == "utf-8" else "\ufeff"
 
     def head(self) -> str:
         """Return the start of the file as text, without consuming it."""
-        head = self.head_bytes().decode(self._encoding, "replace")
+        head = self.head_bytes[:HEAD_BYTES].decode(self.encoding, "replace")
         return head.removeprefix("\ufeff")
 
-    def read(self, limit: int, fix: str) -> str:
-        """Read the whole file, leaving bad bytes for `mend` or `check_decoded`."""
-        with self.decoding() as stream:
-            text = stream.read(limit + 1)
-        self.require_whole()
-        if len(text) > limit:
-            raise InputError(f"It is over the limit of {limit:,} characters. {fix}")
-        return text
-
-    def text(self, declared: str | None = None) -> str:
+    def text(
+        self, declared: str = "", limit: int = MAX_CHARS, fix: str = "Split it."
+    ) -> str:
         """Read and decode the whole file.
 
         declared: The encoding that the file names, used only if it is not Unicode.
+        fix: What to do about a file of over `limit` characters.
         """
-        text = self.read(MAX_CHARS, "Split it.")
-        is_unknown = not self.options.encoding and self._encoding == "utf-8"
-        if declared and is_unknown and _STRAY_BYTE.search(text):
-            text = _as_declared(text, declared)
-        text = "".join(map(self.mend, text.splitlines(keepends=True)))
-        return check_decoded(text).removeprefix("\ufeff")
+        is_unknown = not self.options.encoding and self.encoding == "utf-8"
+        with self.decoding() as stream:
+            text = stream.read(limit + 1)
+            if len(text) > limit:
+                raise InputError(f"It is over the limit of {limit:,} characters. {fix}")
+            if declared and is_unknown and _STRAY_BYTE.search(text):
+                text = text.encode("utf-8", "surrogateescape").decode(declared)
+        self.require_whole()
+        if _STRAY_BYTE.search(text):
+            text = "".join(map(self.mend, text.splitlines(keepends=True)))
+        if UNDECODED.search(text):
+            raise InputError(NOT_TEXT)
+        return text.removeprefix("\ufeff")
 
     def mend(self, line: str) -> str:
         """Decode a line as Windows-1252 if it has bytes that are not UTF-8."""
-        is_assumed = not self.options.encoding and self._encoding.startswith("utf-8")
+        is_assumed = not self.options.encoding and self.encoding.startswith("utf-8")
         if not (is_assumed and _STRAY_BYTE.search(line)):
             return line
         import ftfy
@@ -161,7 +158,7 @@ class Source:
         return ftfy.fix_encoding(data.decode("sloppy-windows-1252"))
 
     def lines(self) -> Iterator[NumberedLine]:
-        """Yield numbered lines, leaving bad bytes for `mend` or `check_decoded`."""
+        """Yield numbered lines, leaving any bad bytes for the caller to `mend`."""
         n_empty = n_long = 0
         with self.decoding() as stream:
             lines = iter(lambda: stream.readline(MAX_HELD_CHARS), "")
@@ -185,9 +182,10 @@ class Source:
     def decoding(self) -> Iterator[IO[str]]:
         """Open the text. Errors wait for `require_whole`, so earlier rows are read."""
         try:
-            yield io.TextIOWrapper(
-                self._file, self._encoding, errors="surrogateescape", newline=""
-            )
+            with io.TextIOWrapper(
+                self._file, self.encoding, errors="surrogateescape", newline=""
+            ) as stream:
+                yield stream
         except UnicodeError:
             # A cut may fall inside a character, and is reported as a cut.
             self._damage = None if self.is_cut_short else InputError(NOT_TEXT)
@@ -216,6 +214,33 @@ class Source:
         return file
 
 
+class _Unpacked(io.RawIOBase):
+    """A decompressing stream that ends at any damage, so what came before is read."""
+
+    def __init__(self, file: Any) -> None:
+        zstd = None if file.peek().startswith(_GZIP) else zstd_module()
+        self._file = zstd.ZstdFile(file) if zstd else gzip.GzipFile(fileobj=file)
+        self._damage = zstd.ZstdError if zstd else zlib.error
+        self.is_cut_short = False
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        end = 0
+        try:
+            while not self.is_cut_short and (n := self._file.readinto1(buffer[end:])):
+                end += n
+        except (EOFError, gzip.BadGzipFile, self._damage):
+            self.is_cut_short = True
+        return end
+
+
+def zstd_module() -> Any:
+    package = "compression" if sys.version_info >= (3, 14) else "backports"
+    return import_module(f"{package}.zstd")
+
+
 @contextmanager
 def blaming_the_file(kind: str, errors: Any = Exception) -> Iterator[None]:
     """Turn a parser's errors into an InputError that says the file is damaged.
@@ -237,29 +262,9 @@ def blaming_the_file(kind: str, errors: Any = Exception) -> Iterator[None]:
 def _size_of(file: IO[bytes]) -> int | None:
     if not file.seekable():
         return None
-    start = file.tell()
-    file.seek(0, io.SEEK_END)
-    size = file.tell() - start
+    start, end = file.tell(), file.seek(0, io.SEEK_END)
     file.seek(start)
-    return size
-
-
-def _as_declared(text: str, encoding: str) -> str:
-    try:
-        # A page that names one of these is in Windows-1252, in whole or in part.
-        if re.fullmatch("utf.*|ascii|iso8859-1|cp1252", codecs.lookup(encoding).name):
-            return text
-        return text.encode("utf-8", "surrogateescape").decode(encoding)
-    except UnicodeError:
-        raise InputError(NOT_TEXT) from None
-    except (LookupError, ValueError):
-        return text
-
-
-def check_decoded(text: str) -> str:
-    if UNDECODED.search(text):
-        raise InputError(NOT_TEXT)
-    return text
+    return end - start
 
 
 def _is_too_long(line: str) -> bool:

@@ -1,21 +1,24 @@
 """Write outputs in private, and put them in place together or not at all."""
 
 import errno
+import gzip
 import os
 import shutil
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
 from itertools import count
+from os.path import lexists
 from pathlib import Path
 from tempfile import mkdtemp
-from typing import TypeVar
+from typing import IO, Any, TypeVar
 
+from ..documents.source import zstd_module
 from ..errors import InputError
 from ..records import DocumentRecord, Record
 from .files import RESULTS, is_sealed, seal
-from .stopping import exit_on_signals, hold_signals, keep_if_killed, private_folder
+from .temporary import exit_on_signals, hold_signals, keep_if_killed, private_folder
 
 R = TypeVar("R", bound=Record)
 
@@ -41,6 +44,7 @@ class Intake:
             yield record
 
 
+@dataclass(kw_only=True)
 class Drafts:
     """Temporary outputs that move into place if the `with` block ends without error.
 
@@ -50,17 +54,11 @@ class Drafts:
     intake: If it shows missing input, earlier outputs stay, even with `overwrite`.
     """
 
-    def __init__(
-        self,
-        *,
-        overwrite: bool = False,
-        kind: str = RESULTS,
-        intake: Intake | None = None,
-    ) -> None:
-        self._overwrite, self._kind = overwrite, kind
-        self._intake = intake or Intake()
-        self._targets: dict[Path, Path] = {}
-        self._cleanup = ExitStack()
+    overwrite: bool = False
+    kind: str = RESULTS
+    intake: Intake | None = None
+    _targets: dict[Path, Path] = field(default_factory=dict, init=False)
+    _cleanup: ExitStack = field(default_factory=ExitStack, init=False)
 
     def __enter__(self) -> "Drafts":
         self._cleanup.enter_context(exit_on_signals())
@@ -82,7 +80,7 @@ class Drafts:
         if path.exists() and not path.is_file():
             # A device or a pipe can't be replaced.
             return path
-        self.check(path)
+        self._check(path)
         draft = self._draft(path, path.resolve().parent)
         draft.touch()
         return draft
@@ -93,28 +91,24 @@ class Drafts:
         names: The entries that it will surely have, so that they are checked now.
         """
         for name in names:
-            self.check(path / name)
+            self._check(path / name)
         whole = path.resolve()
         draft = self._draft(whole, next(filter(Path.exists, (whole, *whole.parents))))
         draft.mkdir()
         return draft
 
-    def check(self, path: Path) -> None:
-        for file in [] if self._overwrite else _files_in(path):
+    def _check(self, path: Path) -> None:
+        fix = "Name another output, or replace it with `overwrite=True`."
+        for file in [] if self.overwrite else _files_in(path):
             if not os.access(file, os.W_OK):
-                problem = "is read-only"
-            elif file.stat().st_size and not is_sealed(file, self._kind):
-                problem = "was not written by a command like this, or has changed since"
-            else:
-                continue
-            raise InputError(
-                f"{file} {problem}. Name another output, or replace it with "
-                "`overwrite=True`."
-            )
+                raise InputError(f"{file} is read-only. {fix}")
+            if file.stat().st_size and not is_sealed(file, self.kind):
+                why = "was not written by a command like this, or has changed since"
+                raise InputError(f"{file} {why}. {fix}")
 
     def _draft(self, path: Path, near: Path) -> Path:
         with hold_signals():
-            private = self._cleanup.enter_context(private_folder(near))
+            private = private_folder(near, self._cleanup)
         self._targets[private / path.name] = path.resolve()
         return private / path.name
 
@@ -123,7 +117,7 @@ class Drafts:
         moves = list(self._moves())
         for draft, target in moves:
             # Check again, since someone may have saved the file during a long run.
-            self.check(target)
+            self._check(target)
             for file in _files_in(draft):
                 _sync(file)
             _copy_access(target, draft)
@@ -133,25 +127,22 @@ class Drafts:
                 keep_if_killed(draft.parent)
             _move_all(moves)
             for file in files:
-                seal(file, self._kind)
+                seal(file, self.kind)
         if warning:
             warnings.warn(warning, stacklevel=1)
 
     def _spare_earlier(self) -> str | None:
         """Redirect the drafts if the input was incomplete, and return a warning."""
-        unread = self._intake.unread
-        if not (unread or self._intake.is_blank):
-            return None
-        targets = (target for _, target in self._moves())
+        intake, targets = self.intake, (target for _, target in self._moves())
         earlier = [t for t in targets if any(f.stat().st_size for f in _files_in(t))]
-        if not earlier:
+        if not (earlier and intake and (intake.unread or intake.is_blank)):
             return None
-        if self._intake.is_blank:
+        if intake.is_blank:
             raise InputError(f"The input holds no text, so {earlier[0]} stays.")
         self._targets = {d: self._partial_path(t) for d, t in self._targets.items()}
         return (
-            f"{unread} could not be read whole, so {earlier[0]} stays. The rest is in "
-            f"{', '.join(map(str, self._targets.values()))}."
+            f"{intake.unread} could not be read whole, so {earlier[0]} stays. The rest "
+            f"is in {', '.join(map(str, self._targets.values()))}."
         )
 
     def _partial_path(self, target: Path) -> Path:
@@ -161,8 +152,7 @@ class Drafts:
         return next(
             path
             for path in map(target.with_name, names)
-            if not os.path.lexists(path)
-            or (path.is_file() and is_sealed(path, self._kind))
+            if not lexists(path) or (path.is_file() and is_sealed(path, self.kind))
         )
 
     def _moves(self) -> Iterator[tuple[Path, Path]]:
@@ -173,6 +163,21 @@ class Drafts:
                 raise InputError(f"{target} is a folder. Name another output.")
             else:
                 yield draft, target
+
+
+@contextmanager
+def open_draft(path: Path) -> Iterator[IO[bytes]]:
+    """Open a draft for writing, packed if its suffix says so."""
+    with path.open("wb") as file:
+        packed: Any = file
+        if path.suffix.lower() == ".zst":
+            checked = {zstd_module().CompressionParameter.checksum_flag: 1}
+            packed = zstd_module().ZstdFile(file, "wb", options=checked)
+        elif path.suffix.lower() == ".gz":
+            # Without a name or the time, the same run gives the same bytes.
+            packed = gzip.GzipFile("", "wb", 6, file, mtime=0)
+        with packed:
+            yield packed
 
 
 def _files_in(path: Path) -> list[Path]:
@@ -208,7 +213,7 @@ def _move_all(moves: list[tuple[Path, Path]]) -> None:
     with ExitStack() as undo:
         for draft, target in moves:
             target.parent.mkdir(parents=True, exist_ok=True)
-            if os.path.lexists(target):
+            if lexists(target):
                 earlier = Path(mkdtemp(dir=draft.parent), "earlier")
                 if draft.is_file():
                     # With a hard link in place of a move, the file is never missing.

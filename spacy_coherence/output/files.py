@@ -28,29 +28,26 @@ _NO_CACHE = (OSError, RuntimeError)
 
 
 def check_outputs(
-    inputs: Sequence[Path],
-    outputs: Iterable[Path | None],
-    *,
-    replace_results: bool = True,
+    inputs: Sequence[Path], outputs: Iterable[Path | None], kind: str = RESULTS
 ) -> None:
     """Refuse an output that is also an input, by any name, or is another output.
 
-    replace_results: Allow one in an input folder, if it is an earlier run's results.
+    kind: RESULTS may replace an earlier run's in an input folder. ROWS would be read.
     """
     named = [output for output in outputs if output is not None]
     if any(_is_same(a, b) for a, b in combinations(named, 2)):
         raise InputError("Two outputs have the same name. Name another for one.")
     pairs = product(inputs, named)
-    clashes = [out for path, out in pairs if _would_be_read(out, path, replace_results)]
+    clashes = [out for path, out in pairs if _would_be_read(out, path, kind)]
     clashes += [p for p in inputs if p != STDIN and _is_open_as(sys.stdout, p)]
     if clashes:
         raise InputError(f"{clashes[0]} is both input and output. Name another output.")
 
 
-def _would_be_read(output: Path, path: Path, replace_results: bool) -> bool:
+def _would_be_read(output: Path, path: Path, kind: str) -> bool:
     is_inside = output.is_file() and path.resolve() in output.resolve().parents
     if is_inside and format_of(output) in READERS and output.stat().st_size:
-        return not (replace_results and is_sealed(output, RESULTS))
+        return kind == ROWS or not is_sealed(output, kind)
     return _is_open_as(sys.stdin, output) if path == STDIN else _is_same(path, output)
 
 

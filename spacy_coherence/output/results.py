@@ -1,29 +1,33 @@
 """Write records as a table, CSV, Excel or JSON Lines."""
 
+import csv
 import io
 import json
+import re
 import sys
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from itertools import chain, groupby, islice
 from os import PathLike
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
-from ..documents.packing import open_packed
-from ..documents.reading import format_of
+from ..documents.reading import SHEET, format_of
 from ..errors import InputError
-from ..records import Record
-from ..safe_text import one_line, printable
+from ..records import CellStyle, DocumentRecord, Fields, Record
+from ..safe_text import no_formula, one_line, printable
 from ..settings import check_choice
-from .drafts import Drafts, Intake
-from .sheets import with_styles, write_csv, write_xlsx
-from .spool import Spool
+from .drafts import Drafts, Intake, open_draft
+from .temporary import Spool
 
 FORMATS = ("table", "csv", "tsv", "jsonl", "xlsx")
 _NAME_HEADINGS = "id test ratings links system faults notes index".split()
 # A table is laid out this many lines at a time, so that a long one streams.
 _LINES_AT_ONCE = 100
+_XLSX_ROWS, _XLSX_CHARS, _XLSX_DIGITS = 1_048_576, 32_767, 15
+# Excel would read _x0041_ as "A".
+_LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def choose_format(format: str | None, output: Path | None) -> str:
@@ -79,13 +83,12 @@ def write_draft(records: Iterable[Record], draft: Path | None, format: str) -> N
         return
     with closing(Spool(draft)) as rows:
         names: dict[str, object] = {}
-        styled = map(with_styles, records) if format == "xlsx" else records
+        styled = map(_with_styles, records) if format == "xlsx" else records
         for row in chain.from_iterable(record.to_rows() for record in styled):
             names |= row
             rows.add(row)
         if format == "xlsx" and draft is not None:
-            with open_packed(draft) as binary:
-                write_xlsx(names, rows, binary)
+            _write_xlsx(names, rows, draft)
         else:
             with _open_text(draft, format) as file:
                 write_csv(names, rows, file, "\t" if format == "tsv" else ",")
@@ -102,7 +105,7 @@ def _open_text(draft: Path | None, format: str) -> Iterator[IO[str]]:
         sys.stdout.flush()
         return
     with (
-        open_packed(draft) as binary,
+        open_draft(draft) as binary,
         io.TextIOWrapper(binary, "utf-8", errors="replace", newline="") as file,
     ):
         # Excel reads CSV as UTF-8 only if it opens with a byte order mark.
@@ -142,3 +145,80 @@ def table_lines(
         yield from (line.rstrip() for line in table.get_string().split("\n"))
         table.clear_rows()
         table.header = False
+
+
+def write_csv(
+    names: Collection[str], rows: Iterable[Fields], file: IO[str], separator: str = ","
+) -> None:
+    csv.writer(file, delimiter=separator).writerows(
+        [printable(no_formula(v)) if isinstance(v, str) else v for v in values]
+        for values in _sheet_rows(names, rows)
+    )
+
+
+def _with_styles(record: Record) -> Record:
+    """Put the input workbook's styled cells in a record's columns."""
+    if not isinstance(record, DocumentRecord):
+        return record
+    styled = {name: s for name, s in record.styles.items() if name in record.columns}
+    return replace(record, columns={**record.columns, **styled})
+
+
+def _write_xlsx(names: Collection[str], rows: Spool, draft: Path) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.utils import get_column_letter
+
+    workbook = Workbook(write_only=True)
+    sheet = workbook.create_sheet(SHEET)
+    sheet.freeze_panes = "A2"
+    cells = (item for row in rows for item in row.items())
+    hidden = {name for name, v in cells if isinstance(v, CellStyle) and v.is_hidden}
+    for number, name in enumerate(names, 1):
+        if name in hidden:
+            sheet.column_dimensions[get_column_letter(number)].hidden = True
+
+    def cell(value: Any) -> Any:
+        if isinstance(style := value, CellStyle):
+            if style.number_format == "General":
+                return cell(style.value)
+            styled = WriteOnlyCell(sheet, style.value)
+            styled.number_format = style.number_format
+            return styled
+        would_be_rounded = isinstance(value, int) and abs(value) >= 10**_XLSX_DIGITS
+        if not (isinstance(value, str) or would_be_rounded):
+            return value
+        text = _LIKE_AN_ESCAPE.sub("_x005F_", printable(str(value)))
+        if len(text.encode("utf-16-le")) > 2 * _XLSX_CHARS:
+            raise InputError(
+                f"Excel holds {_XLSX_CHARS:,} characters in a cell, where an emoji "
+                f"counts as two, and {text[:30]!r}… is longer. Write .csv or .jsonl."
+            )
+        as_text = WriteOnlyCell(sheet, text)
+        # Otherwise a text that opens with "=" would be a formula.
+        as_text.data_type = "s"
+        return as_text
+
+    try:
+        for number, values in enumerate(_sheet_rows(names, rows), 1):
+            if number > _XLSX_ROWS:
+                raise InputError(
+                    f"Excel holds {_XLSX_ROWS:,} rows at most. Write .csv or .jsonl."
+                )
+            sheet.append([cell(value) for value in values])
+    finally:
+        # This also removes the temporary file that holds the rows.
+        with open_draft(draft) as file:
+            workbook.save(file)
+
+
+def _sheet_rows(names: Collection[str], rows: Iterable[Fields]) -> Iterator[list[Any]]:
+    if names:
+        yield list(names)
+    for row in rows:
+        yield [_flat(row.get(name)) for name in names]
+
+
+def _flat(value: Any) -> Any:
+    is_nested = isinstance(value, list | dict)
+    return json.dumps(value, ensure_ascii=False) if is_nested else value

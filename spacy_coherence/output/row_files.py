@@ -4,18 +4,18 @@ import csv
 import io
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, closing, suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from ..documents.document import Document, Row
-from ..documents.packing import open_packed
 from ..documents.reading import format_of
 from ..documents.source import UNDECODED
 from ..errors import InputError, require_extra
-from .spool import Spool
+from .drafts import open_draft
+from .temporary import Spool
 
 FORMATS = ("jsonl", "csv", "tsv", "parquet")
 UNPARSED = "unparsed_row"
@@ -36,17 +36,14 @@ def check_row_file(path: Path) -> None:
         require_extra("pyarrow", "parquet", "A Parquet file")
 
 
-@contextmanager
-def open_row_files(drafts: Sequence[Path]) -> Iterator[Callable[[Document, int], None]]:
-    """Open the drafts, and yield a function to add a document's row to one by index."""
+def write_rows(routed: Iterable[tuple[Document, int]], drafts: Sequence[Path]) -> None:
+    """Copy each document's row to the draft at its index, if there is such a draft."""
     with ExitStack() as stack:
         files = [_RowFile(path, stack) for path in drafts]
         # A file without rows gets the columns of one that went elsewhere.
         first: list[Row] = []
         n_rows = n_chars = 0
-
-        def add(document: Document, index: int) -> None:
-            nonlocal n_rows, n_chars
+        for document, index in routed:
             row = _row_of(document)
             # All rows count, since one from Parquet holds on to its whole batch.
             n_rows, n_chars = n_rows + 1, n_chars + row.size
@@ -61,8 +58,6 @@ def open_row_files(drafts: Sequence[Path]) -> Iterator[Callable[[Document, int],
                     files[index].add(row)
             except InputError as error:
                 raise InputError(f"{document.source}: {error}") from None
-
-        yield add
         for file in files:
             file.finish(first)
 
@@ -80,6 +75,7 @@ def _row_of(document: Document) -> Row:
 
 
 def _check_values(row: Row, kind: str) -> None:
+    fix = f"so it can't go into .{kind}. Write .jsonl."
     for name, value in zip(row.names, row.values, strict=True):
         if isinstance(value, InputError):
             raise InputError(f"This row can't be copied. {value}")
@@ -87,12 +83,11 @@ def _check_values(row: Row, kind: str) -> None:
             continue
         for text in (name, _csv_cell(value)):
             if _FORMULA.match(text):
-                problem = f"A spreadsheet would run {text!r:.40} as a formula"
-            elif UNDECODED.search(text):
-                problem = f"The column {name!r} has a code that is not text"
-            else:
-                continue
-            raise InputError(f"{problem}, so it can't go into .{kind}. Write .jsonl.")
+                why = f"A spreadsheet would run {text!r:.40} as a formula"
+                raise InputError(f"{why}, {fix}")
+            if UNDECODED.search(text):
+                why = f"The column {name!r} has a code that is not text"
+                raise InputError(f"{why}, {fix}")
 
 
 def _encode(line: str) -> bytes:
@@ -141,7 +136,7 @@ class _RowFile:
     """A file of rows. Except in JSON Lines, they wait until all columns are known."""
 
     def __init__(self, path: Path, stack: ExitStack) -> None:
-        self._file, self._kind = stack.enter_context(open_packed(path)), format_of(path)
+        self._file, self._kind = stack.enter_context(open_draft(path)), format_of(path)
         self._spool = stack.enter_context(closing(Spool(path)))
         self._chunk: list[Row] = []
         self._names: dict[str, None] = {}

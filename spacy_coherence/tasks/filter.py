@@ -13,20 +13,16 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy
-from spacy.language import Language
-from spacy.tokens import Doc
 
 from ..documents.document import Document
 from ..documents.reading import Paths, as_paths, read
 from ..errors import InputError
-from ..extensions import warning_name
 from ..faults import TOO_SHORT
 from ..output.drafts import Drafts
 from ..output.files import ROWS, check_outputs
-from ..output.row_files import check_row_file, open_row_files
-from ..runner.pipelines import scoring_pipe
+from ..output.row_files import check_row_file, write_rows
 from ..runner.scorer import Scorer
-from ..runner.scores import Score
+from ..runner.scores import Score, describe_score
 from ..settings import check_fraction
 
 LOW, ERROR = "low_coherence", "error"
@@ -102,20 +98,20 @@ def filter_rows(
         )
     for file in outputs:
         check_row_file(file)
-    check_outputs(inputs, outputs, replace_results=False)
+    check_outputs(inputs, outputs, ROWS)
     documents = partial(read, inputs, skip=outputs, **options)
     scorer = scorer or Scorer()
-    rows, scored = tee(scorer.run(documents(), _score_only, Score(), n_process))
+    rows, scored = tee(scorer.run(documents(), describe_score, Score(), n_process))
     judged: Iterator[Judged] = (
         (document, score.coherence, _judge(score, scorer, min_score, keep_short))
         for score, (document, _) in zip(watch(s for _, s in scored), rows, strict=True)
     )
     if keep_best is not None:
         judged = _only_the_best(judged, keep_best, documents)
+    found = Filtered()
     with Drafts(overwrite=overwrite, kind=ROWS) as drafts:
         files = list(map(drafts.file, outputs))
-        with open_row_files(files) as add:
-            found = _write(judged, add)
+        write_rows(_route(judged, found), files)
         is_empty = not found.n_kept + found.rejected.total()
         if is_empty and found.unreadable:
             raise InputError("No row could be read, so nothing was written.")
@@ -129,31 +125,24 @@ def filter_rows(
     return found
 
 
-def _write(rows: Iterable[Judged], add: Callable[[Document, int], None]) -> Filtered:
-    found = Filtered()
+def _route(rows: Iterable[Judged], found: Filtered) -> Iterator[tuple[Document, int]]:
+    """Count the rows, and pair each with its output: 0 if it is kept, or else 1."""
     for document, score, reason in rows:
         if not _is_row(document):
             found.unreadable.append(document.source)
         elif reason is not None:
-            add(document, 1)
             found.rejected[reason] += 1
+            yield document, 1
         else:
-            add(document, 0)
             found.n_kept += 1
             scores = (s for s in (score, found.lowest_kept) if s is not None)
             found.lowest_kept = min(scores, default=None)
-    return found
+            yield document, 0
 
 
 def _would_be_changed(output: Path, draft: Path) -> bool:
     is_filled = output.is_file() and output.stat().st_size > 0
     return is_filled and not filecmp.cmp(output, draft, shallow=False)
-
-
-def _score_only(nlp: Language, doc: Doc, document: Document) -> Score:
-    pipe = scoring_pipe(nlp)
-    score, warning = map(doc._.get, (pipe.extension, warning_name(pipe.extension)))
-    return Score(coherence=score, warning=warning, model=pipe.model_name)
 
 
 def _is_row(document: Document) -> bool:

@@ -14,7 +14,7 @@ from ..documents.reading import READERS, format_of, read_stream
 from ..documents.source import ReadOptions
 from ..errors import InputError
 from ..faults import KINDS, NOTES, WEAK
-from ..output.sheets import write_csv
+from ..output.results import write_csv
 from ..records import Fields, with_columns
 from ..report.pages import Report
 from ..runner.scorer import Scorer

@@ -16,7 +16,7 @@ from ..source import MAX_HELD_CHARS, NOT_TEXT, TOO_LONG, UNDECODED, NumberedLine
 from ..tables.cells import same_name
 from ..tables.columns import SAMPLE_ROWS, is_mostly_prose, is_prose, take_sample
 from ..tables.header import Cells, find_header
-from ..tables.table import Table
+from ..tables.rows import Table
 
 _SEPARATORS = ",;\t|"
 # Stands for no separator, in a table of one column.
@@ -52,20 +52,18 @@ def read_delimited(source: Source) -> Iterator[Document]:
         (_fit(head, separator, source.options.text_column), separator)
         for separator in [*present, _NO_SEPARATOR]
     )
-    rows = _rows(chain(head, lines), separator, is_spaced, source)
-    return _read_rows(filter(_is_filled, rows), source)
+    return _read_rows(_rows(chain(head, lines), separator, is_spaced, source), source)
 
 
 def _read_rows(rows: Iterator[Row], source: Source) -> Iterator[Document]:
-    head = take_sample(rows, lambda row: row.size)
-    if not head:
+    if not (head := take_sample(rows, lambda row: row.size)):
         return
     if not (sound := {row.line: row.values for row in head if row.error is None}):
         raise InputError(head[0].error)
     table = Table(sound, source.name, source.options)
     header = "".join(row.original for row in head if row.line in table.header_lines)
     header = header and source.byte_order_mark + header
-    width, locate = len(table.names), partial(_locate, table.text_index)
+    width, table.locate = len(table.names), partial(_locate, table.text_index)
     for row in chain(head, rows):
         if row.error is None and table.is_heading(row.line, row.values):
             continue
@@ -75,7 +73,7 @@ def _read_rows(rows: Iterator[Row], source: Source) -> Iterator[Document]:
         else:
             cells = [*row.values[:width], *[""] * (width - len(row.values))]
             row = row._replace(names=table.typed_names, values=cells, header=header)
-            yield table.document(row, table.name_cells(cells), locate)
+            yield table.document(row, table.name_cells(cells))
 
 
 def _is_preamble(line: NumberedLine) -> bool:
@@ -86,11 +84,12 @@ def _is_preamble(line: NumberedLine) -> bool:
 def is_tab_separated(source: Source) -> bool:
     """Check whether a .txt file is a table, with a header over a column of texts."""
     head, wanted = source.head(), source.options.text_column
+    is_utf16 = source.encoding.startswith("utf-16")
     lines = head.splitlines(keepends=True)
     if len(lines) > 1 and same_name(lines[0], wanted or "text"):
         # A table of one column, if Excel wrote it or the user says so.
-        return wanted is not None or source.is_utf16
-    if source.is_utf16 and len(lines) > 2 and TEXT_COLUMN.fullmatch(lines[0].strip()):
+        return wanted is not None or is_utf16
+    if is_utf16 and len(lines) > 2 and TEXT_COLUMN.fullmatch(lines[0].strip()):
         # Excel quotes a cell that has a comma, and leaves no line empty.
         return all(map(str.strip, lines)) and any(line[0] == '"' for line in lines)
     parsed = _sample(enumerate(lines, 1), "\t") if "\t" in head[:2000] else []
@@ -105,11 +104,7 @@ def is_tab_separated(source: Source) -> bool:
 
 def _sample(lines: Iterable[NumberedLine], separator: str) -> list[Cells]:
     rows = islice(_rows(lines, separator), SAMPLE_ROWS)
-    return [row.values for row in rows if row.error is None and _is_filled(row)]
-
-
-def _is_filled(row: Row) -> bool:
-    return bool(row.error or "".join(row.values).strip())
+    return [row.values for row in rows if row.error is None]
 
 
 def _fit(
@@ -140,7 +135,7 @@ def _rows(
     is_spaced: bool = False,
     source: Source | None = None,
 ) -> Iterator[Row]:
-    """Parse the lines. After a stray quote, go on from the line below it."""
+    """Parse the rows that hold something. After a stray quote, go on below it."""
     csv, remaining = _csv(), iter(lines)
     put_back: deque[NumberedLine] = deque()
     taken: list[NumberedLine] = []
@@ -164,7 +159,7 @@ def _rows(
             continue
         if cells is None:
             return
-        if any(cells):
+        if "".join(cells).strip():
             original = "".join(str(line) for _, line in taken)
             yield _row(taken[0][0], original, cells, separator)
 

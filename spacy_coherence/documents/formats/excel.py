@@ -15,7 +15,7 @@ from ...records import CellStyle
 from ..document import Document, Row
 from ..source import Source, blaming_the_file
 from ..tables.columns import SAMPLE_ROWS, NoSuchColumn, free_name
-from ..tables.table import Table
+from ..tables.rows import Table
 
 _NO_SAVED_VALUE = InputError(
     "A formula has no saved value. Open the file in a spreadsheet program and save "

@@ -9,7 +9,7 @@ from typing import Any
 from ...errors import InputError
 from ..document import Document
 from ..positions import JSON_STRING, Anchors, SourceMap, string_anchors
-from ..source import MAX_CHARS, TOO_LONG, Source, blaming_the_file, check_decoded
+from ..source import MAX_CHARS, TOO_LONG, Source, blaming_the_file
 from .markdown import parse_page
 
 # Most of a large notebook is its pictures.
@@ -21,8 +21,7 @@ _FENCE = re.compile(r"(?m)^ {0,3}(`{3,})[^`\n]*$")
 
 
 def read_notebook(source: Source) -> Iterator[Document]:
-    file = source.read(_MAX_FILE_CHARS, "Clear outputs.")
-    file = check_decoded(file).removeprefix("\ufeff")
+    file = source.text(limit=_MAX_FILE_CHARS, fix="Clear outputs.")
     with blaming_the_file("ipynb"):
         cells = json.loads(file)["cells"]
         text = _BETWEEN_CELLS.join(map(_markdown_of, cells))

@@ -3,11 +3,12 @@
 import codecs
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from ..document import Document
 from ..positions import SourceMap
 from ..prose import Prose
-from ..source import Source
+from ..source import HEAD_BYTES, Source
 from .delimited import is_tab_separated, read_delimited
 from .html import parse_html
 
@@ -28,6 +29,8 @@ _AS_BROWSERS_READ = {
     "euc_kr": "cp949",
     "big5": "cp950",
 }
+# A page that names one of these is in UTF-8, in Windows-1252, or partly in each.
+_READ_AS_USUAL = re.compile("utf.*|ascii|iso8859-1|cp1252")
 
 
 def read_text(source: Source) -> Iterator[Document]:
@@ -38,24 +41,23 @@ def read_text(source: Source) -> Iterator[Document]:
 
 
 def read_html(source: Source) -> Iterator[Document]:
-    return read_whole(parse_html, source, _declared_encoding(source.head_bytes()))
+    return read_whole(parse_html, source, _declared_encoding(source))
 
 
 def read_whole(
-    parse: Callable[[str], Prose], source: Source, declared: str | None = None
+    parse: Callable[[str], Prose], source: Source, declared: str = ""
 ) -> Iterator[Document]:
     text = source.text(declared)
     yield Document(source.name, source.name, parse(text), source_map=SourceMap(text))
 
 
-def _declared_encoding(head: bytes) -> str | None:
-    for label in filter(None, _DECLARATION.findall(head)):
+def _declared_encoding(source: Source) -> str:
+    for label in filter(None, _DECLARATION.findall(source.head_bytes[:HEAD_BYTES])):
         name = label.decode().lower().removeprefix("x-")
-        try:
+        with suppress(LookupError, UnicodeError):
             name = codecs.lookup(_AS_BROWSERS_READ.get(name, name)).name
             # The declaration was just read as ASCII, so UTF-16 can't be true.
             if label.decode(name, "replace") == label.decode():
-                return _AS_BROWSERS_READ.get(name, name)
-        except (LookupError, UnicodeError):
-            continue
-    return None
+                is_usual = _READ_AS_USUAL.fullmatch(name)
+                return "" if is_usual else _AS_BROWSERS_READ.get(name, name)
+    return ""

@@ -1,17 +1,18 @@
-"""Find the text and the id among a row's columns."""
+"""Choose the text column from a table's first rows."""
 
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, TypeVar
 
 from ...errors import InputError
 from ...lang.en.labels import ABOUT_TEXT, NO_WORK, TEXT_COLUMN
 from ...lang.scripts import is_unspaced, split_words
+from ...records import Fields
 from ..document import Document
 from ..source import MAX_CHARS, ReadOptions
 from . import logs
-from .cells import MISSING, column_of, find_key, listed, look_up, same_name, trail
+from .cells import MISSING, column_of, listed, look_up, same_name, trail
 
 SAMPLE_ROWS = 100
 _PROSE_WORDS = 6
@@ -64,31 +65,18 @@ def is_prose(cell: object) -> bool:
 
 
 def is_mostly_prose(cells: Iterable[Any]) -> bool:
-    filled = [
-        is_prose(cell)
-        for cell in cells
-        if cell not in (None, "") and (is_prose(cell) or not _is_no_work(cell))
-    ]
-    return bool(filled) and sum(filled) >= len(filled) / 3
+    """Check whether a third of the cells are prose, apart from notes like "absent"."""
+    filled = [cell for cell in cells if cell not in (None, "")]
+    n_others = sum(not (is_prose(cell) or _is_no_work(cell)) for cell in filled)
+    return sum(map(is_prose, filled)) >= max(1, n_others / 2)
 
 
 def _is_no_work(cell: object) -> bool:
     return isinstance(cell, str) and len(cell) < 60 and bool(NO_WORK.fullmatch(cell))
 
 
-def path_by_shape(row: Mapping[str, Any], options: ReadOptions) -> str | None:
-    """Find the path of a row's text. A log may have a different shape in every row."""
-    # OpenAI's Responses have their settings under `text`.
-    text, sentences = (find_key(row, name) for name in ("text", "sentences"))
-    if isinstance(row.get(text), str):
-        return text
-    if isinstance(row.get(sentences), list):
-        return sentences
-    return logs.find_answer(row, options.context_column)
-
-
 def choose_text_column(
-    names: Sequence[str], sample: Sequence[Mapping[str, Any]], options: ReadOptions
+    names: list[str], sample: list[Fields], options: ReadOptions
 ) -> str:
     """Choose the column asked for, else `text`, else an answer or the only prose."""
     if options.on_columns:
@@ -97,14 +85,12 @@ def choose_text_column(
         other = getattr(options, option)
         if other is not None and column_of(names, other) not in names:
             raise _missing(f"No column is named {other!r}.", names, option)
-    if wanted := options.text_column:
-        return _find_named(names, sample, wanted)
-    if found := [name for name in names if same_name(name, "text")]:
-        return "text" if "text" in found else _only(found)
+    if options.text_column or any(same_name(name, "text") for name in names):
+        return _find_named(names, sample, options.text_column or "text")
     paths, doubts, others = [], [], []
     for row in sample:
         try:
-            if path := path_by_shape(row, options):
+            if path := logs.find_text(row, options.context_column):
                 paths.append(path)
             else:
                 others.append(row)
@@ -122,23 +108,14 @@ def _missing(why: str, names: Sequence[str], option: str = "text_column") -> Inp
     return NoSuchColumn(f"{why} Name one of {listed(names)} with `{option}`.")
 
 
-def _only(columns: list[str]) -> str:
-    if len(columns) > 1:
-        raise logs.ambiguous(columns)
-    return columns[0]
-
-
-def _find_named(
-    names: Sequence[str], sample: Sequence[Mapping[str, Any]], wanted: str
-) -> str:
+def _find_named(names: list[str], sample: list[Fields], wanted: str) -> str:
     if wanted in names:
         return wanted
-    if found := [name for name in names if same_name(name, wanted)]:
-        return _only(found)
     # A quiz heads a column with its whole question, whose start is enough.
-    questions = filter(is_prose, names)
-    if found := [name for name in questions if same_name(name[: len(wanted)], wanted)]:
-        return _only(found)
+    asking = [n for n in names if is_prose(n) and same_name(n[: len(wanted)], wanted)]
+    if found := [name for name in names if same_name(name, wanted)] or asking:
+        logs.refuse_several(found)
+        return found[0]
     if column_of(names, wanted) not in names:
         raise _missing(f"No column is named {wanted!r}.", names)
     if sample and all(look_up(row, wanted) is MISSING for row in sample):
@@ -150,9 +127,7 @@ def _find_named(
     return wanted
 
 
-def _find_prose(
-    names: Sequence[str], sample: Sequence[Mapping[str, Any]], context: str | None
-) -> str:
+def _find_prose(names: list[str], sample: list[Fields], context: str | None) -> str:
     """Find the one column of prose. Fail if it is a prompt, or has a likely rival."""
     free = [name for name in names if not (context and same_name(name, context))]
     found = [name for name in free if is_mostly_prose(r.get(name) for r in sample)]
@@ -170,7 +145,8 @@ def _find_prose(
         return texts[0]
     answers = filter(logs.ANSWER.fullmatch, free)
     short = [n for n in answers if any(isinstance(r.get(n), str) for r in sample)]
-    return _only(list(dict.fromkeys(found + short)))
+    logs.refuse_several(list(dict.fromkeys(found + short)))
+    return found[0]
 
 
 def require_columns(

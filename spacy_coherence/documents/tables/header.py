@@ -6,13 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from ...lang.en.labels import (
-    COLUMN_LABEL,
-    NO_WORK,
-    TASK_LABEL,
-    TITLE_WORD,
-    WRITER_COLUMN,
-)
+from ...lang.en import labels
 from ..prose import ends_a_sentence
 from .cells import same_name
 from .columns import is_mostly_prose, is_prose
@@ -33,7 +27,7 @@ _SURVEY_COLUMNS = {
     ("ResponseId", "Response ID"),
     ("V1", "ResponseID"),
 }
-_LABELS = (COLUMN_LABEL, WRITER_COLUMN, ANSWER, BESIDE_ANSWER)
+_LABELS = (labels.COLUMN_LABEL, labels.WRITER_COLUMN, ANSWER, BESIDE_ANSWER)
 
 
 class Header(NamedTuple):
@@ -71,13 +65,12 @@ def find_header(rows: Sequence[Cells], text_column: str | None) -> Header:
 
 def _count_subheadings(top: Cells, rows: Sequence[Cells]) -> int:
     """Count the rows below a survey's header that belong to it."""
-    found = (
-        number
-        for number, cells in enumerate(rows, 1)
-        if any(map(_SUBHEADING.fullmatch, cells))
-        or _SURVEY_COLUMNS & set(zip(top, cells, strict=False))
-    )
-    return max(found, default=0)
+    for number in range(len(rows), 0, -1):
+        cells = rows[number - 1]
+        is_survey = _SURVEY_COLUMNS & set(zip(top, cells, strict=False))
+        if is_survey or any(map(_SUBHEADING.fullmatch, cells)):
+            return number
+    return 0
 
 
 def _prose_columns(rows: Sequence[Cells]) -> list[int]:
@@ -110,7 +103,7 @@ class _Candidate:
     ) -> None:
         self.index, self.cells = index, rows[index]
         self.text = _at(self.cells, prose[0])
-        self.is_absentee = bool(NO_WORK.fullmatch(self.text))
+        self.is_absentee = bool(labels.NO_WORK.fullmatch(self.text))
         self.has_prose = index == first_text
         self._below = [r for r in rows[max(first_text, index + 1) :] if r != self.cells]
         self.filled = [n for n, c in enumerate(self.cells) if c and n not in prose]
@@ -123,14 +116,14 @@ class _Candidate:
     def weight(self) -> int:
         """Score how many cells are labels. A label for writers' names counts most."""
         above = (_at(self.cells, number) for number in self._prose)
-        weight = sum(_is_label(c) or bool(TASK_LABEL.fullmatch(c)) for c in above)
+        weight = sum(1 for c in above if _is_label(c) or labels.TASK_LABEL.fullmatch(c))
         for number in (n for n in self.filled if _is_label(self.cells[n])):
             cell, column = self.cells[number], self._column(number)
             # It may be a value, such as "student" or "essay" in a column of kinds.
             if cell in column or (self.has_prose and any(map(_is_label, column))):
                 continue
             is_clear = "name" in cell.lower() or not self.has_prose
-            weight += 3 if is_clear and WRITER_COLUMN.fullmatch(cell) else 1
+            weight += 3 if is_clear and labels.WRITER_COLUMN.fullmatch(cell) else 1
         # One label may be a value too, if the row is numbered like those below.
         is_numbered = (True, True) in self._kinds(self.filled[:1])
         return 0 if weight == 1 and is_numbered else weight
@@ -140,7 +133,7 @@ class _Candidate:
         return {
             (bool(_CODED.search(self.cells[n])), kinds.pop())
             for n in numbers
-            if (self.cells[n].isdigit() or not NO_WORK.fullmatch(self.cells[n]))
+            if (self.cells[n].isdigit() or not labels.NO_WORK.fullmatch(self.cells[n]))
             and len(kinds := {bool(_CODED.search(c)) for c in self._column(n)}) == 1
         }
 
@@ -178,7 +171,7 @@ class _Candidate:
 
 def _is_title(cell: str) -> bool:
     """Check whether a cell is a title, like "Our holidays", and not like "My Tran"."""
-    return bool(TITLE_WORD.search(cell) or _SENTENCE_CASE.fullmatch(cell))
+    return bool(labels.TITLE_WORD.search(cell) or _SENTENCE_CASE.fullmatch(cell))
 
 
 def _is_label(cell: str) -> bool:

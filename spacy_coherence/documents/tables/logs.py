@@ -1,14 +1,15 @@
 """Find the answer and the prompt in a row of a model's log."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from ...errors import InputError
 from ...lang.en.labels import ABOUT_TEXT, TEXT_COLUMN
+from ...records import Fields
 from ..prose import reads_as_prose
 from . import chats
-from .cells import MISSING, listed, look_up, same_name, unpacked
+from .cells import MISSING, find_key, listed, look_up, same_name, unpacked
 
 # Where each API puts its answer.
 _ANSWER_PATHS = (
@@ -44,29 +45,35 @@ BESIDE_ANSWER = re.compile(
 )
 # What a test set gives beside its right answer.
 _GROUNDS = re.compile(
-    r"(?i)(passage|source|document|article|evidence|support|hint|solution|explanation"
-    r"|rationale|note|comment|description|choice|option|[a-e])s?([ _]?\w)?"
+    rf"{ABOUT_TEXT.pattern}|(passage|source|document|article|evidence|support|hint"
+    r"|solution|explanation|rationale|note|comment|description|choice|option|[a-e])s?"
+    r"([ _]?\w)?"
 )
-_ONE_OF_SEVERAL = re.compile(rf"(?i)({ANSWER.pattern[4:]})[ _]?[ab\d]")
+# The name of a text, or of one of several answers, such as `response_b`.
+_RIVAL = re.compile(rf"{TEXT_COLUMN.pattern}|({ANSWER.pattern[4:]})[ _]?[ab\d]")
 _PAIR = ("chosen", "rejected")
 _DEEPEST = 4
 
-_Node = tuple[str, Mapping[str, Any]]
+_Node = tuple[str, Fields]
 
 
-def ambiguous(columns: list[str]) -> InputError:
-    doubt = f"The text could be in any of the columns {listed(columns)}."
-    return InputError(f"{doubt} Name one with `text_column`.")
+def refuse_several(columns: list[str]) -> None:
+    if len(columns) > 1:
+        doubt = f"The text could be in any of the columns {listed(columns)}."
+        raise InputError(f"{doubt} Name one with `text_column`.")
 
 
-def find_answer(row: Mapping[str, Any], context: str | None = None) -> str | None:
-    """Find the path of a row's answer, or None if the row has no known shape.
+def find_text(row: Fields, context: str | None) -> str | None:
+    """Find the path of a row's text or answer, or None if it has no known shape.
 
     context: A column that the user says is the prompt.
     """
-    pair = [key for key in row if key.lower() in _PAIR and _is_text(row[key])]
-    if len(pair) > 1:
-        raise ambiguous(pair)
+    # OpenAI's Responses have their settings under `text`.
+    if isinstance(row.get(text := find_key(row, "text")), str):
+        return text
+    if isinstance(row.get(sentences := find_key(row, "sentences")), list):
+        return sentences
+    refuse_several([key for key in row if key.lower() in _PAIR and _is_text(row[key])])
     nodes = list(_nodes(row))
     logged = [(path, c) for path, c in _values(nodes, CHATS) if chats.is_chat(c)]
     answered = [path for path, chat in logged if chats.is_answered(chat)]
@@ -82,9 +89,10 @@ def find_answer(row: Mapping[str, Any], context: str | None = None) -> str | Non
         return _only(row, [answered[-1], *filled] if is_unsure else filled)
     beside = any(map(BESIDE_ANSWER.fullmatch, row)) or len(others) < len(row)
     if named and (logged or beside):
-        rivals = [k for k in others if _names_a_text(k) and _is_text(row[k])]
+        rivals = [k for k in others if _RIVAL.fullmatch(k) and _is_text(row[k])]
         if [key.lower() for key in filled] == ["answer"]:
-            rivals += [k for k in others if _may_be_an_answer(k, row[k])]
+            unknown = [key for key in others if not _GROUNDS.fullmatch(key)]
+            rivals += [key for key in unknown if _is_sentence(key, row[key])]
         return _only(row, (filled or named[:1]) + rivals)
     if not logged:
         return None
@@ -95,7 +103,7 @@ def find_answer(row: Mapping[str, Any], context: str | None = None) -> str | Non
     return _only(row, [path, *rivals] if is_candidate else rivals)
 
 
-def read_answer(row: Mapping[str, Any], path: str) -> chats.Exchange | None:
+def read_answer(row: Fields, path: str) -> chats.Exchange | None:
     """Read a model's answer at a path, or None if it is not a chat or a response."""
     cell = look_up(row, path)
     value = unpacked(cell)
@@ -106,10 +114,9 @@ def read_answer(row: Mapping[str, Any], path: str) -> chats.Exchange | None:
         return chats.Exchange(chats.text_of(value if is_packed else cell))
     if chats.is_chat(value):
         return chats.last_exchange(value)
-    if chats.is_turn(value) or chats.is_parts(value):
+    is_empty_turn = value in (None, []) and above is not row and chats.is_turn(above)
+    if is_empty_turn or chats.is_turn(value) or chats.is_parts(value):
         return chats.Exchange(chats.text_of(value))
-    if value in (None, []) and above is not row and chats.is_turn(above):
-        return chats.Exchange("")
     if isinstance(value, dict) and (found := list(_responses(_nodes(value)))):
         return read_answer(value, found[0])
     return None
@@ -119,14 +126,23 @@ def names_answer(path: str) -> bool:
     return bool(ANSWER.fullmatch(path.rpartition(".")[2])) or path.lower() in _PAIR
 
 
-def find_prompt(row: Mapping[str, Any]) -> str | None:
+def find_prompt(row: Fields) -> str | None:
     """Find the last thing that the user said in the row's request."""
     values = (v for _, v in _values(_nodes(row), (*CHATS, *_PROMPTS, "prompts.0")))
     prompts = (chats.prompt_of(value) for value in values if not chats.is_answer(value))
     return next(filter(None, prompts), None)
 
 
-def _nodes(node: Mapping[str, Any], above: str = "") -> Iterator[_Node]:
+def read_prompt(row: Fields, path: str) -> Any:
+    """Read the cell that the user names as the prompt, which may hold a chat."""
+    cell = look_up(row, path)
+    value = unpacked(cell)
+    if chats.is_chat(value) or chats.is_turn(value) or chats.is_parts(value):
+        return chats.prompt_of(value)
+    return None if cell is MISSING or value == [] else cell
+
+
+def _nodes(node: Fields, above: str = "") -> Iterator[_Node]:
     """Yield the row, and each object in it that may be a request or a response."""
     yield above, node
     for key, value in node.items() if above.count(".") < _DEEPEST else ():
@@ -175,30 +191,21 @@ def _is_response(node: Any, path: str) -> bool:
     return is_ollamas or is_text or (bool(above) and names_answer(name))
 
 
-def _only(row: Mapping[str, Any], paths: list[str]) -> str:
+def _only(row: Fields, paths: list[str]) -> str:
     """Return the first path, or raise an error if the paths lead to different texts."""
     paths = list(dict.fromkeys(paths))
     if len(paths) > 1 and len({_text_at(row, path) for path in paths}) > 1:
-        raise ambiguous(paths)
+        refuse_several(paths)
     return paths[0]
 
 
-def _text_at(row: Mapping[str, Any], path: str) -> str:
+def _text_at(row: Fields, path: str) -> str:
     exchange = read_answer(row, path)
     return (exchange.answer if exchange else str(look_up(row, path))).strip()
 
 
 def _is_text(value: Any) -> bool:
     return chats.is_chat(value) or (isinstance(value, str) and " " in value.strip())
-
-
-def _names_a_text(key: str) -> bool:
-    return bool(TEXT_COLUMN.fullmatch(key) or _ONE_OF_SEVERAL.fullmatch(key))
-
-
-def _may_be_an_answer(key: str, value: Any) -> bool:
-    is_given = ABOUT_TEXT.fullmatch(key) or _GROUNDS.fullmatch(key)
-    return not is_given and _is_sentence(key, value)
 
 
 def _is_sentence(key: str, value: Any) -> bool:

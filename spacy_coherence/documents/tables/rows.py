@@ -1,25 +1,32 @@
-"""Make a Document from a row's values: its text, id, context and other fields."""
+"""Make a Document from each row of a table, with its text, id and other fields."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
-from itertools import chain
+import re
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, zip_longest
 from typing import Any, TypeAlias
 
 from ...errors import InputError
-from ...lang.en.labels import WRITER_COLUMN
+from ...lang.en.labels import TASK_LABEL, TITLE_WORD, WRITER_COLUMN
+from ...records import Fields
 from ..document import Document, Row, with_context
 from ..formats.markdown import parse_markdown
 from ..formats.thoughts import without_thoughts
 from ..positions import SourceMap
 from ..prose import Prose
 from ..source import MAX_CHARS, TOO_LONG, ReadOptions, Source
-from . import chats, logs
-from .cells import MISSING, beside, column_of, look_up, same_name, trail, unpacked
-from .columns import choose_text_column, path_by_shape, take_sample
+from . import logs
+from .cells import MISSING, beside, column_of, listed, same_name, trail
+from .columns import choose_text_column, distinct_names, is_prose, take_sample
+from .header import Cells, Header, find_header
 
 Locate: TypeAlias = Callable[[Row, str], SourceMap | None]
 """Maps a text in a row to its place in the file."""
+
+_NAME = re.compile(r"\s*[^\W\d_][^\s\d@]{0,30}( [^\s\d]{1,30}){0,4}\s*")
 
 
 def read_named_rows(
@@ -27,93 +34,192 @@ def read_named_rows(
 ) -> Iterator[Document]:
     """Read rows that name their own fields, as those of JSON and Parquet do."""
     options, head = source.options, take_sample(rows, lambda row: row.size)
-    column = options.text_column or "text"
+    reader = RowReader(source.name, options, options.text_column or "text", locate)
     if sample := [row.as_dict() for row in head if row.error is None]:
         names = list(dict.fromkeys(chain.from_iterable(sample)))
-        column = choose_text_column(names, sample, options)
-    for row in chain(head, rows):
-        yield row_document(row, row.as_dict(), column, source.name, options, locate)
+        reader.text_path = choose_text_column(names, sample, options)
+    return (reader.document(row, row.as_dict()) for row in chain(head, rows))
 
 
-def row_document(
-    row: Row,
-    values: Mapping[str, Any],
-    column: str,
-    table: str,
-    options: ReadOptions,
-    locate: Locate | None,
-) -> Document:
-    """Read a row's text, and keep its other values beside it.
+@dataclass
+class RowReader:
+    """Reads the text in each row of a file or a sheet, and keeps its other values."""
 
-    column: The text's column, unless the row is a log that has its answer elsewhere.
-    table: The name of its file or sheet, for messages.
-    """
-    name = f"{table}:{row.line}"
-    if row.error:
-        return Document.failed(name, row.error, row)
-    try:
-        values = _as_json(values)
-    except RecursionError:
-        return Document.failed(name, "This row is nested too deeply.", row)
-    id_column, row_id = trail(values, options.id_column or "id")[-1]
-    has_id = row_id not in (None, "", MISSING)
-    fields = {key: value for key, value in values.items() if key != id_column}
-    writer = find_writer(values.items(), has_id=has_id)
-    row_id = row_id if has_id else name
-    document = Document(row_id, name, fields=fields, row=row, writer=writer)
-    try:
-        if isinstance(row.original, str) and row.size > MAX_CHARS:
-            fields.pop(column_of(values, column), None)
+    name: str
+    options: ReadOptions
+    text_path: str
+    """The text's column, unless a row is a log that has its answer elsewhere."""
+    locate: Locate | None = None
+
+    def document(self, row: Row, values: Fields) -> Document:
+        name, options = f"{self.name}:{row.line}", self.options
+        if row.error:
+            return Document.failed(name, row.error, row)
+        try:
+            values = _as_json(values)
+        except RecursionError:
+            return Document.failed(name, "This row is nested too deeply.", row)
+        id_column, row_id = trail(values, options.id_column or "id")[-1]
+        has_id = row_id not in (None, "", MISSING)
+        fields = {key: value for key, value in values.items() if key != id_column}
+        writer = _find_writer(values.items(), has_id=has_id)
+        row_id = row_id if has_id else name
+        document = Document(row_id, name, fields=fields, row=row, writer=writer)
+        try:
+            if isinstance(row.original, str) and row.size > MAX_CHARS:
+                fields.pop(column_of(values, self.text_path), None)
+                raise InputError(TOO_LONG)
+            path = self.text_path
+            if not options.text_column:
+                path = logs.find_text(values, options.context_column) or path
+            steps = trail(values, path)
+            others = (*fields.items(), *beside(steps))
+            fields = {k: v for k, v in others if k not in (steps[0][0], id_column)}
+            document = replace(document, fields=fields, column=path)
+            return self._with_text(document, values, steps[-1][1])
+        except InputError as error:
+            return replace(document, error=str(error))
+
+    def _with_text(self, document: Document, values: Fields, content: Any) -> Document:
+        path, prompt, options = str(document.column), None, self.options
+        parse: Callable[[str], Prose] = options.markup
+        if len(str(content)) > MAX_CHARS:
             raise InputError(TOO_LONG)
-        path = (not options.text_column and path_by_shape(values, options)) or column
-        steps = trail(values, path)
-        taken = (steps[0][0], id_column)
-        fields = {k: v for k, v in (*fields.items(), *beside(steps)) if k not in taken}
-        document = replace(document, fields=fields, column=path)
-        return _with_text(document, values, steps[-1][1], options, locate)
-    except InputError as error:
-        return replace(document, error=str(error))
+        if isinstance(content, list) and same_name(path, "sentences"):
+            prose = Prose(" ".join(map(str, content)))
+            document = replace(document, prose=prose, annotated=content)
+        else:
+            if exchange := logs.read_answer(values, path):
+                parse = parse if options.markup.name else parse_markdown
+                content, prompt = exchange
+            elif content is MISSING:
+                raise InputError(f"The field {path!r} is missing.")
+            elif not isinstance(content, str):
+                raise InputError(f"The field {path!r} is {content!r:.40}, not a text.")
+            row, text = document.row, content
+            if exchange or logs.names_answer(path):
+                text = without_thoughts(text)
+                prompt = prompt or logs.find_prompt(values)
+            source_map = self.locate(row, content) if self.locate and row else None
+            document = replace(document, prose=parse(text), source_map=source_map)
+        if options.context_column is not None:
+            prompt = logs.read_prompt(values, options.context_column)
+        return with_context(document, prompt, parse)
 
 
-def _with_text(
-    document: Document,
-    values: Mapping[str, Any],
-    content: Any,
-    options: ReadOptions,
-    locate: Locate | None,
-) -> Document:
-    path, prompt = str(document.column), None
-    parse: Callable[[str], Prose] = options.markup
-    if len(str(content)) > MAX_CHARS:
-        raise InputError(TOO_LONG)
-    if isinstance(content, list) and same_name(path, "sentences"):
-        prose = Prose(" ".join(map(str, content)))
-        document = replace(document, prose=prose, annotated=content)
-    else:
-        if exchange := logs.read_answer(values, path):
-            parse = parse if options.markup.name else parse_markdown
-            content, prompt = exchange
-        elif not isinstance(content, str):
-            found = "missing" if content is MISSING else f"{content!r:.40}, not a text"
-            raise InputError(f"The field {path!r} is {found}.")
-        text = content
-        if exchange or logs.names_answer(path):
-            text, prompt = without_thoughts(text), prompt or logs.find_prompt(values)
-        source_map = locate(document.row, content) if locate and document.row else None
-        document = replace(document, prose=parse(text), source_map=source_map)
-    if options.context_column is not None:
-        prompt = _read_context(look_up(values, options.context_column))
-    return with_context(document, prompt, parse)
+class Table(RowReader):
+    """A reader of CSV or Excel, which works out the columns from the first rows.
+
+    head: The cells of its first rows that hold something, by line. An empty one is "".
+    name: Its name in messages.
+    numbers: The columns' numbers in the file.
+    """
+
+    def __init__(
+        self,
+        head: Mapping[int, Cells],
+        name: str,
+        options: ReadOptions,
+        numbers: Sequence[int] = range(1, 10**9),
+    ) -> None:
+        lines, rows = list(head), list(head.values())
+        header = find_header(rows, options.text_column)
+        first, below = header.first, header.first + header.n_rows
+        self._first_line, self.header_lines = lines[first], lines[first:below]
+        self._headings, sample = rows[first:below], rows[below:]
+
+        typed = _typed_names(self._headings, sample)
+        self.names = names = distinct_names([cell.strip() for cell in typed], numbers)
+        # A copy of the table keeps any spaces around the names.
+        self.typed_names = distinct_names(typed, numbers)
+        # What each column holds, where its name doesn't say: a survey's questions.
+        is_survey = header.n_rows > 1
+        self._captions = rows[first + 1] if is_survey else _caption_names(typed, sample)
+        # A spreadsheet may save thousands of empty columns, which are passed over.
+        filled = (n for row in (typed, *sample) for n, c in enumerate(row) if c != "")
+        self._used = sorted({n for n in filled if n < len(typed)})
+
+        used = [names[index] for index in self._used]
+        values = [{names[i]: r[i] for i in self._used if i < len(r)} for r in sample]
+        super().__init__(name, options, choose_text_column(used, values, options))
+        self.text_column = column_of(used, self.text_path)
+        self.text_index = names.index(self.text_column)
+        if header.certainty == "unknown":
+            raise InputError(
+                f"Line {lines[first]}, with {listed(names)}, could be the "
+                "header or the first row. If it is the header, pass "
+                f"`text_column={self.text_path!r}`, and if not, "
+                f"`text_column='column_{numbers[self.text_index]}'`."
+            )
+        if doubt := self._describe_doubt(header, rows[:first], lines[first - 1]):
+            warnings.warn(f"{name}: {doubt}", stacklevel=1)
+
+    def _describe_doubt(
+        self, header: Header, title: list[Cells], last_title_line: int
+    ) -> str | None:
+        column, is_guessed = self.text_column, not self.options.text_column
+        if is_guessed and not header.n_rows:
+            return (
+                "it seems to have no header, so its first row is read as a text too. "
+                "If that is wrong, pass the text column's name to `text_column`."
+            )
+        if is_guessed and header.certainty == "likely" and is_prose(column):
+            return (
+                f"its first row, with {column[:40]!r}…, is taken for the header. If "
+                "that is a text, add a row above it that names the column 'text'."
+            )
+        if any(is_prose(cell) and len(cell) > 200 for row in title for cell in row):
+            return "the prose above its header is not read. Move it into a row."
+        if any(len(row) - row.count("") >= len(self._used) > 1 for row in title):
+            return f"its lines up to {last_title_line} are taken for a title."
+        return None
+
+    def is_heading(self, line: int, cells: Cells) -> bool:
+        """Check whether a row is a title, the header, or a repeat of the header."""
+        return line < self._first_line or cells in self._headings
+
+    def name_cells(self, cells: Cells) -> Fields:
+        """Map the columns' names to a row's cells, without the columns never used."""
+        values = {self.names[index]: cells[index] for index in self._used}
+        if len(cells) - cells.count("") > sum(cell != "" for cell in values.values()):
+            named = zip(self.names, cells, strict=True)
+            values |= {name: cell for name, cell in named if cell != ""}
+        return values
+
+    def document(self, row: Row, values: Fields) -> Document:
+        """Make a row's document from its `values`, as `name_cells` gives them."""
+        document = super().document(row, values)
+        cells = (values.get(name, "") for name in self.names)
+        captioned = zip(map(str, self._captions), cells, strict=False)
+        writer = _find_writer(captioned, has_id=True)
+        return replace(document, writer=writer) if writer else document
 
 
-def _read_context(cell: Any) -> Any:
-    value = unpacked(cell)
-    if chats.is_chat(value) or chats.is_turn(value) or chats.is_parts(value):
-        return chats.prompt_of(value)
-    return None if cell is MISSING or value == [] else cell
+def _typed_names(headings: list[Cells], sample: list[Cells]) -> list[str]:
+    """List the header's cells or, without a header, an empty name for each column."""
+    if not headings:
+        widths = Counter(len(cells) for cells in sample if any(map(is_prose, cells)))
+        return [""] * max(widths, key=widths.__getitem__, default=0)
+    names = list(map(str, headings[0]))
+    if sum(name.strip() == "text" for name in names) > 1:
+        raise InputError("Two columns are named 'text'. Rename one of them.")
+    return names
 
 
-def find_writer(cells: Iterable[tuple[str, Any]], *, has_id: bool) -> str | None:
+def _caption_names(header: list[str], rows: list[Cells]) -> list[str]:
+    """Give a caption to an unnamed column of names that opens the table."""
+    columns = zip_longest(*rows, fillvalue="")
+    for index, (name, cells) in enumerate(zip(header, columns, strict=False)):
+        is_title = TITLE_WORD.search(name) and not any(header[1:])
+        if name.strip() and not (is_title or TASK_LABEL.fullmatch(name)):
+            break
+        filled = [str(cell) for cell in cells if cell != ""]
+        if 2 * len(set(filled)) > len(cells) and all(map(_NAME.fullmatch, filled)):
+            return [""] * index + ["name"]
+    return []
+
+
+def _find_writer(cells: Iterable[tuple[str, Any]], *, has_id: bool) -> str | None:
     """Find the writer's name among a row's headings and cells.
 
     has_id: If the row has none, a pupil's number will do for a name.

@@ -1,5 +1,6 @@
-"""Leave nothing half done when a run is stopped by a signal, or is killed."""
+"""Make temporary files and folders that a stopped or killed run does not leave."""
 
+import pickle
 import platform
 import shutil
 import signal
@@ -9,18 +10,38 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
-from tempfile import mkdtemp
+from tempfile import TemporaryFile, mkdtemp
+from typing import Any
 
 from ..errors import InputError
 
 _PREFIX, _LOCK, _HOST = ".draft-", ".draft.lock", ".draft.host"
 # In seconds. A shared disk may not pass locks between machines, so age has to tell.
 _ABANDONED_AFTER = 7 * 24 * 3600
-_ENDING = [
-    getattr(signal, f"SIG{name}")
-    for name in "INT TERM HUP QUIT ALRM USR1 USR2 XCPU BREAK".split()
-    if hasattr(signal, f"SIG{name}")
-]
+_NAMES = "INT TERM HUP QUIT ALRM USR1 USR2 XCPU BREAK".split()
+_ENDING = [s for s in signal.Signals if s.name.removeprefix("SIG") in _NAMES]
+
+
+class Spool:
+    """A temporary file of pickled items. Add them all first, and then loop over it."""
+
+    def __init__(self, beside: Path | None) -> None:
+        # An output's disk must have room for its rows. The temporary one may not.
+        folder = beside.parent if beside and beside.is_file() else None
+        # It has no name, so only this process can write what it unpickles.
+        self._file = TemporaryFile(dir=folder)  # noqa: SIM115
+
+    def add(self, item: object) -> None:
+        pickle.dump(item, self._file)
+
+    def __iter__(self) -> Iterator[Any]:
+        self._file.seek(0)
+        with suppress(EOFError):
+            while True:
+                yield pickle.load(self._file)
+
+    def close(self) -> None:
+        self._file.close()
 
 
 def exit_on_signals() -> AbstractContextManager[object]:
@@ -42,7 +63,7 @@ def hold_signals() -> Iterator[None]:
 
 
 @contextmanager
-def _handling(numbers: list[int], handle: Callable[[int], object]) -> Iterator[None]:
+def _handling(numbers: list[Any], handle: Callable[[int], object]) -> Iterator[None]:
     with ExitStack() as restore:
         # Python lets no other thread do this.
         if threading.current_thread() is threading.main_thread():
@@ -52,9 +73,8 @@ def _handling(numbers: list[int], handle: Callable[[int], object]) -> Iterator[N
         yield
 
 
-@contextmanager
-def private_folder(near: Path) -> Iterator[Path]:
-    """Make a temporary folder that only its owner can open, and that `read` skips."""
+def private_folder(near: Path, cleanup: ExitStack) -> Path:
+    """Make a folder that only its owner can open and `read` skips, until `cleanup`."""
     from filelock import FileLock
 
     for claim in near.glob(f"{_PREFIX}*/{_HOST}"):
@@ -65,13 +85,12 @@ def private_folder(near: Path) -> Iterator[Path]:
         raise InputError(
             f"Can't write in {near} ({error.strerror}). Name another output."
         ) from None
-    with ExitStack() as stack:
-        stack.callback(_remove, folder)
-        # The system frees a lock however its process ends. Some disks have none.
-        with suppress(OSError, NotImplementedError):
-            stack.enter_context(FileLock(folder / _LOCK, timeout=0))
-            (folder / _HOST).write_text(platform.node(), "utf-8")
-        yield folder
+    cleanup.callback(_remove, folder)
+    # The system frees a lock however its process ends. Some disks have none.
+    with suppress(OSError, NotImplementedError):
+        cleanup.enter_context(FileLock(folder / _LOCK, timeout=0))
+        (folder / _HOST).write_text(platform.node(), "utf-8")
+    return folder
 
 
 def keep_if_killed(folder: Path) -> None:
