@@ -118,7 +118,7 @@ commands:
     help: "Run the trained pipeline on the raw dev texts, and print how often one outscores its shuffles"
     script:
       - "python -m spacy benchmark accuracy work/training/model-best work/corpus/dev.spacy --output work/metrics.json"
-      - "python -m spacy_coherence.training.summary work/training/model-best work/metrics.json"
+      - "python -m scripts.summary work/training/model-best work/metrics.json"
     deps:
       - "work/training/model-best"
       - "work/corpus/dev.spacy"

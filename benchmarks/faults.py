@@ -12,8 +12,7 @@ from spacy.training import Example
 from spacy_coherence import from_sentences, load
 from spacy_coherence.training.passages.damage import swap_connective
 from spacy_coherence.training.passages.drawing import draw_passages
-from spacy_coherence.training.passages.excerpt import Excerpt
-from spacy_coherence.training.passages.library import Library
+from spacy_coherence.training.passages.library import Excerpt, Library
 from spacy_coherence.training.passages.passage import Passage
 from spacy_coherence.training.passages.reader import read_text
 from spacy_coherence.training.scorers import score_faults

@@ -24,12 +24,16 @@ from spacy.training.loop import train
 from spacy.util import load_config
 
 import spacy_coherence
-from spacy_coherence import from_sentences
-from spacy_coherence.models.contextual import engines, libraries
+from spacy_coherence import errors, from_sentences
+from spacy_coherence.models.contextual import engines
 from spacy_coherence.models.contextual.adapter import Adapter
-from spacy_coherence.models.contextual.pieces import WindowText, WordpieceTokenizer
 from spacy_coherence.models.contextual.source import Encoder, open_encoder
-from spacy_coherence.models.contextual.windows import CONTEXT_LIMIT, LONG_WINDOWS
+from spacy_coherence.models.contextual.windows import (
+    CONTEXT_LIMIT,
+    LONG_WINDOWS,
+    WindowText,
+    WordpieceTokenizer,
+)
 from spacy_coherence.models.interface import settings_of, traits_of
 
 from .cli_helpers import run
@@ -72,14 +76,24 @@ def test_an_editor_reads_again_only_the_windows_that_changed(tiny_encoder, monke
     assert len(sizes) == 4
 
 
+def test_teachers_with_one_adapter_read_a_text_once(tiny_encoder, monkeypatch):
+    from scripts.pretrained.teach import _share_memory
+
+    first, second = (tiny_contextual(tiny_encoder) for _ in range(2))
+    _share_memory([nlp.get_pipe("coherence") for nlp in (first, second)])
+    expected = scores(first(TEXT))
+    monkeypatch.delattr(WordpieceTokenizer, "lay_out")
+    assert scores(second(TEXT)) == expected
+
+
 def test_without_the_extra_it_names_the_fix(monkeypatch):
-    monkeypatch.setattr(libraries, "find_spec", lambda name: None)
+    monkeypatch.setattr(errors, "find_spec", lambda name: None)
     with pytest.raises(ValueError, match=r"pip install '\.\[contextual\]'"):
         spacy_coherence.load(method="contextual")
 
 
 def test_without_torch_training_names_its_extra(tiny_encoder, monkeypatch):
-    monkeypatch.setattr(libraries, "find_spec", lambda name: name != "torch")
+    monkeypatch.setattr(errors, "find_spec", lambda name: name != "torch" or None)
     with pytest.raises(ValueError, match=r"pip install '\.\[contextual-torch\]'"):
         tiny_contextual(tiny_encoder)
 

@@ -82,8 +82,7 @@ def test_a_language_that_was_not_measured_is_scored_with_a_note():
     ],
 )
 def test_wordpieces_are_the_reference_tokenizers(text, reference):
-    from spacy_coherence.models.contextual.pieces import WindowText
-    from spacy_coherence.models.contextual.windows import CONTEXT_LIMIT
+    from spacy_coherence.models.contextual.windows import CONTEXT_LIMIT, WindowText
 
     tokenizer, ours = reference
     window = ours.lay_out(WindowText((ours.cut(text, CONTEXT_LIMIT),)))

@@ -13,7 +13,10 @@ from spacy_coherence.models.contextual.weighing import Mix, Repeats
 from spacy_coherence.models.earlier.contextual import pairs
 from spacy_coherence.models.earlier.contextual.endings import Ending, find_endings
 from spacy_coherence.models.earlier.contextual.pairs import Meaning
-from spacy_coherence.models.earlier.contextual.weighing import SentenceMix, Weigher
+from spacy_coherence.models.earlier.contextual.weighing import (
+    EarlierWeigher,
+    SentenceMix,
+)
 from spacy_coherence.models.interface import Orders
 from spacy_coherence.splitting.prose import read_prose
 
@@ -40,11 +43,13 @@ def weighed(shares, mix, **given):
     outputs.readers = numpy.column_stack([own["rated"], own["marked"]])
     outputs.sound, outputs.opening = own["sound"], own["opening"]
     of_sentences = {k: mix.pop(k) for k in SentenceMix.__annotations__ if k in mix}
-    weigh = Weigher(
+    weigh = EarlierWeigher(
         Mix(**mix),
-        SentenceMix(**of_sentences),
         Orders.from_lists([numpy.arange(n)]),
-        *(own[name] for name in ("endings", "meaning", "repeats")),
+        own["repeats"],
+        SentenceMix(**of_sentences),
+        own["endings"],
+        own["meaning"],
     )
     return weigh(outputs)
 

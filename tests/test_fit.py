@@ -200,11 +200,11 @@ def test_the_contextual_model_reads_each_text_once(tiny_encoder, tmp_path, monke
     tiny_contextual(tiny_encoder).to_disk(tmp_path)
     found = fit(TEXTS, NUMBERS, Scorer(tmp_path))
     assert {"model heads", "model vector"} <= {b.name for b in found.report.blocks}
-    nlp, windows, standardise = found.load(), [], Adapter.standardise
+    nlp, windows, logits = found.load(), [], Adapter.planted_logits
     monkeypatch.setattr(
         Adapter,
-        "standardise",
-        lambda *given: windows.append(standardise(*given)) or windows[-1],
+        "planted_logits",
+        lambda adapter, rows: windows.append(rows) or logits(adapter, rows),
     )
     doc = nlp(TEXT)
     (rows,) = windows

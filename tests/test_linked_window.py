@@ -9,6 +9,7 @@ from spacy.vectors import Vectors
 from thinc.api import SGD, Adam, fix_random_seed, set_dropout_rate
 
 import spacy_coherence
+from scripts.pretrained.teacher import add_teaching
 from spacy_coherence import from_sentences
 from spacy_coherence.arrays.sentences import Sentences
 from spacy_coherence.arrays.words import Feature
@@ -17,10 +18,8 @@ from spacy_coherence.models.lexicon import Lexicon
 from spacy_coherence.models.linked import build_linked_window_v1, encoder, links, trunk
 from spacy_coherence.models.linked.scorer import Output
 from spacy_coherence.models.repetition import Phrases, repeated_shares
-from spacy_coherence.training.linked.orders import draw_orders
-from spacy_coherence.training.linked.subjects import RankedText, fit_subjects
-from spacy_coherence.training.linked.targets import read_targets
-from spacy_coherence.training.teacher import add_teaching
+from spacy_coherence.training.linked.orders import draw_orders, read_targets
+from spacy_coherence.training.linked.subjects import fit_subjects
 
 from .gradients import assert_gradients_match
 from .helpers import OTHER_TEXT, STORY, TEXT, scores
@@ -115,8 +114,8 @@ def test_subject_vectors_bring_the_words_of_one_text_together():
     # Each text has four sentences of three words, drawn from one of 20 sets of five.
     subjects = numpy.random.randint(20, size=6000).repeat(12)
     ranks = 4900 + 5 * subjects + numpy.random.randint(5, size=len(subjects))
-    text = RankedText(ranks, numpy.full(24_000, 3), numpy.full(6000, 4))
-    vectors = fit_subjects(lexicon, [text])[4900:5000].astype(float)
+    lengths, counts = numpy.full(24_000, 3), numpy.full(6000, 4)
+    vectors = fit_subjects(lexicon, ranks, lengths, counts)[4900:5000].astype(float)
     vectors /= numpy.linalg.norm(vectors, axis=1, keepdims=True)
     nearest = (vectors @ vectors.T - 2 * numpy.eye(100)).argmax(axis=1)
     assert (nearest // 5 == numpy.arange(100) // 5).mean() > 0.9
@@ -160,7 +159,7 @@ def test_a_label_and_a_teachers_verdict_are_averaged(nlp):
     spacy_coherence.add_labels(doc, {"marks": [mark], "label": 3})
     add_teaching(nlp.get_pipe("coherence"), [doc])
     sentences = Sentences.with_words([doc])
-    found = read_targets(doc, sentences.numbers, sentences.chars)
+    found = read_targets(doc, sentences, slice(0, len(sentences)))
     doubts = 1 - numpy.array(scores(doc)[1:])
     expected = (doubts + [2 * 0.8, 0, 0, 0, 0]) / 3
     assert found.values[:, Output.MARKED] == pytest.approx(expected, abs=1e-3)
@@ -173,18 +172,15 @@ def test_a_label_and_a_teachers_verdict_are_averaged(nlp):
 def test_drawn_orders_are_labelled_by_where_their_sentences_came_from(nlp, seed):
     docs = list(nlp.pipe([f"{TEXT} {OTHER_TEXT} {TEXT}", "Alone.", OTHER_TEXT]))
     sentences = Sentences.with_words(docs)
-    targets = [
-        read_targets(doc, sentences.numbers[rows], sentences.chars[rows])
-        for doc, rows in sentences.by_doc()
-    ]
     fix_random_seed(seed)
-    _, drawn = draw_orders(sentences, targets)
+    drawn = list(draw_orders(sentences))
     owners, n_planted = numpy.arange(3).repeat(sentences.counts), 0
-    for index, (order, values, weights, loses_to, *_) in enumerate(drawn):
+    for index, targets in enumerate(drawn):
+        order, values, weights = targets.order, targets.values, targets.weights
         if weights[:, Output.FOLLOWS].any():
             assert (values[1:, Output.FOLLOWS] == (numpy.diff(order) == 1)).all()
-        if loses_to:
-            assert sorted(order) == drawn[index - loses_to].sentences.tolist()
+        if targets.loses_to:
+            assert sorted(order) == drawn[index - targets.loses_to].order.tolist()
         if weights[:, Output.PLANTED_STRAY].any():
             is_stray = owners[order] != numpy.median(owners[order])
             is_copy = [i in order[:place] for place, i in enumerate(order)] & ~is_stray

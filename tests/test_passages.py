@@ -12,10 +12,9 @@ from spacy.training import Example
 
 from spacy_coherence.faults import Fault
 from spacy_coherence.models.contextual.heads import PLANTED
-from spacy_coherence.training.passages import damage, grammar, references
+from spacy_coherence.training.passages import damage, grammar
 from spacy_coherence.training.passages.drawing import draw_passages
-from spacy_coherence.training.passages.excerpt import Excerpt
-from spacy_coherence.training.passages.library import Library, SourceText
+from spacy_coherence.training.passages.library import Excerpt, Library, SourceText
 from spacy_coherence.training.passages.passage import Line, Passage
 from spacy_coherence.training.passages.reader import create_passages_v1, read_text
 from spacy_coherence.training.scorers import score_faults
@@ -95,7 +94,7 @@ def test_words_that_only_look_like_connectives(library, text):
 
 
 def test_a_pronoun_is_swapped_for_one_with_no_referent(library):
-    lines = references.swap_pronoun(Excerpt(library, 0, 0, 3, Random(0), focus=2))
+    lines = damage.swap_pronoun(Excerpt(library, 0, 0, 3, Random(0), focus=2))
     assert lines[2] == Line("She promised to open the road as well.", 2, Fault.GAP)
 
 
@@ -140,10 +139,10 @@ def test_only_the_last_sentence_is_cut_off():
 def test_a_name_and_an_event_that_were_never_introduced():
     text = ["Then Okafor opened the shop.", "It was busy.", "At noon Okafor closed it."]
     other = ["A shop was opened.", "After the fire, Brandt closed the shop."]
-    assert damaged(references.swap_name, text, [other]) == {
+    assert damaged(damage.swap_name, text, [other]) == {
         ("At noon Brandt closed it.", Fault.GAP)
     }
-    found = damaged(references.add_unknown_event, [*text, "So it is."], [other])
+    found = damaged(damage.add_unknown_event, [*text, "So it is."], [other])
     assert ("After the fire, it was busy.", Fault.GAP) in found
 
 

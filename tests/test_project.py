@@ -28,7 +28,7 @@ def python(*args, cwd):
 
 def run_workflow(name, folder, **variables):
     shutil.copy(ROOT / "project.yml", folder)
-    for part in ("benchmarks", "configs", "corpus"):
+    for part in ("benchmarks", "configs", "corpus", "scripts"):
         shutil.copytree(ROOT / part, folder / part)
     flags = [f"--vars.{key}={value}" for key, value in variables.items()]
     return python("-m", "spacy", "project", "run", name, ".", *flags, cwd=folder)

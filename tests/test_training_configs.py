@@ -14,10 +14,10 @@ from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 from spacy.util import load_config
 
+from scripts.summary import summarise
 from spacy_coherence import InputError, from_sentences
 from spacy_coherence.models.interface import settings_of
 from spacy_coherence.training.assemble import assemble, load_annotator
-from spacy_coherence.training.summary import summarise
 
 from .window_helpers import as_examples, parsed, stories, story, window_pipeline
 

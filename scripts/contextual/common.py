@@ -8,8 +8,8 @@ from typing import TypeVar
 
 import spacy
 
+from spacy_coherence.training.passages import reader
 from spacy_coherence.training.passages.library import Library
-from spacy_coherence.training.passages.reader import create_passages_v1
 
 from .train import WEIGHTS
 
@@ -19,7 +19,7 @@ Result = TypeVar("Result")
 @cache
 def read_library(corpus: Path) -> Library:
     """Its texts are drawn as in training."""
-    return create_passages_v1(corpus, weights=WEIGHTS).library(spacy.blank("en"))
+    return reader.read_library(corpus, WEIGHTS, spacy.blank("en"))
 
 
 def kept(path: Path, work: Callable[[], Result]) -> Result:

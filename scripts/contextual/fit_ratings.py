@@ -15,7 +15,7 @@ from sklearn.linear_model import Ridge
 from spacy_coherence.arrays.ragged import Floats, run_sums
 from spacy_coherence.faults import Fault
 from spacy_coherence.models.calibration import Scale, squash
-from spacy_coherence.models.contextual.weighing import Mix, text_terms
+from spacy_coherence.models.contextual.weighing import Mix
 
 from .readings import Read, features
 
@@ -46,7 +46,7 @@ class TextHead(NamedTuple):
     scale: Scale
 
     def raw(self, read: Read) -> Floats:
-        terms = text_terms(self.mix, read.orders, read.outputs, read.repeats)
+        terms = read.terms(self.mix)
         found = read.means(features(read)) @ numpy.append(self.outputs, self.views)
         return found + sum(
             getattr(self.mix, name) * term for name, term in terms.items()
@@ -63,7 +63,7 @@ def fit_ratings(
     """lengths: From dev, since the adapter remembers some openings of train."""
 
     def table(read: Read) -> Floats:
-        terms = text_terms(mix, read.orders, read.outputs, read.repeats)
+        terms = read.terms(mix)
         return numpy.column_stack(
             [*(terms[n] for n in _FITTED), read.means(features(read))]
         )
@@ -138,7 +138,7 @@ def sizes(read: Read) -> Floats:
 
 
 def _length_term(mix: Mix, read: Read) -> Floats:
-    return text_terms(mix, read.orders, read.outputs, read.repeats)["length"]
+    return read.terms(mix)["length"]
 
 
 def _drift(values: Floats, mix: Mix, lengths: Read) -> Floats:

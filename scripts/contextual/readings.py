@@ -16,7 +16,13 @@ from spacy_coherence.models.contextual.adapter import Adapter
 from spacy_coherence.models.contextual.heads import PLANTED
 from spacy_coherence.models.contextual.reading import Outputs, read_orders
 from spacy_coherence.models.contextual.scorer import find_evidence
-from spacy_coherence.models.contextual.weighing import SHORT, Repeats, count_repeats
+from spacy_coherence.models.contextual.weighing import (
+    SHORT,
+    Mix,
+    Repeats,
+    Weigher,
+    count_repeats,
+)
 from spacy_coherence.models.interface import CoherenceModel, Orders, encode
 from spacy_coherence.splitting.prose import read_prose
 from spacy_coherence.training.fit_judge import Cases
@@ -50,6 +56,10 @@ class Read:
         """From a row for each place to one for each text."""
         starts, lengths = run_starts(self.orders.lengths), self.orders.lengths
         return numpy.add.reduceat(values, starts, dtype=float) / lengths[:, None]
+
+    def terms(self, mix: Mix) -> dict[str, Floats]:
+        """Compute the terms of each text's score."""
+        return Weigher(mix, self.orders, self.repeats).text_terms(self.outputs)
 
     def column(self, name: str) -> Any:
         return numpy.array([row[name] for row in self.rows])

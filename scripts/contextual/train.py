@@ -115,7 +115,7 @@ def main(
     parts = {key: training[key] for key in ("optimizer", "batcher")}
     made = registry.resolve(parts | {"corpus": settings["corpora"]["train"]})
     if translations:
-        made["corpus"] = Mixed(made["corpus"], translations)
+        made["corpus"] = Mixed(corpus, WEIGHTS, translations, seed)
     fix_random_seed(training["seed"])
     nlp = load_model_from_config(settings, auto_fill=True)
     pipe = nlp.get_pipe("coherence")

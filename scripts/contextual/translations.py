@@ -1,7 +1,7 @@
 """The articles that people translated, as the multilingual adapter learns from them."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count, groupby
 from operator import attrgetter
@@ -19,7 +19,7 @@ from spacy_coherence.models.contextual.source import open_encoder
 from spacy_coherence.models.contextual.windows import CONTEXT_LIMIT
 from spacy_coherence.training.passages.drawing import draw_passages
 from spacy_coherence.training.passages.library import Library, SourceText
-from spacy_coherence.training.passages.reader import Passages
+from spacy_coherence.training.passages.reader import read_library
 
 # What differs from configs/contextual.cfg.
 OVERRIDES = {"paths.encoder": MULTILINGUAL_ENCODER, "training.max_steps": 1500}
@@ -56,19 +56,22 @@ def read_libraries(path: Path, split: str) -> dict[str, Library]:
 class Mixed:
     """English passages and translated ones. A passage stays beside its copies."""
 
-    english: Passages
+    english: Path
+    weights: Mapping[str, float]
+    """How often each English file is drawn from."""
     path: Path
+    seed: int
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
         libraries = [
-            self.english.library(nlp),
+            read_library(self.english, self.weights, nlp),
             *read_libraries(self.path, "train").values(),
         ]
         streams = [
             groupby(draw_passages(library, seed, _DAMAGES), attrgetter("origin"))
-            for seed, library in enumerate(libraries, self.english.seed)
+            for seed, library in enumerate(libraries, self.seed)
         ]
-        random = Random(self.english.seed)
+        random = Random(self.seed)
         cut = open_encoder(MULTILINGUAL_ENCODER).tokenizer.cut
         for origin in count():
             own = random.choice(streams[1:]) if random.random() < _SHARE else streams[0]

@@ -116,8 +116,14 @@ def _draw_edit(sentences: list[str], stray: str, random: Random) -> Edit | None:
         case "copy":
             return planting.copy_sentence(sentences, random)
         case "loop":
-            return planting.loop_ending(sentences, random)
+            return _loop_ending(sentences, random)
     return planting.cut_off(sentences, random.randrange(1, len(sentences)), random)
+
+
+def _loop_ending(sentences: Sequence[str], random: Random) -> Edit:
+    """Say the last few sentences again and again."""
+    copies = list(sentences[-random.randint(1, 5) :]) * random.randint(1, 3)
+    return Edit(len(sentences), len(sentences), copies, Fault.REPEAT)
 
 
 # How each kind is made, and from the sound texts of which labelled kinds.

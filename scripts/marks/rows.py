@@ -15,7 +15,7 @@ from spacy_coherence import from_document
 from spacy_coherence.documents.document import Document
 from spacy_coherence.documents.markup import MARKUPS
 from spacy_coherence.training.labels import DOUBTFUL, PLAIN, RULED_OUT
-from spacy_coherence.training.sources import TrainingText
+from spacy_coherence.training.prepare import TrainingText
 
 Row = dict[str, Any]
 

@@ -12,7 +12,7 @@ from spacy_coherence.arrays.ragged import Bools, Floats
 from spacy_coherence.models.contextual.adapter import Adapter
 from spacy_coherence.models.contextual.engines import open_engine
 from spacy_coherence.models.contextual.heads import Linear
-from spacy_coherence.models.contextual.pieces import WindowText
+from spacy_coherence.models.contextual.windows import WindowText
 
 from ..marks.rows import Row
 from .examples import Example, knows_prompt

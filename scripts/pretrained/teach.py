@@ -11,8 +11,8 @@ import spacy_coherence
 from spacy_coherence.arrays.sentences import small_batches
 from spacy_coherence.pipeline.coherence import Coherence
 from spacy_coherence.runner.pipelines import scoring_pipe
-from spacy_coherence.training.teacher import add_teaching
 
+from .teacher import add_teaching
 from .texts import RATED_SET_OF, draw_texts
 
 _TEXTS_A_FILE = 1000
@@ -49,10 +49,9 @@ def main(data: Path, corpus: Path, tagger: Path, output: Path, rivals: Path) -> 
 
 
 def _share_memory(teachers: list[Coherence]) -> None:
-    setups = [pipe.model.get_ref("scorer").attrs["setup"] for pipe in teachers]
-    for setup in setups:
-        setup.memory.__dict__ = setups[0].memory.__dict__
-        setup.memory.is_on = True
+    cache: dict[bytes, object] = {}
+    for pipe in teachers:
+        pipe.model.get_ref("scorer").attrs["setup"].cache = cache
 
 
 def _teach(teachers: dict[str, Coherence], docs: list[Doc]) -> dict[str, DocBin]:

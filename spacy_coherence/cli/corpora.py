@@ -17,7 +17,6 @@ from ..tasks.filter import filter_rows
 from ..tasks.fit import fitting
 from ..training import prepare as preparing
 from ..training.assemble import load_annotator
-from ..training.sources import read_texts
 from .options import OVERWRITE, Input, Job, Model, Output, Pipeline, flag, option
 from .terminal import EXIT_ERROR, Progress, fail, tell
 
@@ -245,7 +244,7 @@ def prepare(
         chosen.pipeline, lang=chosen.lang, line_per_sentence=chosen.line_per_sentence
     )
     intake = Intake()
-    texts, unread = read_texts(input.files, output, intake, **input.options)
+    texts, unread = preparing.read_texts(input.files, output, intake, **input.options)
     for failure in unread:
         tell(failure)
     summary = preparing.prepare(

@@ -1,7 +1,7 @@
 """Diagonal AdaGrad (Duchi, Hazan & Singer 2011), which thinc lacks."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, cast
 
 from thinc.api import Optimizer, get_array_module, registry
 
@@ -16,14 +16,11 @@ def create_adagrad_v1(learn_rate: float | Iterable[float] = 0.01) -> Optimizer:
     """Create AdaGrad, which divides steps by the root of summed squared gradients."""
     if isinstance(learn_rate, str | float | int):
         learn_rate = check_number("learn_rate", learn_rate, minimum=0)
-    return AdaGrad(learn_rate)
+    return AdaGrad(cast(Any, learn_rate), use_averages=False)
 
 
 class AdaGrad(Optimizer):
     """The AdaGrad optimizer. It keeps its sums in `mom2`, Adam's second moment."""
-
-    def __init__(self, learn_rate: Any) -> None:
-        super().__init__(learn_rate, L2=0.0, grad_clip=0.0, use_averages=False)
 
     def __call__(
         self,

@@ -35,7 +35,7 @@ def calibrate(
     Args:
         pipe: A `coherence` component.
         docs: Good texts that it has not learned from.
-        seed: Of the shuffles.
+        seed: The random seed of the shuffles.
         weak_share: The share of their sentences that is to score below 0.25, without
             a judge.
     """

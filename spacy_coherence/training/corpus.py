@@ -1,7 +1,7 @@
 """Read annotated Docs for `spacy train`."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -18,6 +18,8 @@ from ..models.needs import require_in_corpus
 from ..pipeline.coherence import Coherence
 from ..settings import check_bool, check_int
 from ..splitting.prose import read_prose
+
+Reader = Callable[[Language], Iterable[Example]]
 
 _PREPARE = "`spacy-coherence prepare` makes .spacy files from your texts."
 
@@ -53,6 +55,8 @@ def is_long_enough(doc: Doc) -> bool:
 
 @dataclass
 class Corpus:
+    """The Docs of some .spacy files. Call it with a pipeline for their examples."""
+
     path: Path
     limit: int = 0
     shuffle: bool = False

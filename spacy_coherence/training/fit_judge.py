@@ -13,17 +13,15 @@ from ..faults import Fault, columns_of
 from ..models.interface import Orders, encode
 from ..models.judge import Evidence, Judge, feature_columns, layout_at, softmax
 from ..pipeline.coherence import Coherence
-from .labels import RULED_OUT, Target, read_labels, sentence_targets
-from .passages.passage import Passage
+from .labels import RULED_OUT, known_faults
 
 # The thresholds: a finding is more often right than wrong, a sure one 4 times in 5.
 WEAK_BELOW, SURE_BELOW = 0.5, 0.2
 MIN_FAULTS = 100
 _HIDDEN_WIDTH = 12
-# The L2 penalties on the hidden layer, on the output for no fault, and on the others.
-_L2 = 30.0, 2.0, 4.0
+# The L2 penalties on the hidden layer, and on the outputs for no fault and for a fault.
+_L2_HIDDEN, _L2_SOUND, _L2_FAULT, _L2_BIAS = 30.0, 2.0, 4.0, 0.01
 _MAX_STEPS = 400
-_UNKNOWN = Target(severity=RULED_OUT)
 
 
 class Cases(NamedTuple):
@@ -40,11 +38,9 @@ class Cases(NamedTuple):
         cls, sentences: Sentences, orders: Orders, evidence: Evidence
     ) -> "Cases":
         """Make cases from a batch of labelled Docs or passages with planted faults."""
-        targets = [
-            target
-            for doc, rows in sentences.by_doc()
-            for target in _targets(doc, sentences.numbers[rows], sentences.chars[rows])
-        ]
+        numbers, chars, targets = sentences.numbers, sentences.chars, []
+        for doc, rows in sentences.by_doc():
+            targets += known_faults(doc, numbers[rows], chars[rows])
         table = numpy.array([label[:2] for label in targets])[orders.sentences]
         features = feature_columns(evidence, layout_at(sentences, orders.sentences))
         return cls(features, table[:, 0], table[:, 1], numpy.ones(len(table)))
@@ -66,13 +62,6 @@ class Cases(NamedTuple):
         return int(((self.faults != Fault.NONE) & (self.severities != RULED_OUT)).sum())
 
 
-def _targets(doc: Doc, numbers: Ints, chars: Ints) -> list[Target]:
-    if passage := Passage.from_doc(doc):
-        faults = (passage.lines[number].fault for number in numbers)
-        return [_UNKNOWN if fault is None else Target(fault) for fault in faults]
-    return sentence_targets(read_labels(doc) or {}, chars) or [_UNKNOWN] * len(chars)
-
-
 def gather_cases(pipe: Coherence, docs: Iterable[Doc]) -> Cases:
     """Run the pipe's model on the Docs, and collect the cases to fit a judge to."""
     parts = []
@@ -88,9 +77,7 @@ def gather_cases(pipe: Coherence, docs: Iterable[Doc]) -> Cases:
     return Cases.join(parts)
 
 
-def fit_judge(
-    cases: Cases, labels: Sequence[str], penalty: float = 1, seed: int = 0
-) -> Judge:
+def fit_judge(cases: Cases, labels: Sequence[str], penalty: float = 1) -> Judge:
     """Fit a judge by minimising the cross-entropy with L-BFGS.
 
     labels: The faults to name. A sentence with another fault counts as any of these.
@@ -101,7 +88,7 @@ def fit_judge(
     is_unnamed = ~numpy.isin(faults, columns)
     allowed = (faults == columns) | (is_unnamed & (columns != Fault.NONE))
     features = {name: values[known] for name, values in cases.features.items()}
-    return fit_network(features, labels, allowed, cases.weights[known], penalty, seed)
+    return fit_network(features, labels, allowed, cases.weights[known], penalty)
 
 
 def fit_network(
@@ -110,16 +97,13 @@ def fit_network(
     allowed: Bools,
     weights: Floats,
     penalty: float = 1,
-    seed: int = 0,
     width: int = _HIDDEN_WIDTH,
 ) -> Judge:
-    """Fit a judge of anything. `allowed` marks the right outputs for each row."""
+    """Fit a judge to any features. `allowed` marks the right outputs for each row."""
     from scipy.optimize import minimize
 
-    rows, weights = (
-        numpy.array(list(features.values()), dtype=float).T,
-        weights[:, None],
-    )
+    rows = numpy.array(list(features.values()), dtype=float).T
+    weights = weights[:, None]
     spreads, n_inputs = rows.std(axis=0), rows.shape[1] + 1
     blank = Judge(
         list(features),
@@ -127,14 +111,14 @@ def fit_network(
         rows.mean(axis=0),
         # A feature that never varies is left out, and a rare one is not blown up.
         (spreads > 0) / spreads.clip(min=0.25),
-        numpy.random.default_rng(seed).normal(0, 0.1, (n_inputs, width)),
+        numpy.random.default_rng(0).normal(0, 0.1, (n_inputs, width)),
         numpy.zeros((width + n_inputs, allowed.shape[1])),
         WEAK_BELOW,
         SURE_BELOW,
     )
-    on_hidden = numpy.full(blank.hidden.shape, _L2[0])
-    on_output = numpy.full(blank.output.shape, _L2[2])
-    on_output[:, 0], on_output[-1] = _L2[1], 0.01
+    on_hidden = numpy.full(blank.hidden.shape, _L2_HIDDEN)
+    on_output = numpy.full(blank.output.shape, _L2_FAULT)
+    on_output[:, 0], on_output[-1] = _L2_SOUND, _L2_BIAS
     penalties = penalty * numpy.append(on_hidden, on_output)
 
     def with_params(params: Floats) -> Judge:

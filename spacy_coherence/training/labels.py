@@ -1,7 +1,7 @@
 """Store a text's labels on a reference Doc, and read them back for training."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from math import inf
 from typing import Any, NamedTuple
 
@@ -13,8 +13,11 @@ from ..documents.prose import Prose
 from ..errors import InputError
 from ..faults import FAULTS, Fault
 from ..settings import check_choice
+from .passages.passage import Passage
 
 _KEY = "spacy_coherence.labels"
+TEACHING = "spacy_coherence.teacher"
+"""The key of a slow model's verdicts: its score, its labels and their probabilities."""
 _FAULTS_OF_THE_WHOLE = "off_prompt no_focus circles no_ending unparagraphed".split()
 # The fields that list sentences, each as [start, end].
 _SPAN_LISTS = ("breaks", "key_sentences", "stray_paragraphs")
@@ -32,6 +35,11 @@ class Target(NamedTuple):
     """`RULED_OUT` says only that the sentence does not have this fault."""
     related: int | None = None
     """The index of the earlier sentence that it repeats or contradicts."""
+
+    @property
+    def probability(self) -> float:
+        """The probability to learn. On a doubtful fault, editors would differ."""
+        return 0.8 if self.severity == DOUBTFUL else 1
 
 
 def add_labels(doc: Doc, labels: Mapping[str, Any]) -> None:
@@ -68,6 +76,15 @@ def labels_in_prose(labels: Mapping[str, Any], prose: Prose) -> dict[str, Any]:
 def read_labels(doc: Doc) -> dict[str, Any] | None:
     """Return the labels that `add_labels` stored, if any."""
     return doc.user_data.get(_KEY)
+
+
+def known_faults(doc: Doc, numbers: Iterable[int], chars: Ints) -> list[Target]:
+    """Return what was planted or marked in some sentences of a reference Doc."""
+    unknown = Target(severity=RULED_OUT)
+    if passage := Passage.from_doc(doc):
+        faults = (passage.lines[number].fault for number in numbers)
+        return [unknown if fault is None else Target(fault) for fault in faults]
+    return sentence_targets(read_labels(doc) or {}, chars) or [unknown] * len(chars)
 
 
 def sentence_targets(labels: Mapping[str, Any], chars: Ints) -> list[Target] | None:

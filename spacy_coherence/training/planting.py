@@ -44,12 +44,6 @@ def copy_sentence(sentences: Sequence[str], random: Random) -> Edit | None:
     return Edit(place, place, [sentences[source]], Fault.REPEAT, source)
 
 
-def loop_ending(sentences: Sequence[str], random: Random) -> Edit:
-    """Say the last few sentences again and again."""
-    copies = list(sentences[-random.randint(1, 5) :]) * random.randint(1, 3)
-    return Edit(len(sentences), len(sentences), copies, Fault.REPEAT)
-
-
 def loop_words(sentences: Sequence[str], random: Random) -> Edit | None:
     """Say a few words of one sentence again and again."""
     place = random.randrange(len(sentences))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
 from statistics import fmean
-from typing import Any
+from typing import Any, cast
 
 import numpy
 from spacy.scorer import PRFScore
@@ -15,7 +15,7 @@ from ..extensions import fault_name
 from ..models.window.model import read_label
 from ..settings import check_int
 from ..tasks.evaluate.contests import TIE_TOLERANCE, ScoreOrders, Tally, draw_contest
-from .labels import RULED_OUT, read_labels, sentence_targets
+from .labels import RULED_OUT, known_faults, read_labels
 from .passages.passage import Passage
 
 # The fault scorer uses few shuffles, since each is a pass of a slow encoder.
@@ -62,9 +62,9 @@ def _score_labels(
     for example in examples:
         if (score := example.predicted._.get(extension)) is not None:
             (high if read_label(example.reference) else low).append(score)
-    wins = numpy.sort(low).searchsorted(numpy.array(high) - TIE_TOLERANCE).sum()
+    wins = numpy.sort(low).searchsorted(numpy.array(high) - TIE_TOLERANCE)
     n_pairs = len(low) * len(high)
-    return {f"{extension}_acc": int(wins) / n_pairs if n_pairs else None}
+    return {f"{extension}_acc": int(wins.sum()) / n_pairs if n_pairs else None}
 
 
 @registry.scorers("spacy_coherence.fault_scorer.v1")
@@ -84,52 +84,43 @@ def score_faults(
 ) -> dict[str, Any]:
     examples = list(examples)
     if marked := [e for e in examples if "marks" in (read_labels(e.reference) or {})]:
-        return _score_marks(marked, extension)
-    passages = list(filter(None, (Passage.from_doc(e.reference) for e in examples)))
-    if len(passages) < len(examples):
+        scores = _score_findings(marked, extension)
+    elif all(Passage.from_doc(example.reference) for example in examples):
+        per_fault = _score_findings(examples, extension)["per_fault"]
+        scores = {"acc": _share_of_wins(examples, extension), "per_fault": per_fault}
+    else:
         score_shuffles = make_shuffle_scorer_v1(_FEW_SHUFFLES)
         return score_shuffles(examples, extension=extension, **others)
-    by_fault: dict[str, PRFScore] = defaultdict(PRFScore)
+    return {f"{extension}_{key}": value for key, value in scores.items()}
+
+
+def _share_of_wins(examples: list[Example], extension: str) -> float | None:
+    """Compute how often a sound passage outscores a damaged copy that follows it."""
     sound: dict[int, float | None] = {}
     wins = []
-    for example, passage in zip(examples, passages, strict=True):
+    for example in examples:
         score = example.predicted._.get(extension)
+        passage = cast(Passage, Passage.from_doc(example.reference))
         if passage.is_sound:
             sound.setdefault(passage.origin, score)
         elif (rival := sound.get(passage.origin)) is not None:
             wins.append(score is None or rival > score)
-        for line, sentence in zip(passage.lines, example.predicted.sents, strict=True):
-            if line.fault is not None:
-                found, planted = sentence._.get(fault_name(extension)), line.fault.label
-                _count(by_fault, found, planted)
-    return {
-        f"{extension}_acc": fmean(wins) if wins else None,
-        f"{extension}_per_fault": _as_dicts(by_fault),
-    }
+    return fmean(wins) if wins else None
 
 
-def _score_marks(examples: list[Example], extension: str) -> dict[str, Any]:
-    """Score findings against marks. One is right if its sentence has any mark."""
+def _score_findings(examples: list[Example], extension: str) -> dict[str, Any]:
+    """Score findings by fault, and overall, where any fault makes a finding right."""
     overall = PRFScore()
     by_fault: dict[str, PRFScore] = defaultdict(PRFScore)
     for example in examples:
         sentences = list(example.predicted.sents)
         chars = numpy.array([[sent.start_char, sent.end_char] for sent in sentences])
-        targets = sentence_targets(read_labels(example.reference) or {}, chars) or []
+        targets = known_faults(example.reference, range(len(chars)), chars)
         for sentence, target in zip(sentences, targets, strict=True):
             if target.severity != RULED_OUT:
-                found = sentence._.get(fault_name(extension))
-                marked = target.fault.label
-                overall.score_set({bool(found)} - {False}, {bool(marked)} - {False})
-                _count(by_fault, found, marked)
-    scores = {f"{extension}_{key}": value for key, value in overall.to_dict().items()}
-    return scores | {f"{extension}_per_fault": _as_dicts(by_fault)}
-
-
-def _count(by_fault: dict[str, PRFScore], found: str | None, true: str | None) -> None:
-    for label in filter(None, {found, true}):
-        by_fault[label].score_set({found} & {label}, {true} & {label})
-
-
-def _as_dicts(by_fault: dict[str, PRFScore]) -> dict[str, dict[str, float]]:
-    return {label: score.to_dict() for label, score in sorted(by_fault.items())}
+                found, true = sentence._.get(fault_name(extension)), target.fault.label
+                overall.score_set({bool(found)} - {False}, {bool(true)} - {False})
+                for label in filter(None, {found, true}):
+                    by_fault[label].score_set({found} & {label}, {true} & {label})
+    per_fault = {label: score.to_dict() for label, score in sorted(by_fault.items())}
+    return {**overall.to_dict(), "per_fault": per_fault}

@@ -19,7 +19,7 @@ from ..documents.positions import Anchors, follow
 from ..documents.prose import Prose, ends_a_sentence
 from ..faults import KINDS, LANGUAGE, NOTES, WARNINGS
 from ..layout import find_layout, read_blocks
-from ..models.contextual.libraries import missing_libraries
+from ..models.contextual import missing_libraries
 from ..models.notes.judging import uses_context
 from ..records import Fields
 from ..runner.pipelines import scoring_pipe

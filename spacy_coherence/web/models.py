@@ -4,9 +4,8 @@ import threading
 from dataclasses import dataclass, field
 
 from ..errors import InputError
-from ..models.contextual import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
+from ..models.contextual import DEFAULT_ENCODER, MULTILINGUAL_ENCODER, missing_libraries
 from ..models.contextual.download import STOP, TERMS, is_downloaded, progress_of
-from ..models.contextual.libraries import missing_libraries
 from ..models.contextual.source import open_encoder
 from ..records import Fields
 from ..runner.scorer import Scorer

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial
+from importlib.util import find_spec
 
 import srsly
 from spacy.util import registry
 from thinc.api import Model
 
 from ...arrays.sentences import Sentences
+from ...errors import require_extra
 from ...lang.identifying import ANY, AUTO, warn_of_unmeasured
 from ...pretrained import ADAPTERS, CALIBRATIONS
 from ...settings import check_choice, check_int
@@ -17,13 +19,13 @@ from ..layers import no_backprop
 from ..migrations import load_model, read_shipped
 from .adapter import Adapter, Setup, cast_params
 from .heads import PLANTED
-from .libraries import require_libraries
 from .reading import CutSentences
 from .scorer import build_scorer, hint
 
 DEFAULT_ENCODER = "cross-encoder/nli-deberta-v3-base"
 MULTILINGUAL_ENCODER = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 
+_LIBRARIES = ("huggingface_hub", "onnx", "onnxruntime", "safetensors", "tokenizers")
 # The trainer plants faults, so it lives in `training` and is looked up by name.
 _TRAINER = "spacy_coherence.adapter_trainer.v1"
 # How many orders `best_order` scores in full for each section of a text.
@@ -56,7 +58,8 @@ def build_contextual_v1(
     Returns:
         A model for the `coherence` component.
     """
-    require_libraries()
+    for library in _LIBRARIES:
+        require_extra(library, "contextual", "The contextual model")
     check_choice("adapter", adapter, [AUTO, *ADAPTERS, None])
     check_choice("precision", precision, ("int8", "float32"))
     sizes = {"n_layers": n_layers, "n_adapted_layers": n_adapted_layers, "rank": rank}
@@ -82,6 +85,10 @@ def build_contextual_v1(
     )
     settings_of(model).sure_below = _SURE_BELOW
     return model
+
+
+def missing_libraries() -> list[str]:
+    return [name for name in _LIBRARIES if not find_spec(name)]
 
 
 def _encode(

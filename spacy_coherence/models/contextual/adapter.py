@@ -14,11 +14,18 @@ from ...arrays.ragged import Floats, Ints
 from ...errors import InputError
 from ..saved import Saved
 from .engines import open_engine
-from .heads import HEAD_PARAMS, MARK_PARAMS, Linear, MarkLogits, PlantedLogits
-from .pieces import Limit, Pieces, Window, WindowText
-from .source import has_fingerprint, open_encoder
-from .weights import Weights
-from .windows import SHORT_WINDOWS, Plan, WindowSizes, plan_windows
+from .heads import Linear, MarkLogits, PlantedLogits
+from .source import Weights, has_fingerprint, open_encoder
+from .windows import (
+    SHORT_WINDOWS,
+    Limit,
+    Pieces,
+    Plan,
+    Window,
+    WindowSizes,
+    WindowText,
+    plan_windows,
+)
 
 Summary = TypeVar("Summary")
 
@@ -110,8 +117,8 @@ class Adapter:
 
     @cached_property
     def weights(self) -> Weights:
-        learned, device, heads = self.learned, self.device, HEAD_PARAMS + MARK_PARAMS
-        changes = {n: self.param(n) for n in learned.names if n not in heads}
+        learned, device, parts = self.learned, self.device, (".down", ".up")
+        changes = {n: self.param(n) for n in learned.names if n.endswith(parts)}
         return Weights(self.encoder, learned.n_layers, changes, learned.peaks, device)
 
     def tokenize(self, sentences: Iterable[str]) -> list[Pieces]:
@@ -132,8 +139,12 @@ class Adapter:
 
     def read(self, texts: Iterable[WindowText]) -> Iterator[tuple[Floats, Ints]]:
         """Encode windows. Yield the heads' input and the split for their sentences."""
+        centre, scale = self.learned.centre, self.learned.scale
         for views, splits in self.run(self.weights, texts, self._summarise):
-            yield self.standardise(views), splits
+            yield (views.reshape(-1, len(centre)) - centre) * scale, splits
+
+    def _summarise(self, window: Window, states: Floats) -> tuple[Floats, Ints]:
+        return window.pooling @ states, self._find_splits(window, states)
 
     def run(
         self,
@@ -157,22 +168,13 @@ class Adapter:
                 del cache[key]
             yield from [cache[key] for key in keys]
 
-    def _summarise(self, window: Window, states: Floats) -> tuple[Floats, Ints]:
-        return window.pooling @ states, self._find_splits(window, states)
-
-    def standardise(self, views: Floats) -> Floats:
-        """Turn a window's views into the heads' input, with a row per sentence."""
-        rows = views.reshape(-1, len(self.learned.centre))
-        return (rows - self.learned.centre) * self.learned.scale
-
     def planted_logits(self, rows: Floats) -> PlantedLogits:
-        return PlantedLogits.from_outputs(self._apply(rows, *HEAD_PARAMS))
+        outputs = rows @ self.param("W") + self.param("b")
+        return PlantedLogits(outputs.astype(float))
 
     def mark_logits(self, rows: Floats) -> MarkLogits:
-        return MarkLogits.from_outputs(self._apply(rows, *MARK_PARAMS))
-
-    def _apply(self, rows: Floats, weights: str, bias: str) -> Floats:
-        return (rows @ self.param(weights) + self.param(bias)).astype(float)
+        outputs = rows @ self.param("marks.W") + self.param("marks.b")
+        return MarkLogits(outputs.astype(float))
 
     def _find_splits(self, window: Window, states: Floats) -> Ints:
         """Find each sentence's `Evidence.splits`: where it surely lacks a stop."""

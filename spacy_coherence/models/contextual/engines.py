@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from ...arrays.ragged import Floats, Ints
+from ...errors import require_extra
 from ...threads import count_threads
-from .libraries import require_torch
-from .weights import Weights
+from .source import Weights
 
 Engine: TypeAlias = Callable[[Sequence[Ints]], list[Floats]]
 """A function that encodes windows' ids, and returns each one's wordpiece states."""
@@ -50,7 +50,7 @@ def open_engine(weights: Weights, precision: str) -> Engine:
 
 
 def torch_engine(weights: Weights) -> Engine:
-    require_torch("A GPU")
+    require_extra("torch", "contextual-torch", "The contextual model on a GPU")
     import torch
 
     from .network import Network

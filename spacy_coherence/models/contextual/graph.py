@@ -12,8 +12,7 @@ import numpy
 from onnx import TensorProto, helper, numpy_helper
 
 from ...arrays.ragged import Floats
-from .source import N_POSITIONS
-from .weights import Weights, distance_rows, distance_vectors, position_vectors
+from .source import N_POSITIONS, Weights
 
 INPUT = "words"
 # Seven bits: on a CPU without VNNI, sums of 8-bit products overflow.
@@ -52,7 +51,7 @@ class Graph:
 
     def embed(self, words: str) -> str:
         length = self.op("Shape", words, start=1, end=2)
-        positions = self.op("Slice", position_vectors(self.encoder), _ints(0), length)
+        positions = self.op("Slice", self.encoder.position_vectors(), _ints(0), length)
         return self.normalise("embeddings", words, positions)
 
     def normalise(self, name: str, states: str, residual: str) -> str:
@@ -114,7 +113,7 @@ class Graph:
         Its products with all 2n distances are laid end to end, and cut into rows of
         2n - 1. That shifts each row one further, many times faster than a Gather.
         """
-        sizes, vectors = self._sizes, distance_vectors(self.encoder, layer, part)
+        sizes, vectors = self._sizes, self.encoder.distance_vectors(layer, part)
         states = self.op("Reshape", states, _ints(1, 0, self.n_heads, -1))
         states = self.op("Transpose", states, perm=[0, 2, 1, 3])
         picked = self.op("Gather", scale * vectors, sizes[part], axis=1)
@@ -134,8 +133,8 @@ class Graph:
             "n": n,
             "n - 1": self.op("Sub", n, _ints(1)),
             "rows": self.op("Concat", _ints(0, 0), n, _ints(-1), axis=0),
-            "key": self.op("Slice", distance_rows(self.encoder, "key"), *bounds),
-            "query": self.op("Slice", distance_rows(self.encoder, "query"), *bounds),
+            "key": self.op("Slice", self.encoder.distance_rows("key"), *bounds),
+            "query": self.op("Slice", self.encoder.distance_rows("query"), *bounds),
         }
 
     def block(self, layer: int, states: str) -> str:

@@ -19,7 +19,6 @@ PLANTED = [fault for fault in Fault if fault.about.planted_by]
 N_OUTPUTS = 1 + len(PLANTED) + N_OTHERS
 # The marks head has a column for every Fault, one for the rating, and its links.
 N_MARK_OUTPUTS = len(Fault) + 1 + 2 * _LINK_WIDTH
-HEAD_PARAMS, MARK_PARAMS = ("W", "b"), ("marks.W", "marks.b")
 
 
 class Linear(NamedTuple):
@@ -27,46 +26,33 @@ class Linear(NamedTuple):
     b: Floats
 
 
-class PlantedLogits(NamedTuple):
+class PlantedLogits:
     """The planted-damage head's logits for one window, in numpy or torch."""
 
-    faults: Array
-    """A row per sentence, and a column per fault."""
-    sound: Array
-    """Whether the window is as it was written."""
-    opens: Array
-    """Whether each sentence is the first of its text."""
-    before: Array
-    """Whether the row's sentence belongs anywhere before the column's."""
-    next: Array
-    """Whether the row's sentence belongs right before the column's."""
-
-    @classmethod
-    def from_outputs(cls, outputs: Array) -> "PlantedLogits":
+    def __init__(self, outputs: Array) -> None:
         sound, opens, lateness = (outputs[:, i - N_OTHERS] for i in range(3))
-        return cls(
-            faults=outputs[:, :-N_OTHERS],
-            sound=sound.mean(),
-            opens=opens,
-            before=lateness[None, :] - lateness[:, None],
-            next=_link_logits(outputs),
-        )
+        # A row per sentence, and a column per fault.
+        self.faults = outputs[:, :-N_OTHERS]
+        # Whether the window is as it was written.
+        self.sound = sound.mean()
+        # Whether each sentence is the first of its text.
+        self.opens = opens
+        # Whether the row's sentence belongs anywhere before the column's.
+        self.before = lateness[None, :] - lateness[:, None]
+        # Whether the row's sentence belongs right before the column's.
+        self.next = _link_logits(outputs)
 
 
-class MarkLogits(NamedTuple):
+class MarkLogits:
     """The marks head's logits for one window, in numpy or torch."""
 
-    faults: Array
-    """A row per sentence, and a column per fault."""
-    rating: Array
-    """Each sentence's vote on its text's rating, where 0 is fair."""
-    related: Array
-    """Whether the row's sentence repeats or contradicts the column's."""
-
-    @classmethod
-    def from_outputs(cls, outputs: Array) -> "MarkLogits":
-        faults, rating = outputs[:, :RATING_COLUMN], outputs[:, RATING_COLUMN]
-        return cls(faults, rating, _link_logits(outputs))
+    def __init__(self, outputs: Array) -> None:
+        # A row per sentence, and a column per fault.
+        self.faults = outputs[:, :RATING_COLUMN]
+        # Each sentence's vote on its text's rating, where 0 is fair.
+        self.rating = outputs[:, RATING_COLUMN]
+        # Whether the row's sentence repeats or contradicts the column's.
+        self.related = _link_logits(outputs)
 
 
 def _link_logits(outputs: Array) -> Array:

@@ -16,8 +16,7 @@ from torch import Tensor
 from torch.nn.functional import gelu, layer_norm, linear
 
 from ...arrays.ragged import Floats, Ints
-from .source import N_POSITIONS, Encoder
-from .weights import GAIN, distance_rows, distance_vectors, position_vectors
+from .source import GAIN, N_POSITIONS, Encoder
 
 if hasattr(os, "register_at_fork"):
     # torch's threads don't survive a fork, and a worker would wait for them for ever.
@@ -65,7 +64,7 @@ class Network:
 
     def _embed(self, windows: Sequence[Ints]) -> Tensor:
         words = self._load(Encoder.tensor, "embeddings.word_embeddings.weight")
-        positions = self._load(position_vectors)
+        positions = self._load(Encoder.position_vectors)
         rows = [words[ids] + positions[: len(ids)] for ids in windows]
         states = self._normalise("embeddings", torch.cat(rows))
         if states.shape[1] != self.encoder.config["hidden_size"]:
@@ -106,32 +105,12 @@ class Network:
     def _by_distance(self, states: Tensor, layer: int, part: str) -> Tensor:
         """Multiply each row by the embedding of its distance to each column."""
         vectors = self._load(_every_distance, layer, part, dtype=self.dtype)
-        n = states.shape[1]
-        return _Skew.apply(states @ vectors[:, N_POSITIONS - n : N_POSITIONS + n].mT)
+        n_heads, n, _ = states.shape
+        products = states @ vectors[:, N_POSITIONS - n : N_POSITIONS + n].mT
+        # Each row has 2n distances. A strided view picks its n faster than a gather.
+        strides = 2 * n * n, 2 * n - 1, 1
+        return products.contiguous().as_strided((n_heads, n, n), strides, n - 1)
 
 
 def _every_distance(encoder: Encoder, layer: int, part: str) -> Floats:
-    return distance_vectors(encoder, layer, part).take(distance_rows(encoder, part), 1)
-
-
-class _Skew(torch.autograd.Function):
-    """Select each row's n column entries from its products with 2n distances.
-
-    A strided view does that many times faster than a gather.
-    """
-
-    @staticmethod
-    def forward(ctx: object, products: Tensor) -> Tensor:
-        return _diagonal_band(products.contiguous())
-
-    @staticmethod
-    def backward(ctx: object, gradient: Tensor) -> Tensor:
-        n_heads, n, _ = gradient.shape
-        spread = gradient.new_zeros(n_heads, n, 2 * n)
-        _diagonal_band(spread).copy_(gradient)
-        return spread
-
-
-def _diagonal_band(products: Tensor) -> Tensor:
-    n_heads, n, width = products.shape
-    return products.as_strided((n_heads, n, n), (n * width, width - 1, 1), n - 1)
+    return encoder.distance_vectors(layer, part).take(encoder.distance_rows(part), 1)

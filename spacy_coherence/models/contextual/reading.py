@@ -15,8 +15,7 @@ from ...faults import Fault, columns_of
 from ..interface import Orders
 from ..repetition import Phrases
 from .adapter import Adapter
-from .pieces import Pieces, WindowText
-from .windows import Plan
+from .windows import Pieces, Plan, WindowText
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,9 @@ from ..judge import Evidence
 from ..layers import no_backprop
 from ..word_evidence import in_context, word_evidence
 from .adapter import Adapter, AdapterSettings, Setup
-from .pieces import N_VIEWS, WindowText
 from .reading import CutSentences, Outputs, read_orders
-from .weighing import Mix, soundness, weigh
-from .windows import CONTEXT_LIMIT
+from .weighing import Mix, Weigher, count_repeats, soundness
+from .windows import CONTEXT_LIMIT, N_VIEWS, WindowText
 
 # The marks head has read a sentence's neighbours. A judge that is shown these too, or
 # all of the planted head, does worse on dev.
@@ -46,7 +45,8 @@ def _forward(
         # `load_model` set this function when it met the older weights.
         scores = model.attrs["weigh_as_saved"](adapter, encoded, orders, outputs)
     else:
-        scores = weigh(model.attrs["mix"], encoded.phrases, orders, outputs)
+        repeats = count_repeats(encoded.phrases, orders, model.attrs["mix"])
+        scores = Weigher(model.attrs["mix"], orders, repeats)(outputs)
     by_place = [outputs.sound, *_odds(outputs.planted, learned.labels).values()]
     by_place += _odds(outputs.marks, learned.mark_labels).values()
     heads = numpy.add.reduceat(numpy.column_stack(by_place), orders.firsts)

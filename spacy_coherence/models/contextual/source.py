@@ -1,8 +1,9 @@
-"""Find an encoder's files, in a folder or on the Hugging Face Hub, and identify it."""
+"""Read an encoder's weights, from a folder or from the Hugging Face Hub."""
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 from hashlib import sha256
 from pathlib import Path
@@ -11,16 +12,18 @@ from typing import Any
 import numpy
 import srsly
 
-from ...arrays.ragged import Floats
+from ...arrays.ragged import Floats, Ints
 from ...errors import InputError
 from .download import FILES, download, find_downloaded
-from .pieces import Pieces, WordpieceTokenizer
+from .windows import Pieces, WordpieceTokenizer
 
 N_POSITIONS = 512
-# These count a text's positions from after the padding token's id.
-LIKE_ROBERTA = ("roberta", "xlm-roberta", "camembert")
+# An adapter's change to a matrix is this times `down @ up`.
+GAIN = 2.0
 
-_FAMILY = ("bert", "electra", "deberta-v2", *LIKE_ROBERTA)
+# These count a text's positions from after the padding token's id.
+_LIKE_ROBERTA = ("roberta", "xlm-roberta", "camembert")
+_FAMILY = ("bert", "electra", "deberta-v2", *_LIKE_ROBERTA)
 _CONFIG, _WEIGHTS, _TOKENIZER = FILES
 # A model saved with a task's head has a prefix before these, such as "roberta.".
 _TENSOR_NAME = re.compile(r"(?:^|\.)((?:embeddings|encoder\.(?:layer|rel_|Layer)).*)")
@@ -63,6 +66,46 @@ class Encoder:
         ids = numpy.array(pieces)
         weights = (ids + 1) / (ids + _HALF_WEIGHT_AT)
         return (weights @ self.word_vectors(ids) / weights.sum()).astype("float32")
+
+    def position_vectors(self) -> Floats:
+        """Return the embedding that is added to the wordpiece at each position."""
+        if self.reads_distances:
+            return numpy.zeros((N_POSITIONS, self.config["hidden_size"]), "float32")
+        is_offset = self.config["model_type"] in _LIKE_ROBERTA
+        first = self.config["pad_token_id"] + 1 if is_offset else 0
+        vectors = self.tensor("embeddings.position_embeddings.weight")[first:]
+        return vectors + self.tensor("embeddings.token_type_embeddings.weight")[0]
+
+    def distance_vectors(self, layer: int, part: str) -> Floats:
+        """Return a layer's "query" or "key" embeddings as (head, distance, width).
+
+        DeBERTa (He et al. 2021) has these for positions. No adapter changes them.
+        """
+        vectors = self.tensor("encoder.rel_embeddings.weight")
+        vectors = vectors - vectors.mean(axis=1, keepdims=True)
+        variances = vectors.var(axis=1, keepdims=True)
+        vectors /= numpy.sqrt(variances + self.config["layer_norm_eps"])
+        vectors *= self.tensor("encoder.LayerNorm.weight")
+        vectors += self.tensor("encoder.LayerNorm.bias")
+        name = f"encoder.layer.{layer}.attention.self.{part}"
+        vectors = vectors @ self.tensor(f"{name}.weight").T
+        vectors += self.tensor(f"{name}.bias")
+        by_head = vectors.reshape(len(vectors), self.config["num_attention_heads"], -1)
+        return by_head.swapaxes(0, 1)
+
+    def distance_rows(self, part: str) -> Ints:
+        """Index `distance_vectors` by every distance: falling for "key", else rising.
+
+        Near distances have a vector each, and far ones share theirs, on a log scale.
+        """
+        n_buckets, farthest = self.config["position_buckets"], N_POSITIONS - 1
+        distances = numpy.arange(-farthest, farthest + 1) * (-1 if part == "key" else 1)
+        near, size = n_buckets // 2, abs(distances)
+        scale = numpy.log(size.clip(min=near) / near) / numpy.log(farthest / near)
+        buckets = numpy.where(size <= near, size, numpy.ceil(scale * (near - 1)) + near)
+        # One more index makes their number even, and is never read.
+        rows = numpy.append(numpy.sign(distances) * buckets + n_buckets, 0)
+        return rows.astype("int64")
 
     @cached_property
     def fingerprint(self) -> str:
@@ -126,6 +169,37 @@ class Encoder:
                 f"The encoder's weights in {self.folder} are damaged ({error}). "
                 "Delete them, and download or copy them again."
             ) from error
+
+
+@dataclass(unsafe_hash=True)
+class Weights:
+    """An encoder's adapted weights. They compare by digest, so they can key a cache."""
+
+    encoder: Encoder = field(compare=False)
+    n_layers: int
+    changes: Mapping[str, Floats] = field(compare=False)
+    """An adapter's `down` and `up` for each matrix that it changes."""
+    peaks: Mapping[str, Floats] = field(compare=False)
+    """The largest value that each input of each matrix takes."""
+    device: str
+    digest: str = field(init=False)
+    """A hash of the start of each array, which any update changes."""
+
+    def __post_init__(self) -> None:
+        found = sha256(f"{self.encoder.fingerprint}/{self.n_layers}".encode())
+        for arrays in (self.changes, self.peaks):
+            for name in sorted(arrays):
+                found.update(arrays[name].ravel()[:64].tobytes())
+        self.digest = found.hexdigest()[:24]
+
+    def tensor(self, name: str) -> Floats:
+        """Return one of the encoder's tensors, with the adapter's change applied."""
+        tensor = self.encoder.tensor(name)
+        key = name.removeprefix("encoder.layer.").removesuffix(".weight")
+        if f"{key}.down" not in self.changes:
+            return tensor
+        down, up = self.changes[f"{key}.down"], self.changes[f"{key}.up"]
+        return tensor + GAIN * (down @ up).T
 
 
 @cache

@@ -76,68 +76,67 @@ def count_repeats(
     return Repeats(said, sameness, looping + (of_order - _USUAL_WITHIN).clip(min=0))
 
 
-def weigh(mix: Mix, phrases: Phrases, orders: Orders, outputs: Outputs) -> Scores:
-    """Score each order, and each place as it would be without a judge."""
-    repeats = count_repeats(phrases, orders, mix)
-    texts = add_terms(mix, orders, outputs, text_terms(mix, orders, outputs, repeats))
-    if outputs.marks.any():
-        odds: Floats = outputs.marks - outputs.marks[:, :1]
-        odds[:, Fault.NONE] = -numpy.inf
-    else:
-        odds = planted_odds(mix, outputs, repeats)
-        lasts = orders.lengths.cumsum() - 1
-        logits = outputs.planted[lasts]
-        odds[lasts, Fault.CUT_OFF] = logits[:, Fault.CUT_OFF] - logits[:, Fault.NONE]
-    related = numpy.where(outputs.related < 0, -1, orders.sentences[outputs.related])
-    return Scores(squash(texts), squash(soundness(odds)), odds.argmax(axis=1), related)
+@dataclass(frozen=True)
+class Weigher:
+    """Call it on the heads' outputs, to score the orders and their places."""
 
+    mix: Mix
+    orders: Orders
+    repeats: Repeats
 
-def add_terms(
-    mix: Mix, orders: Orders, outputs: Outputs, terms: Mapping[str, Floats]
-) -> Floats:
-    """Add the weighted terms and the readers' head into each order's raw score."""
-    rated = run_sums(outputs.readers[:, 0], orders.lengths) / orders.lengths
-    return rated + sum(getattr(mix, name) * term for name, term in terms.items())
+    def __call__(self, outputs: Outputs) -> Scores:
+        if outputs.marks.any():
+            odds: Floats = outputs.marks - outputs.marks[:, :1]
+            odds[:, Fault.NONE] = -numpy.inf
+        else:
+            odds, lasts = self.planted_odds(outputs), self.orders.lengths.cumsum() - 1
+            logits = outputs.planted[lasts]
+            odds[lasts, Fault.CUT_OFF] = logits[:, Fault.CUT_OFF] - logits[:, 0]
+        texts = self.text_scores(outputs, self.text_terms(outputs))
+        sentences = self.orders.sentences
+        related = numpy.where(outputs.related < 0, -1, sentences[outputs.related])
+        return Scores(texts, squash(soundness(odds)), odds.argmax(axis=1), related)
 
+    def text_scores(self, outputs: Outputs, terms: Mapping[str, Floats]) -> Floats:
+        """Add the weighted terms and the readers' head into each order's score."""
+        lengths = self.orders.lengths
+        weighted = sum(getattr(self.mix, name) * term for name, term in terms.items())
+        return squash(run_sums(outputs.readers[:, 0], lengths) / lengths + weighted)
 
-def text_terms(
-    mix: Mix, orders: Orders, outputs: Outputs, repeats: Repeats
-) -> dict[str, Floats]:
-    """Compute each order's score terms, keyed by `Mix` field. Higher is better."""
-    lengths = orders.lengths
-    chances = softmax(outputs.marks if outputs.marks.any() else outputs.planted)
-    n_plain = run_sums(chances[:, Fault.CONTRADICTION], lengths)
-    n_plain += chances[lengths.cumsum() - 1, Fault.CUT_OFF]
-    looping = repeats.looping
-    if outputs.marks.any():
-        n_plain += run_sums(chances[:, Fault.STRAY], lengths)
-        # Parallel cases share their phrases too, and the marks head tells them apart.
-        surest = numpy.maximum.reduceat(chances[:, Fault.REPEAT], orders.firsts)
-        looping = looping * surest
-    sentences = soundness(planted_odds(mix, outputs, repeats))
-    return {
-        "sound": run_sums(outputs.sound, lengths) / lengths,
-        "sentences": run_sums(sentences, lengths) / lengths,
-        "opening": outputs.opening[orders.firsts] / lengths,
-        "repetition": -repeats.sameness,
-        "looping": -looping,
-        "meaning": -n_plain / lengths.clip(min=SHORT),
-        # A text's opening reads as sounder than the rest, and is less of a long text.
-        "length": (1 / SHORT - 1 / lengths).clip(min=0),
-    }
+    def text_terms(self, outputs: Outputs) -> dict[str, Floats]:
+        """Compute each order's score terms, keyed by `Mix` field. Higher is better."""
+        lengths, firsts = self.orders.lengths, self.orders.firsts
+        chances = softmax(outputs.marks if outputs.marks.any() else outputs.planted)
+        n_plain = run_sums(chances[:, Fault.CONTRADICTION], lengths)
+        n_plain += chances[lengths.cumsum() - 1, Fault.CUT_OFF]
+        looping = self.repeats.looping
+        if outputs.marks.any():
+            n_plain += run_sums(chances[:, Fault.STRAY], lengths)
+            # Parallel cases share their phrases too. The marks head tells them apart.
+            looping = looping * numpy.maximum.reduceat(chances[:, Fault.REPEAT], firsts)
+        sentences = soundness(self.planted_odds(outputs))
+        return {
+            "sound": run_sums(outputs.sound, lengths) / lengths,
+            "sentences": run_sums(sentences, lengths) / lengths,
+            "opening": outputs.opening[firsts] / lengths,
+            "repetition": -self.repeats.sameness,
+            "looping": -looping,
+            "meaning": -n_plain / lengths.clip(min=SHORT),
+            # An opening reads as sounder than the rest, and is less of a long text.
+            "length": (1 / SHORT - 1 / lengths).clip(min=0),
+        }
 
-
-def planted_odds(mix: Mix, outputs: Outputs, repeats: Repeats) -> Floats:
-    """Compute the log-odds of each `Fault` against the sentence being sound."""
-    # Being cut off is a fault only in a text's last sentence.
-    harmless = [Fault.NONE, Fault.CUT_OFF]
-    sound = numpy.logaddexp.reduce(outputs.planted[:, harmless], axis=1, keepdims=True)
-    odds = outputs.planted - sound + by_fault(mix.faults)
-    odds[:, harmless] = -numpy.inf
-    shares = repeats.said_before
-    counted = numpy.where(shares > 0, _REPEAT_SLOPE * (shares - REPEAT), -numpy.inf)
-    odds[:, Fault.REPEAT] = numpy.maximum(odds[:, Fault.REPEAT], counted)
-    return odds
+    def planted_odds(self, outputs: Outputs) -> Floats:
+        """Compute the log-odds of each `Fault` against the sentence being sound."""
+        # Being cut off is a fault only in a text's last sentence.
+        harmless = [Fault.NONE, Fault.CUT_OFF]
+        sound = numpy.logaddexp.reduce(outputs.planted[:, harmless], axis=1)
+        odds = outputs.planted - sound[:, None] + by_fault(self.mix.faults)
+        odds[:, harmless] = -numpy.inf
+        shares = self.repeats.said_before
+        counted = numpy.where(shares > 0, _REPEAT_SLOPE * (shares - REPEAT), -numpy.inf)
+        odds[:, Fault.REPEAT] = numpy.maximum(odds[:, Fault.REPEAT], counted)
+        return odds
 
 
 def soundness(odds: Floats) -> Floats:

@@ -7,11 +7,16 @@ from random import Random
 
 import numpy
 from spacy.util import registry
+from thinc.api import Model
 
+from ...arrays.ragged import Floats
 from ...arrays.sentences import Sentences
-from ...errors import NOT_INITIALIZED, NOTHING_TO_LEARN, InputError
-from ...models.contextual.adapter import Adapter
-from ...models.contextual.libraries import require_torch
+from ...errors import NOT_INITIALIZED, NOTHING_TO_LEARN, InputError, require_extra
+from ...faults import LABELS, Fault, columns_of
+from ...models.contextual.adapter import Adapter, AdapterSettings
+from ...models.contextual.heads import LINK_COLUMNS, N_MARK_OUTPUTS, N_OUTPUTS, PLANTED
+from ...models.contextual.source import open_encoder
+from ...models.contextual.windows import LONG_WINDOWS, N_VIEWS
 from ...models.interface import CoherenceModel, settings_of
 from ..labels import read_labels
 from ..passages.drawing import draw_passages
@@ -23,12 +28,19 @@ from .lessons import read_lessons, vary
 # How many passages set the heads' scale, and how many are cut from a whole text.
 _N_MEASURED = 96
 _PASSAGES_A_TEXT = 3
+# The marks head starts with this share of the planted head's weights, and expects
+# most sentences to be sound.
+_INHERITED, _SOUND_BIAS = 0.5, 3.0
+_MATRICES = (
+    *("attention.self.query", "attention.self.key", "attention.self.value"),
+    *("attention.output.dense", "intermediate.dense", "output.dense"),
+)
 
 
 @registry.misc("spacy_coherence.adapter_trainer.v1")
 @dataclass(frozen=True)
 class ContextualTrainer:
-    """The trainer of Contextual.v1, whose arguments of these names it is given."""
+    """The trainer of Contextual.v1. Its fields are that architecture's arguments."""
 
     encoder: str
     n_layers: int
@@ -36,8 +48,8 @@ class ContextualTrainer:
     rank: int
 
     def initialize(self, model: CoherenceModel, corpus: Iterable[Sentences]) -> None:
-        require_torch("Training")
-        from .starting import measure, start_adapter
+        require_extra("torch", "contextual-torch", "Training the contextual model")
+        from .batches import measure
 
         passages: list[Passage] = []
         for sentences in corpus:
@@ -48,15 +60,30 @@ class ContextualTrainer:
         if not passages:
             raise InputError(NOTHING_TO_LEARN)
         scorer = model.get_ref("scorer")
-        start_adapter(
-            scorer, self.encoder, self.n_layers, self.n_adapted_layers, self.rank
-        )
+        self._start(scorer)
         measure(Adapter(scorer), passages[:_N_MEASURED])
 
+    def _start(self, scorer: Model) -> None:
+        """Set initial weights, which change no matrix and favour no answer."""
+        encoder = open_encoder(self.encoder)
+        n_layers = min(self.n_layers, encoder.config["num_hidden_layers"])
+        labels = [str(fault.label) for fault in PLANTED]
+        scorer.attrs["adapter"] = AdapterSettings(
+            self.encoder, encoder.fingerprint, n_layers, labels=labels
+        )
+        width = N_VIEWS * encoder.config["hidden_size"]
+        params = {"W": _start_head(width, N_OUTPUTS), "b": numpy.zeros(N_OUTPUTS)}
+        layers = range(n_layers)[-self.n_adapted_layers :]
+        for name in (f"{layer}.{matrix}" for layer in layers for matrix in _MATRICES):
+            n_out, n_in = encoder.tensor(f"encoder.layer.{name}.weight").shape
+            down = numpy.random.uniform(-1, 1, (n_in, self.rank))
+            params[f"{name}.down"] = down / n_in**0.5
+            params[f"{name}.up"] = numpy.zeros((self.rank, n_out))
+        _add_params(scorer, params)
+
     def backprop(self, model: CoherenceModel, sentences: Sentences) -> float:
-        require_torch("Training")
+        require_extra("torch", "contextual-torch", "Training the contextual model")
         from .batches import backprop_batch
-        from .starting import add_marks_head
 
         if not model.get_ref("scorer").param_names:
             raise InputError(NOT_INITIALIZED)
@@ -73,9 +100,34 @@ class ContextualTrainer:
             settings_of(model).mark_tuned(model.name)
             adapter.learned.earlier = None
         if is_new_head:
-            add_marks_head(adapter)
+            _add_marks_head(adapter)
             settings_of(model).faults = adapter.learned.mark_labels
         return backprop_batch(adapter, _passages(sentences), lessons)
+
+
+def _add_marks_head(adapter: Adapter) -> None:
+    """Add the marks head, and switch to long windows, as labelled texts are whole."""
+    learned, planted = adapter.learned, adapter.param("W")
+    W, b = _start_head(len(planted), N_MARK_OUTPUTS), numpy.zeros(N_MARK_OUTPUTS)
+    columns = columns_of(learned.labels)
+    W[:, columns] = _INHERITED * planted[:, : len(columns)]
+    b[Fault.NONE] = _SOUND_BIAS
+    _add_params(adapter.scorer, {"marks.W": W, "marks.b": b})
+    learned.mark_labels, learned.sizes = list(filter(None, LABELS)), LONG_WINDOWS
+
+
+def _start_head(width: int, n_outputs: int) -> Floats:
+    weights = numpy.zeros((width, n_outputs))
+    # A product of two zeros would have no gradient.
+    links = weights[:, LINK_COLUMNS]
+    links[:] = numpy.random.normal(0, width**-0.5, links.shape)
+    return weights
+
+
+def _add_params(scorer: Model, params: dict[str, Floats]) -> None:
+    for name, param in params.items():
+        scorer.set_param(name, scorer.ops.asarray(param.astype("float32")))
+    scorer.attrs["adapter"].names = sorted([*scorer.attrs["adapter"].names, *params])
 
 
 def _passages(sentences: Sentences, of_all: bool = False) -> list[Passage]:

@@ -1,15 +1,29 @@
-"""Draw the orders to learn from: each text as written, and damaged by reordering."""
+"""Draw the orders to learn from, with their targets: as written, and then damaged."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy
+from spacy.tokens import Doc
 
-from ...arrays.ragged import Floats, Ints, run_starts, run_sums
+from ...arrays.ragged import Floats, Ints, run_sums
 from ...arrays.sentences import Sentences
-from ...models.interface import Orders
-from ...models.linked.scorer import Output
-from .targets import Targets
+from ...faults import Fault
+from ...models.calibration import unsquash
+from ...models.linked.scorer import FAULTS, MARKED, PLANTED, Output
+from ..labels import RULED_OUT, TEACHING, known_faults, read_labels
+from ..passages.passage import Passage
+
+_ALL_MARKED = slice(Output.MARKED, MARKED.stop)
+# The weights of a sentence's label, of its teacher's verdict, and of planted damage.
+_LABEL, _TEACHER, _PLANTED = 4.0, 2.0, 1.0
+# The weights of a text's rating, of its teacher's score, and of the guess that a text
+# with neither is good.
+_RATING, _SCORE, _GUESS = 1.5, 1.0, 0.01
+_GOOD = 0.88
+# A rating of 3 scores 0.5, and one of 4 scores 0.8.
+_FAIR, _RAW_PER_POINT = 3, 0.75
+_SOUND_ABOVE, _NEAREST_TO_END = 0.6, 0.02
 
 _EXCERPT_SIZES = 3, 8
 # The spread of the noise that swaps near sentences, in places.
@@ -25,37 +39,83 @@ _ORDER = [Output.FOLLOWS, Output.IS_LATER]
 _PUT_IN = [Output.PLANTED_STRAY, Output.PLANTED_REPEAT]
 
 
-class Drawn(NamedTuple):
-    """One order, and what is known of it."""
+@dataclass
+class Targets:
+    """An order of sentences, and what the model should say of it and of each place."""
 
-    sentences: Ints
-    values: Floats
-    """Each place's targets. The next field has their weights."""
-    weights: Floats
-    loses_to: int = 0
-    """How many orders back the one lies that should outscore it, or 0."""
+    order: Ints
     raw_score: float = 0.0
     score_weight: float = 0.0
+    loses_to: int = 0
+    """How many orders back the one lies that should outscore it, or 0."""
     is_junk: bool = False
+    is_sound: bool = False
+    """Whether nothing is known to be wrong with it, so that damage makes it worse."""
+
+    def __post_init__(self) -> None:
+        # Each place's targets and their weights, with a column for each `Output`.
+        self.values, self.weights = numpy.zeros((2, len(self.order), len(Output)))
 
 
-def draw_orders(
-    sentences: Sentences, targets: Sequence[Targets]
-) -> tuple[Orders, list[Drawn]]:
+def read_targets(doc: Doc, sentences: Sentences, rows: slice) -> Targets:
+    """Read the targets of the Doc as written, whose sentences are these rows."""
+    targets = Targets(numpy.arange(rows.start, rows.stop))
+    sums, weights = targets.values, targets.weights
+    labels, passage = read_labels(doc) or {}, Passage.from_doc(doc)
+    score, names, verdicts = doc.user_data.get(TEACHING, (None, (), ()))
+    known = known_faults(doc, sentences.numbers[rows], sentences.chars[rows])
+    faults, severities = numpy.array([target[:2] for target in known]).T
+    if passage:
+        # Damage that may not show is neither a fault nor sound.
+        faults[severities == RULED_OUT] = -1
+        sums[:, PLANTED] = _PLANTED * (faults[:, None] == FAULTS)
+    elif "marks" in labels:
+        weight = _LABEL * (severities != RULED_OUT)[:, None]
+        shares = numpy.array([[target.probability] for target in known])
+        kinds = numpy.column_stack([faults != Fault.NONE, faults[:, None] == FAULTS])
+        sums[:, _ALL_MARKED], weights[:, _ALL_MARKED] = weight * shares * kinds, weight
+    # Only a teacher has looked at some texts, and they may have any fault.
+    if passage or "marks" in labels or score is None:
+        is_known = (faults == Fault.NONE) | sums[:, PLANTED].any(axis=1)
+        weights[is_known, PLANTED] = _PLANTED
+
+    scores = [(float(unsquash(numpy.array(_GOOD))), _GUESS * (not faults.any()))]
+    if "label" in labels:
+        scores.append((_RAW_PER_POINT * (labels["label"] - _FAIR), _RATING))
+    if len(verdicts) == len(sums):
+        columns = [names.index(fault.label) for fault in (Fault.NONE, *FAULTS)]
+        chances = verdicts[:, columns].astype(float)
+        chances[:, 0] = 1 - chances[:, 0]
+        sums[:, _ALL_MARKED] += _TEACHER * chances
+        weights[:, _ALL_MARKED] += _TEACHER
+        bounded = numpy.clip(score, _NEAREST_TO_END, 1 - _NEAREST_TO_END)
+        scores.append((float(unsquash(bounded)), _SCORE))
+    targets.values = sums / weights.clip(min=1e-9)
+    targets.score_weight = total = sum(weight for _, weight in scores)
+    targets.raw_score = sum(raw * weight for raw, weight in scores) / (total or 1)
+    targets.is_sound = not faults.any() and (score is None or score > _SOUND_ABOVE)
+    return targets
+
+
+def is_plain(doc: Doc) -> bool:
+    """Whether the Doc holds only its text."""
+    return not (Passage.from_doc(doc) or read_labels(doc) or TEACHING in doc.user_data)
+
+
+def draw_orders(sentences: Sentences) -> Iterator[Targets]:
     """Draw a few orders of each Doc that has two sentences or more."""
-    drawn = []
     lengths, counts = sentences.lengths, sentences.counts
     long = numpy.flatnonzero(lengths >= _MIN_TOKENS)
     sizes = numpy.log([lengths, run_sums(lengths, counts).repeat(counts)]).T
-    for first, known in zip(run_starts(sentences.counts), targets, strict=True):
-        written = first + numpy.arange(len(known.values))
-        if len(written) > 1:
-            drawn.append(Drawn(written, known.values, known.weights, 0, *known[2:4]))
-        if len(written) > 1 and known.is_sound:
-            strangers = long[(long < first) | (long > written[-1])]
-            strangers = _most_alike(strangers, written, sizes)
-            drawn += _damage(written, numpy.intersect1d(written, long, True), strangers)
-    return Orders.from_lists([order.sentences for order in drawn]), drawn
+    for doc, rows in sentences.by_doc():
+        if rows.stop - rows.start < 2:
+            continue
+        written = read_targets(doc, sentences, rows)
+        yield written
+        if written.is_sound:
+            is_inside = (long >= rows.start) & (long < rows.stop)
+            strangers = _most_alike(long[~is_inside], written.order, sizes)
+            yield from _damage(written.order, long[is_inside], strangers)
 
 
 def _most_alike(strangers: Ints, written: Ints, sizes: Floats) -> Ints:
@@ -64,12 +124,11 @@ def _most_alike(strangers: Ints, written: Ints, sizes: Floats) -> Ints:
     Otherwise its length and style would give a stray away.
     """
     distances = abs(sizes[strangers] - sizes[numpy.random.choice(written)]).sum(axis=1)
-    return strangers[
-        distances.argsort()[: 3 + len(strangers) // numpy.random.randint(1, 12)]
-    ]
+    n_kept = 3 + len(strangers) // numpy.random.randint(1, 12)
+    return strangers[distances.argsort()[:n_kept]]
 
 
-def _damage(written: Ints, long: Ints, strangers: Ints) -> Iterator[Drawn]:
+def _damage(written: Ints, long: Ints, strangers: Ints) -> Iterator[Targets]:
     random, size = numpy.random, len(written)
     yield _reordered(written, random.random(size), 1)
     yield _reordered(written, written + random.normal(0, _JITTER, size), 2)
@@ -83,24 +142,21 @@ def _damage(written: Ints, long: Ints, strangers: Ints) -> Iterator[Drawn]:
     if len(strangers) and random.random() < _JUNK_SHARE:
         loop = numpy.resize(written[: random.randint(1, 3)], size + 3)
         junk = loop if random.random() < 0.3 else random.choice(strangers, size)
-        values, weights = numpy.zeros((2, len(junk), len(Output)))
-        yield Drawn(junk, values, weights, is_junk=True)
+        yield Targets(junk, is_junk=True)
 
 
-def _reordered(written: Ints, keys: Floats | Ints, loses_to: int) -> Drawn:
+def _reordered(written: Ints, keys: Floats | Ints, loses_to: int) -> Targets:
     order = written[keys.argsort()]
-    steps = order[1:] - order[:-1]
-    values, weights = numpy.zeros((2, len(order), len(Output)))
-    values[1:, _ORDER] = numpy.column_stack([steps == 1, steps > 0])
-    weights[1:, _ORDER] = 1
-    values[:, Output.OPENS], weights[:, Output.OPENS] = (
-        order == written[0],
-        loses_to > 0,
-    )
-    return Drawn(order, values, weights, loses_to * bool((steps != 1).any()))
+    steps = numpy.diff(order)
+    targets = Targets(order, loses_to=loses_to if (steps != 1).any() else 0)
+    targets.values[1:, _ORDER] = numpy.column_stack([steps == 1, steps > 0])
+    targets.weights[1:, _ORDER] = 1
+    targets.values[:, Output.OPENS] = order == written[0]
+    targets.weights[:, Output.OPENS] = loses_to > 0
+    return targets
 
 
-def _put_in(written: Ints, long: Ints, strangers: Ints) -> Drawn:
+def _put_in(written: Ints, long: Ints, strangers: Ints) -> Targets:
     """Insert sentences from other texts, and copies of the text's own."""
     random, order, kinds = numpy.random, written.tolist(), [-1] * len(written)
     for _ in range(1 + len(written) // _PLANTED_EVERY):
@@ -110,9 +166,7 @@ def _put_in(written: Ints, long: Ints, strangers: Ints) -> Drawn:
         place = random.randint(earliest, len(order) + 1)
         order.insert(place, sentence)
         kinds.insert(place, int(is_copy))
-    values, weights = numpy.zeros((2, len(order), len(Output)))
-    values[:, _PUT_IN], weights[:, _PUT_IN] = (
-        numpy.equal.outer(kinds, [0, 1]),
-        _PUT_IN_WEIGHT,
-    )
-    return Drawn(numpy.array(order), values, weights)
+    targets = Targets(numpy.array(order))
+    targets.values[:, _PUT_IN] = numpy.equal.outer(kinds, [0, 1])
+    targets.weights[:, _PUT_IN] = _PUT_IN_WEIGHT
+    return targets

@@ -1,10 +1,6 @@
 """Learn a vector for each word that says what its text is about."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
-
 import numpy
-from numpy.typing import NDArray
 from thinc.api import NumpyOps
 
 from ...arrays.ragged import Floats, Ints, ranges, run_ids, run_starts
@@ -22,21 +18,12 @@ _RARITIES = 5, 12
 _INT8_UNIT = 300
 
 
-class RankedText(NamedTuple):
-    """A batch of texts as the ranks of their words."""
-
-    ranks: Ints
-    lengths: Ints
-    counts: Ints
-    """The number of sentences of each text."""
-
-
-def fit_subjects(lexicon: Lexicon, corpus: Sequence[RankedText]) -> NDArray[numpy.int8]:
+def fit_subjects(lexicon: Lexicon, ranks: Ints, lengths: Ints, counts: Ints) -> Ints:
     """Fit vectors whose sum over a sentence is nearer its neighbours' than others'.
 
-    They start from the lexicon's vectors, and learn by AdaGrad.
+    They start from the lexicon's vectors, and learn by AdaGrad. The corpus is given as
+    its words' ranks, its sentences' lengths, and its texts' counts of sentences.
     """
-    ranks, lengths, counts = map(numpy.concatenate, zip(*corpus, strict=True))
     starts, owners = run_starts(lengths), run_ids(counts)
     every_word = numpy.arange(lexicon.unknown + 1)
     weights = numpy.interp(rarity_of(every_word, lexicon), _RARITIES, [0, 1])

@@ -19,9 +19,8 @@ from ...models.linked.encoder import SentenceVectors
 from ...models.linked.links import NEW, Mentions, Places
 from ...models.linked.scorer import Output
 from ...models.linked.trunk import VECTOR_WIDTH
-from .orders import Drawn, draw_orders
-from .subjects import RankedText, fit_subjects
-from .targets import Targets, read_targets
+from .orders import Targets, draw_orders, is_plain
+from .subjects import fit_subjects
 
 # The weights of a text's score, of a contest of two orders, of junk's score, of whether
 # a word was mentioned before, and of a tag. A sentence's target has about 1.
@@ -39,6 +38,8 @@ _INNER_MARKS = frozenset(',;:"“”')
 @registry.misc("spacy_coherence.linked_trainer.v1")
 @dataclass(frozen=True)
 class LinkedTrainer:
+    """The trainer of LinkedWindow.v1."""
+
     n_words: int
 
     def initialize(self, model: CoherenceModel, corpus: Iterable[Sentences]) -> None:
@@ -55,34 +56,25 @@ class LinkedTrainer:
         found = Lexicon.from_corpus(remembered(), self.n_words, VECTOR_WIDTH)
         lexicon = Lexicon(*(embed.attrs["lexicon"] or found))
         embed.attrs["lexicon"] = tuple(lexicon)
-        ranked = [RankedText(lexicon.rank(forms), *sizes) for forms, *sizes in batches]
-        encoder.attrs["subjects"] = fit_subjects(lexicon, ranked)
+        ranked = [(lexicon.rank(forms), *sizes) for forms, *sizes in batches]
+        ranks, lengths, counts = map(numpy.concatenate, zip(*ranked, strict=True))
+        encoder.attrs["subjects"] = fit_subjects(lexicon, ranks, lengths, counts)
         model.initialize()
 
     def backprop(self, model: CoherenceModel, sentences: Sentences) -> float:
         encoder, (network,) = model.get_ref("encoder"), model.get_ref("scorer").layers
         if not encoder.get_ref("embed").attrs["lexicon"]:
             raise InputError(NOT_INITIALIZED)
-        targets = [
-            read_targets(doc, sentences.numbers[rows], sentences.chars[rows])
-            for doc, rows in sentences.by_doc()
-        ]
-        orders, drawn = draw_orders(sentences, targets)
-        encoded, backprop_encoder = encoder.begin_update(
-            _drop_marks(sentences, targets)
-        )
+        drawn = list(draw_orders(sentences))
+        orders = Orders.from_lists([targets.order for targets in drawn])
+        encoded, backprop_encoder = encoder.begin_update(_drop_marks(sentences))
         (outputs, *_), backprop_places = network.begin_update((encoded, orders))
-        logits, scale = to_numpy(outputs), 1 / len(sentences)
-        place_loss, d_outputs = _logistic(
-            logits,
-            numpy.concatenate([order.values for order in drawn]),
-            numpy.concatenate([order.weights for order in drawn]),
-        )
-        text_loss, d_outputs[:, Output.VOTE] = _text_loss(logits, orders, drawn)
-        xp = model.ops.xp
-        d_vectors, d_roles = backprop_places(
-            xp.asarray(scale * d_outputs, logits.dtype)
-        )
+        logits, scale, xp = to_numpy(outputs), 1 / len(sentences), model.ops.xp
+        values = numpy.concatenate([targets.values for targets in drawn])
+        weights = numpy.concatenate([targets.weights for targets in drawn])
+        place_loss, d_logits = _logistic(logits, values, weights)
+        text_loss, d_logits[:, Output.VOTE] = _text_loss(logits, orders, drawn)
+        d_vectors, d_roles = backprop_places(xp.asarray(scale * d_logits, logits.dtype))
         mention_loss, d_known = _mention_loss(encoded)
         d_roles[:, 0] += xp.asarray(scale * d_known, logits.dtype)
         tag_loss, d_states = _learn_tags(encoder.get_ref("tags"), encoded, scale)
@@ -90,15 +82,14 @@ class LinkedTrainer:
         return scale * (place_loss + text_loss + mention_loss + tag_loss)
 
 
-def _drop_marks(sentences: Sentences, targets: Sequence[Targets]) -> Sentences:
-    is_bare = numpy.random.random(len(targets)) < _UNPUNCTUATED_DOCS
-    is_bare &= [known.is_plain for known in targets]
+def _drop_marks(sentences: Sentences) -> Sentences:
+    is_bare = numpy.random.random(len(sentences.docs)) < _UNPUNCTUATED_DOCS
+    is_bare &= list(map(is_plain, sentences.docs))
     if not is_bare.any():
         return sentences
     by_token = is_bare[run_ids(sentences.counts)][sentences.sentence_ids]
-    return sentences.without(
-        by_token & sentences.words.matches(_INNER_MARKS.__contains__)
-    )
+    is_mark = sentences.words.matches(_INNER_MARKS.__contains__)
+    return sentences.without(by_token & is_mark)
 
 
 def _logistic(
@@ -109,18 +100,15 @@ def _logistic(
 
 
 def _text_loss(
-    outputs: Floats, orders: Orders, drawn: Sequence[Drawn]
+    outputs: Floats, orders: Orders, drawn: Sequence[Targets]
 ) -> tuple[float, Floats]:
     """Pull each raw score to its target, and below that of a better order."""
     raw = run_sums(outputs[:, Output.VOTE], orders.lengths) / orders.lengths
-    back, wanted, weights, is_junk = numpy.array(
-        [order[3:] for order in drawn], float
-    ).T
+    table = [(t.loses_to, t.raw_score, t.score_weight, t.is_junk) for t in drawn]
+    back, wanted, weights, is_junk = numpy.array(table, float).T
     errors = numpy.where(is_junk, (raw - _JUNK_BELOW).clip(min=0), raw - wanted)
-    weights, bounded = (
-        _SCORE * weights + _JUNK * is_junk,
-        errors.clip(-_OUTLIER, _OUTLIER),
-    )
+    weights = _SCORE * weights + _JUNK * is_junk
+    bounded = errors.clip(-_OUTLIER, _OUTLIER)
     loss, d_raw = weights @ (bounded * (errors - bounded / 2)), weights * bounded
     losers = numpy.flatnonzero(back)
     winners = losers - back[losers].astype(int)

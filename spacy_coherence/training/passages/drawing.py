@@ -1,7 +1,7 @@
 """Draw passages from a library: each sound one, and then damaged copies of it."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import count
 from random import Random
 from typing import Any
@@ -9,14 +9,15 @@ from typing import Any
 from ...faults import Fault
 from ...lang.scripts import split_words
 from ..planting import without_stop
-from . import damage, grammar, references
-from .excerpt import Damage, Excerpt
-from .library import Library, Site
+from . import damage, grammar
+from .library import Excerpt, Library, Lines, Site
 from .passage import Line, Passage
+
+Damage = Callable[[Excerpt], Lines]
 
 # How often a passage has each number of sentences.
 _SIZES = {2: 5, 3: 18, 4: 24, 5: 26, 6: 15, 7: 7, 8: 5}
-_FUNCTIONS = vars(damage) | vars(grammar) | vars(references)
+_FUNCTIONS = vars(damage) | vars(grammar)
 _DAMAGES: dict[Damage, float] = {
     _FUNCTIONS[name]: weight
     for fault in Fault
@@ -72,7 +73,7 @@ def _draw_excerpt(
         return excerpt, [{damage.swap_connective: 1}] * (1 + (random.random() < 0.4))
     if draw > 1 - _PRONOUN_SHARE and library.pronouns:
         excerpt = _around(library, library.draw_site(library.pronouns, random), random)
-        return excerpt, [{references.drop_antecedent: 1}, {references.swap_pronoun: 1}]
+        return excerpt, [{damage.drop_antecedent: 1}, {damage.swap_pronoun: 1}]
     for _ in range(_N_TRIES):
         excerpt = _anywhere(library, random)
         sizes = [len(split_words(line.text)) for line in excerpt.lines]

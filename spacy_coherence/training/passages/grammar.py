@@ -7,7 +7,7 @@ from ...faults import Fault
 from ...lang.description import Slips
 from ...lang.scripts import STOPS, is_unspaced, join_words, split_words
 from .. import planting
-from .excerpt import MIN_WORDS, Excerpt, Lines
+from .library import MIN_WORDS, Excerpt, Lines
 from .passage import Line
 
 # One or two slips leave a sentence easy to read.
@@ -89,11 +89,10 @@ def add_slips(excerpt: Excerpt) -> Lines:
     random, lines = excerpt.random, excerpt.lines
     if is_unspaced(lines[0].text):
         return None
-    text_words = " ".join(excerpt.sentences).split()
-    known = excerpt.slips
-    slip = (
-        partial(slip_in, known) if known.confused else partial(_slip_among, text_words)
-    )
+    if excerpt.slips.confused:
+        slip = partial(slip_in, excerpt.slips)
+    else:
+        slip = partial(_slip_among, " ".join(excerpt.sentences).split())
     n_damaged = min(len(lines), random.randint(1, 3))
     for index in random.sample(range(len(lines)), n_damaged):
         words, share = lines[index].text.split(), random.uniform(0.15, 0.4)

@@ -1,7 +1,7 @@
 """Read a corpus of whole texts as passages with planted faults, for `spacy train`."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from ...errors import InputError
 from ...layout import find_layout
 from ...settings import check_choice, check_int, check_number
 from ...splitting.prose import read_prose
-from ..corpus import Corpus, create_corpus_v1
+from ..corpus import Corpus, Reader, create_corpus_v1
 from .drawing import DAMAGE_NAMES, draw_passages
 from .library import Library, SourceText
 
@@ -29,7 +29,7 @@ def create_passages_v1(
     seed: int = 0,
     weights: dict[str, float] | None = None,
     damages: dict[str, float] | None = None,
-) -> "Passages":
+) -> Reader:
     """Create a reader that cuts sound and damaged passages from a corpus in memory.
 
     Args:
@@ -51,45 +51,37 @@ def create_passages_v1(
             "`damages.shuffle` must be above 0: no other suits every text."
         )
     check_int("limit", limit, minimum=0)
-    return Passages(create_corpus_v1(path), limit, seed, weights, damages)
+    corpus = create_corpus_v1(path)
+    # spaCy reads a corpus several times, and indexing one takes a while.
+    library_for = lru_cache(maxsize=1)(partial(read_library, corpus.path, weights))
 
-
-@dataclass
-class Passages:
-    corpus: Corpus
-    limit: int = 0
-    seed: int = 0
-    weights: Mapping[str, float] | None = None
-    damages: Mapping[str, float] | None = None
-    _library: Library | None = field(default=None, init=False)
-
-    def __call__(self, nlp: Language) -> Iterator[Example]:
-        passages = draw_passages(self.library(nlp), self.seed, self.damages)
-        for passage in islice(passages, self.limit or None):
+    def read_passages(nlp: Language) -> Iterator[Example]:
+        passages = draw_passages(library_for(nlp), seed, damages)
+        for passage in islice(passages, limit or None):
             doc = passage.to_doc(nlp)
             yield Example(doc.copy(), doc)
 
-    def library(self, nlp: Language) -> Library:
-        # spaCy reads a corpus several times, and indexing one takes a while.
-        if self._library is None:
-            self._library = Library(list(self._texts(nlp)), nlp.lang or "")
-        return self._library
+    return read_passages
 
-    def _texts(self, nlp: Language) -> Iterable[SourceText]:
-        if not self.weights:
-            return map(read_text, self.corpus.docs(nlp))
-        files = {file.stem: file for file in walk_corpus(self.corpus.path, ".spacy")}
-        if files.keys() != self.weights.keys():
-            raise InputError(
-                f"`weights` names {sorted(self.weights)}, but the files at "
-                f"{self.corpus.path} are {sorted(files)}. Give each a weight."
-            )
-        texts = []
-        for name, weight in sorted(self.weights.items()):
-            file_texts = list(map(read_text, Corpus(files[name]).docs(nlp)))
-            scale = weight / sum(text.weight for text in file_texts)
-            texts += [text._replace(weight=text.weight * scale) for text in file_texts]
-        return texts
+
+def read_library(
+    path: Path, weights: Mapping[str, float] | None, nlp: Language
+) -> Library:
+    """Read a corpus. `weights` say how often each of its files is drawn from."""
+    if not weights:
+        return Library(list(map(read_text, Corpus(path).docs(nlp))), nlp.lang or "")
+    files = {file.stem: file for file in walk_corpus(path, ".spacy")}
+    if files.keys() != weights.keys():
+        raise InputError(
+            f"`weights` names {sorted(weights)}, but the files at {path} are "
+            f"{sorted(files)}. Give each a weight."
+        )
+    texts = []
+    for name, weight in sorted(weights.items()):
+        file_texts = list(map(read_text, Corpus(files[name]).docs(nlp)))
+        scale = weight / sum(text.weight for text in file_texts)
+        texts += [text._replace(weight=text.weight * scale) for text in file_texts]
+    return Library(texts, nlp.lang or "")
 
 
 def read_text(doc: Doc) -> SourceText:

@@ -13,8 +13,8 @@ import numpy
 from ....arrays.ragged import Bools, Floats, Ints
 from ....arrays.vectors import to_unit_length
 from ...contextual.adapter import Adapter
-from ...contextual.pieces import Pieces, Window, WindowText
 from ...contextual.reading import CutSentences
+from ...contextual.windows import Pieces, Window, WindowText
 from ...interface import Orders
 from .endings import Ending
 

@@ -11,20 +11,9 @@ from ....faults import Fault
 from ....layout import find_layout
 from ...calibration import squash
 from ...contextual.adapter import Adapter
-from ...contextual.pieces import WindowText
 from ...contextual.reading import CutSentences, Outputs
-from ...contextual.weighing import (
-    SHORT,
-    Mix,
-    Repeats,
-    add_terms,
-    by_fault,
-    count_repeats,
-    planted_odds,
-    soundness,
-    text_terms,
-)
-from ...contextual.windows import CONTEXT_LIMIT, Plan
+from ...contextual.weighing import SHORT, Weigher, by_fault, count_repeats, soundness
+from ...contextual.windows import CONTEXT_LIMIT, Plan, WindowText
 from ...interface import Orders, Scores
 from ...repetition import repeated_shares
 from .endings import Ending, find_endings
@@ -59,20 +48,19 @@ class SentenceMix:
 
 
 @dataclass(frozen=True)
-class Weigher:
-    mix: Mix
+class EarlierWeigher(Weigher):
+    """A weigher that also applies the rules for sentences, and reads meaning."""
+
     rules: SentenceMix
-    orders: Orders
     endings: Ints
     meaning: Meaning
-    repeats: Repeats
 
     def __call__(self, outputs: Outputs) -> Scores:
         orders, rules, plain = self.orders, self.rules, self._plain_odds(outputs)
-        terms = text_terms(self.mix, orders, outputs, self.repeats)
+        terms = self.text_terms(outputs)
         costs = run_sums(((plain > 0) * _COSTS).max(axis=1), orders.lengths)
         terms["meaning"] = -costs / orders.lengths.clip(min=SHORT)
-        odds = planted_odds(self.mix, outputs, self.repeats)
+        odds = self.planted_odds(outputs)
         is_new = self.meaning.odds[:, 1] < rules.new_below
         odds[is_new & (self.repeats.said_before < _VERBATIM), Fault.REPEAT] = -numpy.inf
         naming = odds + by_fault(rules.names)
@@ -85,14 +73,16 @@ class Weigher:
         names = numpy.where(is_plain, _OF_MEANING[worst], naming.argmax(axis=1))
         has_related = [is_plain & (names == fault) for fault in _OF_MEANING[:2]]
         related = numpy.select(has_related, list(self.meaning.related.T), -1)
-        texts = add_terms(self.mix, orders, outputs, terms)
-        return Scores(squash(texts), squash(places), names, related)
+        return Scores(self.text_scores(outputs, terms), squash(places), names, related)
 
     def _plain_odds(self, outputs: Outputs) -> Floats:
         """Compute the log-odds of each fault of meaning at each place."""
-        cut_off = numpy.full(len(self.endings), -numpy.inf)
+        cut_off = numpy.full(len(outputs.planted), -numpy.inf)
         lasts = self.orders.lengths.cumsum() - 1
-        logits, endings = outputs.planted[lasts], self.endings[lasts]
+        logits, endings = (
+            outputs.planted[lasts],
+            self.endings[self.orders.sentences[lasts]],
+        )
         # An adapter that was saved in format 2 never learned endings.
         if numpy.isfinite(logits[0, Fault.CUT_OFF]):
             odds = logits[:, Fault.CUT_OFF] + by_fault(self.mix.faults)[Fault.CUT_OFF]
@@ -127,7 +117,7 @@ def weigh_as_saved(
     shares[(shares < rules.listed_copy * copy) & layout.is_item[orders.sentences]] = 0
     meaning = read_meaning(adapter, encoded, orders, endings, layout.is_item)
     repeats = count_repeats(phrases, orders, mix, shares)
-    weigh = Weigher(mix, rules, orders, endings[orders.sentences], meaning, repeats)
+    weigh = EarlierWeigher(mix, orders, repeats, rules, endings, meaning)
     scores, prompts = weigh(outputs), encoded.prompts(orders)
     if not any(prompts):
         return scores

@@ -1,6 +1,6 @@
 """Print a trained pipeline's coherence figures, which `spacy evaluate` only saves.
 
-Usage: python -m spacy_coherence.training.summary PIPELINE METRICS_JSON
+Usage: python -m scripts.summary PIPELINE METRICS_JSON
 """
 
 import sys
@@ -11,8 +11,8 @@ import spacy
 import srsly
 from spacy.language import Language
 
-from ..models.interface import settings_of
-from ..pipeline.coherence import Coherence
+from spacy_coherence.models.interface import settings_of
+from spacy_coherence.pipeline.coherence import Coherence
 
 
 def summarise(nlp: Language, metrics: Mapping[str, Any]) -> Iterator[str]:
