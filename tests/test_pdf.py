@@ -17,7 +17,7 @@ from reportlab.lib.utils import ImageReader, simpleSplit
 from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.pdfgen.canvas import Canvas
 
-from spacy_coherence.documents.formats.pdf import worker
+from spacy_coherence.documents.formats import pdf
 from spacy_coherence.web.uploads import read_uploads
 
 from .helpers import STORY
@@ -390,7 +390,7 @@ def test_a_file_past_a_limit_is_refused_and_the_next_is_read(
     if limit == "MEMORY_MB" and sys.platform != "linux":
         pytest.skip("Only Linux keeps to a limit on memory")
     with monkeypatch.context() as patch:
-        patch.setattr(worker, f"MAX_{limit}", value)
+        patch.setattr(pdf, f"MAX_{limit}", value)
         assert "Reading it takes over" in read("a.pdf", strokes(400_000))[0].error
     assert read("a.pdf", strokes(9))[0].text == STORY[0]
 

@@ -33,22 +33,17 @@ class MarkupReader:
 
     def __init__(self, markup: str | None) -> None:
         self._parse = MARKUPS[check_choice("markup", markup or "plain", MARKUPS)]
-        self.name, self._should_warn = markup, markup is None
+        self.name, self._suspected = markup, _SIGNS if markup is None else {}
 
     def __call__(self, text: str) -> Prose:
-        if self._should_warn and (markup := _guess_markup(text)):
-            self._should_warn = False
-            warnings.warn(
-                f"Some input looks like {markup}, but is read as plain text, so its "
-                f"marks lower its score. Pass `markup={markup.lower()!r}`, or 'plain' "
-                "to keep it as it is.",
-                stacklevel=1,
-            )
+        for markup, (marks, signs) in self._suspected.items():
+            if any(mark in text for mark in marks) and len(signs.findall(text)) > 1:
+                self._suspected = {}
+                warnings.warn(
+                    f"Some input looks like {markup}, but is read as plain text, so "
+                    f"its marks lower its score. Pass `markup={markup.lower()!r}`, or "
+                    "'plain' to keep it as it is.",
+                    stacklevel=1,
+                )
+                break
         return self._parse(text)
-
-
-def _guess_markup(text: str) -> str | None:
-    for markup, (marks, signs) in _SIGNS.items():
-        if any(mark in text for mark in marks) and len(signs.findall(text)) > 1:
-            return markup
-    return None

@@ -17,6 +17,8 @@ BlockKind: TypeAlias = Literal[
 
 # Stands for each character of markup that is taken out, so that positions stay.
 FILLER = "\ufdd2"
+# Replaces what only a renderer could spell out, so that the sentence has no hole.
+STAND_IN = "X"
 SUPERSCRIPT = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 _BETWEEN_BLOCKS = "\n\n"
@@ -88,6 +90,11 @@ def could_be_title(text: str) -> bool:
     return n_words <= _LONGEST_TITLE and not ends_a_sentence(text)
 
 
+def is_a_label(text: str) -> bool:
+    """Check whether a line would be a heading if it were all in bold."""
+    return could_be_title(text.rstrip("?")) and any(map(str.isalpha, text))
+
+
 def reads_as_prose(text: str) -> bool:
     """Check whether a table cell holds prose, as opposed to a label or a number."""
     return len(text.split(None, 3)) >= 3 and not could_be_title(text)
@@ -141,13 +148,13 @@ class ProseBuilder:
                 is_attached = self._follows_filler and piece[0] in ".,;:!?)"
                 if self._text.tell() and not is_attached:
                     self._text.write(self._gap)
-                start = self._text.tell()
+                start = self._next_start + self._text.tell()
                 if offset is not None:
                     self._block_anchors.append((start, offset + match.start()))
                 self._text.write(piece)
                 if code:
-                    start = self._block_code.pop()[0] if self._is_in_code else start
-                    self._block_code.append((start, self._text.tell()))
+                    first = self._block_code.pop()[0] if self._is_in_code else start
+                    self._block_code.append((first, start + len(piece)))
                 self._gap, self._is_in_code = "", code
                 self._is_all_bold &= bold or not any(map(str.isalpha, piece))
             self._follows_filler = piece[0] == FILLER
@@ -162,8 +169,8 @@ class ProseBuilder:
         """Make a block of what has been added since the last one, if anything has."""
         text, start = self._text.getvalue(), self._next_start
         if not text:
-            pass
-        elif kind == "other" or (only_if_prose and not reads_as_prose(text)):
+            return
+        if kind == "other" or (only_if_prose and not reads_as_prose(text)):
             self.leave_out()
         # People and chat models alike type headings as bold lines.
         elif kind == "heading" or (
@@ -172,12 +179,8 @@ class ProseBuilder:
             self._blocks.append(Block("heading", text, start, start))
         else:
             self._blocks.append(Block(kind, text, start, start + len(text)))
-            self._anchors += [(start + a, b) for a, b in self._block_anchors]
-            self._code += [
-                (start + a, start + b)
-                for a, b in self._block_code
-                if _ANY_STOP.search(text, a, b)
-            ]
+            self._anchors += self._block_anchors
+            self._code += self._block_code
             if kind == "list_item" and self.item_number is not None:
                 self._numbers.append((start, self.item_number))
             self.item_number = None
@@ -195,10 +198,6 @@ class ProseBuilder:
             b if b.start < len(text) else b._replace(start=len(text), end=len(text))
             for b in self._blocks
         )
-        comments, code = tuple(self._comments), tuple(self._code)
-        return Prose(text, blocks, self._anchors, comments, code, tuple(self._numbers))
-
-
-def is_a_label(text: str) -> bool:
-    """Check whether a line would be a heading if it were all in bold."""
-    return could_be_title(text.rstrip("?")) and any(map(str.isalpha, text))
+        code = tuple(span for span in self._code if _ANY_STOP.search(text, *span))
+        comments, numbers = tuple(self._comments), tuple(self._numbers)
+        return Prose(text, blocks, self._anchors, comments, code, numbers)

@@ -8,8 +8,8 @@ import re
 from itertools import pairwise
 
 from ..positions import line_starts
-from ..prose import FILLER, BlockKind, Prose, ProseBuilder
-from .formulas import STAND_IN, formula_text
+from ..prose import FILLER, STAND_IN, BlockKind, Prose, ProseBuilder
+from .formulas import formula_text
 
 _DELIMITER = re.compile(r"--|([-.=*_+/])\1{3,}|[|,:!]={3,}|```(?!`).*")
 _HOLDS_BLOCKS = ("--", "====", "****", "____")

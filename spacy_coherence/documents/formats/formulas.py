@@ -2,10 +2,8 @@
 
 import re
 
-from ..prose import FILLER
+from ..prose import FILLER, STAND_IN
 
-# Replaces what only a renderer could spell out, so that the sentence has no hole.
-STAND_IN = "X"
 TEX = re.compile(r"[\\{}^_<>`]")
 # Single dollars follow Pandoc's rule, which leaves prices alone.
 INLINE_TEX = re.compile(

@@ -8,8 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from ..prose import Prose, ProseBuilder, ends_a_sentence
-from .html_runs import LINE_BREAK, Run, find_runs
-from .html_tree import OFFSET, depth_of, parse_tree, plain_text, size_of
+from .html_runs import OFFSET, Run, depth_of, find_runs, parse_tree, plain_text, size_of
 
 _FILE_COMMENT = re.compile(r"<!--(\s*coherence\s*:\s*[a-z]+-file\b)", re.IGNORECASE)
 _COMMENT = re.compile(r"\s*<!--(.*?)-->", re.DOTALL)
@@ -51,17 +50,7 @@ def add_html(
     if not only_prose and _WHOLE_PAGE.search(source):
         _keep_main_text(source, root, [run for run in runs if run.pieces])
     for run in runs:
-        if run.follows_other:
-            builder.leave_out()
-        for comment in run.comments:
-            builder.add_comment(comment)
-        for piece in run.pieces:
-            if piece is LINE_BREAK:
-                builder.break_line()
-            else:
-                builder.add(piece.text, piece.offset, bold=piece.bold, code=piece.code)
-        builder.item_number = run.number
-        builder.end_block(run.kind)
+        run.add_to(builder)
 
 
 def _keep_main_text(source: str, root: Any, runs: Sequence[Run]) -> None:

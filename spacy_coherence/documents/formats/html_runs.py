@@ -1,13 +1,48 @@
-"""Split the text of an HTML tree into runs, at each boundary of a block."""
+"""Parse HTML into runs of visible text, each with its offsets in the source."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, NamedTuple
 
-from ..prose import BlockKind, ends_a_sentence, reads_as_prose
+from ...errors import InputError
+from ..prose import FILLER, BlockKind, ProseBuilder, ends_a_sentence, reads_as_prose
 from .formulas import formula_text, hide_tex
-from .html_tree import OFFSET, plain_text
+
+# The parser keeps no positions. So each stretch of text is given its offset in the
+# source before parsing, between two characters that Unicode keeps out of texts.
+_TEXT_START = re.compile(r"(?:\A|>|&#?\w{1,32};)\s*(?=[^\s<])")
+OFFSET = re.compile("\ufdd0(\\d+)\ufdd1")
+_SAME_LENGTH = str.maketrans("\r\0\ufdd0\ufdd1", "    ")
+
+_ROLES = """navigation banner contentinfo complementary search dialog alertdialog menu
+    menubar tooltip comment doc-endnotes doc-noteref"""
+_SELECTORS = """title script style noscript template svg canvas iframe object audio
+    video button select textarea datalist dialog nav aside footer menu rt rp
+    annotation annotation-xml math[display=block] mjx-container[display=true]
+    [aria-modal=true] [popover] [itemprop=comment] [hidden]:not([hidden=until-found])
+    .katex-display .headerlink .mw-editsection .sr-only .visually-hidden
+    .screen-reader-text .footnotes .byline"""
+_UNSEEN = ", ".join([*_SELECTORS.split(), *(f"[role={r}]" for r in _ROLES.split())])
+# These may also be on a wrapper of the whole text. An open dialog, for one, hides the
+# page behind it from screen readers.
+_UNSEEN_IF_SMALL = """[aria-hidden=true], [class=hidden], [class=d-none], .promo,
+    :is(div, li, article)[class$=-comment]"""
+_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+
+# Parsing takes time with the square of the depth.
+MAX_DEPTH = 2000
+_TAG = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1|\Z)"
+    r"|<(?P<slash>/?)(?P<name>[a-z][\w-]*)[^>]*",
+    re.DOTALL | re.IGNORECASE,
+)
+_NEEDS_NO_END_TAG = frozenset(
+    """area base br col embed hr img input link meta param source track wbr p li dd dt
+    tr td th option tbody thead a path circle ellipse rect line polygon polyline use
+    stop mspace""".split()
+)
 
 _NOT_PROSE = ("pre", "figcaption", "caption", "hr", "address", "legend")
 _KINDS: dict[str, BlockKind] = {
@@ -25,6 +60,66 @@ _LANDMARKS = ("article", "section", "header", "form")
 _CODE, _BOLD = {"code", "kbd", "samp", "tt"}, {"b", "strong"}
 
 
+def parse_tree(source: str, offset: int) -> Any:
+    """Parse a page and return its main element, or else its body, or else None."""
+    from selectolax.lexbor import LexborHTMLParser
+
+    if depth_of(source) > MAX_DEPTH:
+        raise InputError(
+            f"Its tags are nested over {MAX_DEPTH:,} deep. Close the open ones, or "
+            "save it as text."
+        )
+    marked = _TEXT_START.sub(
+        lambda match: f"{match[0]}\ufdd0{offset + match.end()}\ufdd1",
+        source.translate(_SAME_LENGTH).encode("utf-8", "replace").decode(),
+    )
+    body = LexborHTMLParser(marked).body
+    if body is None:
+        return None
+    _remove_unseen(body)
+    return max(body.css("main, [role=main]")[:20], key=size_of, default=None) or body
+
+
+def depth_of(source: str) -> int:
+    depth = deepest = 0
+    for match in _TAG.finditer(source):
+        if match["name"] and match["name"].lower() not in _NEEDS_NO_END_TAG:
+            depth = max(0, depth + (-1 if match["slash"] else 1))
+            deepest = max(deepest, depth)
+    return deepest
+
+
+def plain_text(node: Any) -> str:
+    return OFFSET.sub("", node.text())
+
+
+def size_of(node: Any) -> int:
+    return len("".join(plain_text(node).replace(FILLER, "").split()))
+
+
+def _remove_unseen(body: Any) -> None:
+    _remove(body, body.css(f":is({_UNSEEN})"))
+    styled = body.css("[style]")
+    _remove(body, [n for n in styled if _HIDDEN_STYLE.search(n.attrs["style"] or "")])
+    # Footnotes' marks.
+    _remove(body, [n for n in body.css("sup") if n.css_first("a[href^='#']")])
+    half, small = size_of(body) / 2, []
+    for node in body.css(f":is({_UNSEEN_IF_SMALL})"):
+        if size_of(node) <= half and not node.css_first("main, h1"):
+            small.append(node)
+        elif "aria-hidden" in node.attrs:
+            del node.attrs["aria-hidden"]
+    _remove(body, small)
+    _remove(body, [n for n in body.css("main, [role=main]")[:20] if not size_of(n)])
+
+
+def _remove(body: Any, nodes: list[Any]) -> None:
+    # Remove inner nodes first. Keep the body, which a script may hide while loading.
+    for node in reversed(nodes):
+        if node.mem_id != body.mem_id:
+            node.decompose()
+
+
 class InlineText(NamedTuple):
     text: str
     offset: int | None = None
@@ -33,7 +128,7 @@ class InlineText(NamedTuple):
     in_link: bool = False
 
 
-LINE_BREAK = InlineText("\n")
+_LINE_BREAK = InlineText("\n")
 
 
 class _Scope(NamedTuple):
@@ -91,7 +186,7 @@ class Run:
 
     @property
     def is_at_line_start(self) -> bool:
-        return not self.pieces or self.pieces[-1] is LINE_BREAK
+        return not self.pieces or self.pieces[-1] is _LINE_BREAK
 
     def add_text(self, marked: str, scope: _Scope) -> None:
         """Add text that has its offsets in it."""
@@ -99,9 +194,8 @@ class Run:
         bold, code = bool(scope.tags & _BOLD), bool(scope.tags & _CODE)
         text, start = "".join(parts[::2]), 0
         text = text if code else hide_tex(text)
-        for offset, part in zip(
-            [None, *map(int, parts[1::2])], parts[::2], strict=True
-        ):
+        offsets = [None, *map(int, parts[1::2])]
+        for offset, part in zip(offsets, parts[::2], strict=True):
             shown, start = text[start : start + len(part)], start + len(part)
             if shown.strip() or (shown and not self.is_at_line_start):
                 piece = InlineText(shown, offset, bold, code, "a" in scope.tags)
@@ -116,6 +210,19 @@ class Run:
         is_furniture = is_menu or is_label or "site header" in scope.tags
         self.kind = "other" if is_furniture and scope.kind != "heading" else scope.kind
         self.scope = scope
+
+    def add_to(self, builder: ProseBuilder) -> None:
+        if self.follows_other:
+            builder.leave_out()
+        for comment in self.comments:
+            builder.add_comment(comment)
+        for piece in self.pieces:
+            if piece is _LINE_BREAK:
+                builder.break_line()
+            else:
+                builder.add(piece.text, piece.offset, bold=piece.bold, code=piece.code)
+        builder.item_number = self.number
+        builder.end_block(self.kind)
 
 
 def find_runs(root: Any, *, only_prose: bool) -> list[Run]:
@@ -134,7 +241,7 @@ def find_runs(root: Any, *, only_prose: bool) -> list[Run]:
         if node is None or (node.tag == "br" and run.is_at_line_start):
             end_run(scope)
         elif node.tag == "br":
-            run.pieces.append(LINE_BREAK)
+            run.pieces.append(_LINE_BREAK)
         elif node.is_text_node:
             run.add_text(node.text_content or "", scope)
         elif node.is_comment_node:

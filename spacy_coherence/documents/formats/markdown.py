@@ -11,7 +11,7 @@ from ..positions import Cursor
 from ..prose import FILLER, BlockKind, Prose, ProseBuilder, is_plainly_prose
 from .html import add_html
 from .markdown_dialects import MAX_NESTING, body_of, hide_quarto, hide_templates, parser
-from .mdx import Comment, hide_code, opens_with_import, without_indents
+from .mdx import OPENING_IMPORT, Comment, hide_code, without_indents
 from .rst import add_rst
 from .sphinx import describe, role_text
 from .thoughts import without_thoughts
@@ -60,7 +60,7 @@ def parse_page(source: str, *, is_mdx: bool = False) -> Prose:
     """Parse Markdown that is not a chat answer, so has no reasoning to remove."""
     text = body_of(source)
     # Docusaurus reads .md files as MDX too.
-    is_mdx = is_mdx or opens_with_import(text)
+    is_mdx = is_mdx or bool(OPENING_IMPORT.match(text))
     text, comments = hide_code(text) if is_mdx else (text, [])
     text = hide_templates(text)
     reader = _TokenReader(text, parser(is_mdx=is_mdx), comments)

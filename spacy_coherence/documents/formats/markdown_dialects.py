@@ -6,8 +6,8 @@ from functools import cache
 from typing import Any
 from unicodedata import east_asian_width
 
-from ..prose import FILLER, ends_a_sentence, is_plainly_prose
-from .formulas import INLINE_TEX, STAND_IN, TEX
+from ..prose import FILLER, STAND_IN, ends_a_sentence, is_plainly_prose
+from .formulas import INLINE_TEX, TEX
 
 MAX_NESTING = 200
 

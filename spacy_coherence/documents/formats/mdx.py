@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from ..prose import FILLER
-from .formulas import INLINE_TEX, STAND_IN
+from ...lang.spelling import Repair, repaired
+from ..prose import FILLER, STAND_IN
+from .formulas import INLINE_TEX
 
 Comment = tuple[int, str]
 
 _IMPORT = r"import\s+(?:[\w$*{][\w$*{},\s]{0,2000}?\bfrom\s*)?['\"]"
+OPENING_IMPORT = re.compile(rf"\s*{_IMPORT}")
 _EXPORT = r"export\s+(?:(?:const|let|var|default|async|function|class)\b|[{*])"
 _NEXT = re.compile(
     # Formulas, code, escapes and comments are literal, so they are matched first.
@@ -43,13 +45,9 @@ _VALUE = "\ufdd3"
 _ONLY_CODE = re.compile(rf"^[ \t>{FILLER}{_VALUE}]+$", re.MULTILINE)
 
 
-def opens_with_import(text: str) -> bool:
-    return bool(re.match(rf"\s*{_IMPORT}", text))
-
-
 def hide_code(text: str) -> tuple[str, list[Comment]]:
     """Mask MDX's code, keeping the length. Also return (offset, comment) pairs."""
-    pieces, comments, done = [], [], 0
+    edits, comments = [], []
     for match, end in _CodeScanner(text).code():
         start, name = match.start(), match["name"] or ""
         code, shown = text[start:end], ""
@@ -61,15 +59,13 @@ def hide_code(text: str) -> tuple[str, list[Comment]]:
             shown = _VALUE
         elif _HTML.fullmatch(name):
             shown = match[0].ljust(len(code) - 1) + ">"
-        before = text[done:start]
         # On a line of its own, such a tag would end the paragraph.
         if _IN_A_LINE.fullmatch(name) and _LINE_END.match(text, end):
-            head, newline, indent = before.rpartition("\n")
-            if newline and not indent.strip() and _is_in_paragraph(text, start):
-                before = f"{head} {indent}"
-        pieces += [before, shown.ljust(len(code), FILLER)]
-        done = end
-    hidden = "".join([*pieces, text[done:]])
+            newline = text.rfind("\n", 0, start)
+            if not text[newline + 1 : start].strip() and _is_in_paragraph(text, start):
+                edits.append(Repair(newline, newline + 1, " "))
+        edits.append(Repair(start, end, shown.ljust(len(code), FILLER)))
+    hidden = repaired(text, edits)
     hidden = _ONLY_CODE.sub(lambda line: line[0].replace(_VALUE, FILLER), hidden)
     return hidden.replace(_VALUE, STAND_IN), comments
 

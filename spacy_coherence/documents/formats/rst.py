@@ -5,8 +5,7 @@ from typing import Any
 
 from ...errors import InputError
 from ..positions import Cursor
-from ..prose import FILLER, BlockKind, Prose, ProseBuilder, is_plainly_prose
-from .formulas import STAND_IN
+from ..prose import FILLER, STAND_IN, BlockKind, Prose, ProseBuilder, is_plainly_prose
 from .sphinx import role_text
 
 # Block kinds, by the names of docutils' nodes.

@@ -8,8 +8,7 @@ from docutils import frontend, nodes, utils
 from docutils.parsers.rst import Parser, states
 
 from ...errors import InputError
-from ..prose import FILLER
-from .formulas import STAND_IN
+from ..prose import FILLER, STAND_IN
 from .sphinx import describe
 
 # docutils takes quadratic time in each of these.

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from ..prose import FILLER
-from .formulas import STAND_IN, formula_text
+from ..prose import FILLER, STAND_IN
+from .formulas import formula_text
 
 # Directives, by what follows their name: their text, a version, a title or settings.
 _NOTES = """attention caution danger error hint important note seealso tip todo warning

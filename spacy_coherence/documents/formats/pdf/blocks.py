@@ -7,7 +7,7 @@ from statistics import median_low
 
 from ....lang.en.labels import BEFORE_REFERENCE, CAPTION, FLOAT_NOTE
 from ....lang.scripts import BULLET, ITEM_OPENING
-from ...prose import BlockKind, could_be_title, ends_a_sentence, is_plainly_prose
+from ...prose import BlockKind, could_be_title, is_plainly_prose
 from .lines import TextLine
 
 _CONTENTS_ENTRY = re.compile(r"(\. ?){8}\s*\d")
@@ -58,7 +58,7 @@ def _measure_margins(lines: list[TextLine]) -> None:
         ends[line.left // 200].append(line.right)
     usual_ends = {start: sorted(xs)[len(xs) * 9 // 10] for start, xs in ends.items()}
     wraps = [
-        len(above.text) > 20 and line.is_under(above) and _goes_on(above, line)
+        len(above.text) > 20 and line.is_under(above) and line.continues(above)
         for above, line in zip(lines, lines[1:] + lines[-1:], strict=True)
     ]
     for index, line in enumerate(lines):
@@ -76,32 +76,6 @@ def _measure_margins(lines: list[TextLine]) -> None:
         line.is_stub = line.width < max(0.6 * room, 0.4 * usual_width)
 
 
-def _is_at_end(line: TextLine) -> bool:
-    text = line.text.rstrip("⁰¹²³⁴⁵⁶⁷⁸⁹,–") if line.raised else line.text
-    return ends_a_sentence(text)
-
-
-def ends_a_clause(line: TextLine) -> bool:
-    return _is_at_end(line) or line.text.endswith(":")
-
-
-def _goes_on(above: TextLine, line: TextLine) -> bool:
-    return line.text[0].islower() and not ends_a_clause(above)
-
-
-def ends_short(line: TextLine, following: TextLine) -> bool:
-    """Check whether the next line's first word would have fitted on this line."""
-    word_width = 0.6 * following.size * (len(following.text.split()[0]) + 2)
-    return line.right + word_width < line.right_margin
-
-
-def differ_in_size(above: TextLine, line: TextLine) -> bool:
-    # Code within a sentence may be set smaller.
-    is_near = above.is_monospaced != line.is_monospaced or line.is_under(above)
-    is_lax = is_near and _goes_on(above, line) and above.size <= line.body.size
-    return abs(line.size - above.size) > (0.2 if is_lax else 0.07) * line.body.size
-
-
 def _is_apart(block: LineBlock, line: TextLine) -> bool:
     above = block[-1]
     # A formula or a label that is centred over the text.
@@ -112,7 +86,7 @@ def _is_apart(block: LineBlock, line: TextLine) -> bool:
         # It may be set closer than the text.
         spacing = block[0].baseline - block[1].baseline if block[1:] else spacing
     elif (
-        _goes_on(above, line)
+        line.continues(above)
         and line.size == above.size
         and abs(line.left - above.left) < 4 * line.size
         and not (line.is_monospaced or above.gaps)
@@ -124,14 +98,14 @@ def _is_apart(block: LineBlock, line: TextLine) -> bool:
 
 def opens_block(block: LineBlock, line: TextLine) -> bool:
     """Check whether a line opens a new block, by every sign but line spacing."""
-    above, at_end = block[-1], ends_a_clause(block[-1])
-    if differ_in_size(above, line) or BULLET.match(line.text):
+    above, at_end = block[-1], block[-1].ends_clause()
+    if line.differs_in_size(above) or BULLET.match(line.text):
         return True
     if ITEM_OPENING.match(line.text) and (at_end or ITEM_OPENING.match(block[0].text)):
         return True
     if line.text[0].islower() and block[0].is_monospaced <= line.is_monospaced:
         return False
-    is_short = ends_short(above, line)
+    is_short = above.has_room_for(line)
     if line.is_bold != above.is_bold or line.is_monospaced != above.is_monospaced:
         return is_short or at_end
     is_indented = line.is_under(above) and line.left > above.left + 0.8 * line.size
@@ -155,9 +129,9 @@ def _is_other(block: LineBlock) -> bool:
 def _is_formula(block: LineBlock) -> bool:
     text = block.text
     is_wordy = sum(map(len, _WORD.findall(text))) > 0.35 * len(text)
-    signs = _OPERATOR.search(text), not block[0].is_at_margin, not _is_at_end(block[-1])
-    has_signs = sum(map(bool, signs)) > 1
-    return (has_signs and not is_wordy) or not any(map(str.isalnum, text))
+    is_inset, is_open = not block[0].is_at_margin, not block[-1].ends_sentence()
+    n_signs = bool(_OPERATOR.search(text)) + is_inset + is_open
+    return (n_signs > 1 and not is_wordy) or not any(map(str.isalnum, text))
 
 
 def _is_row(line: TextLine) -> bool:
@@ -181,7 +155,7 @@ def kind_of_text(block: LineBlock) -> BlockKind:
         return "heading"
     if ITEM_OPENING.match(text):
         return "list_item"
-    if text.endswith(":") or any(map(_is_at_end, block)):
+    if text.endswith(":") or any(line.ends_sentence() for line in block):
         return "paragraph"
     # Such as a date, a label in a figure, or the authors and their addresses.
     if could_be_title(text) and (len(block) == 1 or all(x.is_stub for x in block)):
@@ -208,7 +182,7 @@ def _only_opens_like_a_caption(
     if not label or ":" in label[0] or not BEFORE_REFERENCE.search(last.text):
         return False
     is_float = after and (after.kind == "other" or after[0].text[0].islower())
-    return not (is_float or differ_in_size(last, first))
+    return not (is_float or first.differs_in_size(last))
 
 
 def _belongs_to_float(line: TextLine, before: LineBlock) -> bool:

@@ -7,15 +7,7 @@ from itertools import chain
 from ....lang.en.labels import REFERENCES
 from ....lang.scripts import ITEM_OPENING
 from ...prose import BlockKind
-from .blocks import (
-    LineBlock,
-    differ_in_size,
-    ends_a_clause,
-    ends_short,
-    find_blocks,
-    kind_of_text,
-    opens_block,
-)
+from .blocks import LineBlock, find_blocks, kind_of_text, opens_block
 from .lines import BodyStyle, find_lines
 from .margins import without_footnotes, without_lone_heads, without_repeated_heads
 from .pieces import read_pages
@@ -68,7 +60,7 @@ def _joined(blocks: list[LineBlock]) -> Iterator[LineBlock]:
 
 def _is_cut_off(block: LineBlock) -> bool:
     last = block[-1]
-    if block.kind == "other" or ends_a_clause(last):
+    if block.kind == "other" or last.ends_clause():
         return False
     # What seems a heading may be a paragraph's first line, alone at a column's foot.
     is_flush = last.is_at_margin or not last.is_stub
@@ -81,7 +73,7 @@ def _may_be_inside(current: LineBlock, block: LineBlock) -> bool:
         return False
     if current.kind == "heading" and last.is_stub and _is_cut_off(block):
         return False
-    if block.kind in ("other", "heading") or differ_in_size(last, first):
+    if block.kind in ("other", "heading") or first.differs_in_size(last):
         return True
     # Such as the cells of a table, which are narrower than the text.
     width = max(line.width for line in current[-3:])
@@ -90,7 +82,7 @@ def _may_be_inside(current: LineBlock, block: LineBlock) -> bool:
 
 def _continues(current: LineBlock, between: list[LineBlock], block: LineBlock) -> bool:
     last, first = current[-1], block[0]
-    if block.kind == "other" or differ_in_size(last, first):
+    if block.kind == "other" or first.differs_in_size(last):
         return False
     is_cut_off, is_lower = _is_cut_off(current), first.text[0].islower()
     # A paragraph's lines are all full but its last. Those in a figure or a cell aren't.
@@ -111,7 +103,7 @@ def _continues(current: LineBlock, between: list[LineBlock], block: LineBlock) -
         return False
     title = between[-1][-1] if between and between[-1].kind == "heading" else None
     return is_lower or not (
-        ends_short(last, first)
+        last.has_room_for(first)
         or is_indented
         or (current.kind == "heading" and first.is_under(last))
         or (title and title.stands_out and first.is_under(title))

@@ -38,6 +38,8 @@ class TextLine:
         self.gaps: list[float] = []
         for before, piece in pairwise([row[0], *row]):
             self._append(piece, gap=(piece.left - before.right) / self.size)
+        # It has a wide gap, as between a name on the left and a title on the right.
+        self.is_spread = max(self.gaps, default=0) > 5
 
     def _append(self, piece: PlacedText, gap: float) -> None:
         if self.text and (gap > 0.15 or piece.follows_space):
@@ -68,6 +70,27 @@ class TextLine:
         reach = 4 * self.size
         is_near = self.left < above.right + reach and above.left < self.right + reach
         return is_near and self.page == above.page and self.baseline < above.baseline
+
+    def ends_sentence(self) -> bool:
+        text = self.text.rstrip("⁰¹²³⁴⁵⁶⁷⁸⁹,–") if self.raised else self.text
+        return ends_a_sentence(text)
+
+    def ends_clause(self) -> bool:
+        return self.ends_sentence() or self.text.endswith(":")
+
+    def continues(self, above: "TextLine") -> bool:
+        return self.text[0].islower() and not above.ends_clause()
+
+    def has_room_for(self, following: "TextLine") -> bool:
+        """Check whether the next line's first word would have fitted on this line."""
+        word_width = 0.6 * following.size * (len(following.text.split()[0]) + 2)
+        return self.right + word_width < self.right_margin
+
+    def differs_in_size(self, above: "TextLine") -> bool:
+        # Code within a sentence may be set smaller.
+        is_near = above.is_monospaced != self.is_monospaced or self.is_under(above)
+        is_lax = is_near and self.continues(above) and above.size <= self.body.size
+        return abs(self.size - above.size) > (0.2 if is_lax else 0.07) * self.body.size
 
 
 class BodyStyle:

@@ -30,17 +30,14 @@ def without_repeated_heads(pages: list[list[TextLine]]) -> Iterator[list[TextLin
     # Left and right pages may differ, and so may chapters.
     enough = 2 if len(pages) < 6 else 3
     for page, edge in zip(pages, edges, strict=True):
-        heads = {
-            line
-            for line, is_apart in edge.items()
-            if _is_page_number(line, page, is_apart)
-            or (
-                counts[key(line)] >= enough
-                and (is_apart or _is_narrow(line, page) or _is_spread(line))
-                # A footnote such as "Ibid." may well come again.
-                and not (line.raised and line.raised[0][0] == 0)
-            )
-        }
+        heads = set()
+        for line, is_apart in edge.items():
+            # A footnote such as "Ibid." may well come again.
+            is_repeated = counts[key(line)] >= enough and not _mark(line, False)
+            is_narrow = line.width < 0.75 * max(other.width for other in page)
+            stands_aside = is_apart or is_narrow or line.is_spread
+            if (is_repeated and stands_aside) or _is_page_number(line, page, is_apart):
+                heads.add(line)
         yield [line for line in page if line not in heads]
 
 
@@ -66,7 +63,7 @@ def _row_apart(page: list[TextLine], edge: Callable[..., float]) -> set[TextLine
 
 def _looks_like_head(line: TextLine, tops: list[float]) -> bool:
     """Judge a line, given the height of each page's first line, from the lowest up."""
-    if _is_spread(line):
+    if line.is_spread:
         return True
     if line.text[0].islower() or line.text.endswith(":") or CAPTION.match(line.text):
         return False
@@ -78,16 +75,7 @@ def _looks_like_head(line: TextLine, tops: list[float]) -> bool:
 
 def _looks_like_foot(line: TextLine, is_last_page: bool) -> bool:
     is_note = line.is_small and ends_a_sentence(line.text) and not is_last_page
-    return _is_spread(line) or (is_note and not line.text[0].islower())
-
-
-def _is_spread(line: TextLine) -> bool:
-    """Check for a wide gap, as between a name on the left and a title on the right."""
-    return max(line.gaps, default=0) > 5
-
-
-def _is_narrow(line: TextLine, page: list[TextLine]) -> bool:
-    return line.width < 0.75 * max(other.width for other in page)
+    return line.is_spread or (is_note and not line.text[0].islower())
 
 
 def _is_page_number(line: TextLine, page: list[TextLine], is_apart: bool) -> bool:

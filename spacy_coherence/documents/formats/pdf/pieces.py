@@ -130,18 +130,16 @@ class _PageCharacters:
         """Collect the text, apart from stamps and labels that run another way."""
         self._place_accents()
         pieces: list[PlacedText] = []
-        for start, end, font in self._words():
+        for start, end, (direction, size, name) in self._words():
             # PDFium gives a hyphen at the end of a line as \x02.
             text = "".join(self._chars[start:end]).replace("\x02", "-")
-            text = (text if font.name else text.translate(_TEX_CODES)).strip()
-            if font.direction != self.turns or not (font.size and text):
+            text = (text if name else text.translate(_TEX_CODES)).strip()
+            if direction != self.turns or not (size and text):
                 continue
             left, baseline = self._origin(start)
             right = max(left, self._span(end - 1)[1])
             is_spaced = self._chars[start - 1] == " "
-            piece = PlacedText(
-                text, left, right, baseline, font.size, font.name, is_spaced
-            )
+            piece = PlacedText(text, left, right, baseline, size, name, is_spaced)
             if pieces and _goes_on(pieces[-1], piece):
                 pieces[-1].text += " " * is_spaced + text
                 pieces[-1].right = right

@@ -106,3 +106,15 @@ class _BoundedXmlParser:
         self._depth -= 1
         if (tag := self._local_names[name]) not in _LOOKS:
             self._tree.end(tag)
+
+
+def value(element: Element, *path: str, attribute: str = "val") -> str | None:
+    """Get an attribute of the element at a path of tags.
+
+    Returns None if there is no such element, and "" if it lacks the attribute.
+    """
+    for tag in path:
+        if (found := element.find(tag)) is None:
+            return None
+        element = found
+    return element.get(attribute, "")
