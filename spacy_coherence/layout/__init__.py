@@ -109,8 +109,8 @@ def _with_blocks(lines: list[Line], blocks: Any) -> list[Line]:
         done = max(done, index)
         if kind in _STORED_ROLES:
             at = lines[index].first if index < len(lines) else lines[-1].stop
-            found.append(Line(tokens, at, at, at, "", "", True, True, False))
-            found[-1].role, found[-1].text = _STORED_ROLES[kind], text
+            found.append(Line(tokens, at, at, at, role=_STORED_ROLES[kind]))
+            found[-1].text = text
         elif kind == "list_item":
             for line in lines[index : bisect_left(starts, end)]:
                 line.is_item = True

@@ -47,15 +47,15 @@ class Line:
     first: int
     body: int
     stop: int
-    opening: str
+    opening: str = ""
     """The word at `body`."""
-    last: str
+    last: str = ""
     """The word before `stop`."""
-    opens_block: bool
+    opens_block: bool = True
     """Whether a blank line or its marker sets it apart from the line above."""
-    is_typed: bool
+    is_typed: bool = True
     """Whether it is sure that wrapping did not make the break above it."""
-    is_item: bool
+    is_item: bool = False
     role: Role = Role.PROSE
     ends_typed: bool = True
     """Whether it is sure that wrapping did not make the break below it."""
@@ -115,7 +115,7 @@ def read_lines(tokens: Tokens) -> Iterator[list[Line]]:
 def _unwrap(tokens: Tokens, rows: list[tuple], bodies: dict[int, int]) -> list[Line]:
     """Join each line to the one above, unless its writer may have begun it anew."""
     # A long address overruns any margin.
-    widest = max([row[-2] for row in rows if row[-2] > row[-1]], default=0)
+    widest = max([width for *_, width, reach in rows if width > reach], default=0)
     room = _SHORT * widest * (widest >= _NARROWEST)
     lines: list[Line] = []
     above, is_after_markup = 0, False
@@ -132,9 +132,8 @@ def _unwrap(tokens: Tokens, rows: list[tuple], bodies: dict[int, int]) -> list[L
             if (body := bodies.get(first, first)) > first:
                 word = tokens.word(body)
             is_item |= not opens and lines[-1].is_item
-            lines.append(
-                Line(tokens, first, body, stop, word, last, opens, is_typed, is_item)
-            )
+            line = Line(tokens, first, body, stop, word, last, opens, is_typed, is_item)
+            lines.append(line)
         else:
             lines[-1].stop, lines[-1].last = stop, last
         above, is_after_markup = width, is_markup

@@ -2,16 +2,7 @@
 
 import re
 
-from ..description import (
-    Clauses,
-    Connectives,
-    Description,
-    Frame,
-    Pronouns,
-    Slips,
-    Spelling,
-    Tags,
-)
+from .. import description
 from .labels import REFERENCES
 from .word_list import LEADING, word_classes
 
@@ -25,7 +16,7 @@ def _phrases(**listed: str) -> dict[str, list[str]]:
 
 
 # The tags of the Penn Treebank.
-TAGS = Tags(
+TAGS = description.Tags(
     every="""CC CD DT EX FW IN JJ JJR JJS MD NN NNP NNPS NNS PDT POS PRP PRP$ RB RBR RBS
         RP TO UH VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB , . : `` '' -LRB-
         HYPH""".split(),
@@ -35,7 +26,7 @@ TAGS = Tags(
     determiner="DT",
 )
 
-CONNECTIVES = Connectives(
+CONNECTIVES = description.Connectives(
     openers=_phrases(
         addition="""additionally, also, besides, furthermore, in addition,
             likewise, moreover, similarly""",
@@ -69,7 +60,7 @@ CONNECTIVES = Connectives(
 )
 
 # "I" and "you" are missing, since they point out of the text.
-PRONOUNS = Pronouns(
+PRONOUNS = description.Pronouns(
     openers=_words("he she it they his her its their this these those"),
     empty_subjects=_words("it"),
     third_person="""he him his himself she her hers herself it its itself they them
@@ -90,7 +81,7 @@ _NAMES = (
     r"|and|or|of|the|all|everyone|team|there)){0,8}"
 )
 _NUMBER = r"(?:about |approx\w*\.? |~ ?)?\d[\d,.]*"
-FRAME = Frame(
+FRAME = description.Frame(
     references=REFERENCES,
     field=re.compile(
         r"(?i)(?:(?:(?:student|pupil|candidate|teacher|course|full|first|last|due|essay)"
@@ -149,7 +140,7 @@ _JOINERS = (
     "know knew say says said believe hope sure means like way time once things thing"
 )
 _UNJOINED = "".join(rf"(?<!\b{word} )(?<!\b{word}, )" for word in _JOINERS.split())
-CLAUSES = Clauses(
+CLAUSES = description.Clauses(
     splice=re.compile(rf"(?i)(?<= ){_UNJOINED}({_SUBJECT}{_VERB})"),
     dependent=re.compile(
         r"(?i)(?:because|which|although|even though|whereas|unless|while|when|if"
@@ -161,7 +152,7 @@ _HE, _SHE = re.compile(r"(?i)\b(he|his|him)\b"), re.compile(r"(?i)\b(she|her)\b"
 _CONFUSED = """is are be was were, has have having, do does did, a an the,
     in on at to for of with, their there they them, this these that, to too, than then,
     its it is, your you, who what which that, can will would"""
-SLIPS = Slips(
+SLIPS = description.Slips(
     clause_openers=_words("""because which when while although if since whereas unless
         such including"""),
     run_on_joints=(" ", " ", " ", " ", ", ", " and ", " so ", " because "),
@@ -186,14 +177,14 @@ SLIPS = Slips(
     plural_opening=re.compile(r"They (?!\w+ed |had |would )"),
 )
 
-ENGLISH = Description(
+ENGLISH = description.Description(
     tags=TAGS,
     connectives=CONNECTIVES,
     pronouns=PRONOUNS,
     slips=SLIPS,
     frame=FRAME,
     clauses=CLAUSES,
-    spelling=Spelling(
+    spelling=description.Spelling(
         words=word_classes,
         suffixes=_words("able al an ed en er es est ion ism ness"),
         after_open_hyphen=re.compile(r"(?:and|or|to)\s"),
