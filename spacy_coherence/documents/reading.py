@@ -272,7 +272,7 @@ def _visible(folder: str, names: list[str], skip: PathTest) -> list[Path]:
 
 
 def _is_result_file(path: Path) -> bool:
-    """Check by its start whether one of our commands wrote a file, or its original."""
+    """Check by its first lines whether a file holds the results of our commands."""
     if path.is_file():
         with suppress(OSError, InputError), path.open("rb") as file:
             source = Source(file, str(path), ReadOptions())

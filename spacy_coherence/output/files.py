@@ -32,7 +32,7 @@ def check_outputs(
 ) -> None:
     """Refuse an output that is also an input, by any name, or is another output.
 
-    kind: RESULTS may replace an earlier run's in an input folder. ROWS would be read.
+    kind: RESULTS may replace earlier results inside an input folder, and ROWS may not.
     """
     named = [output for output in outputs if output is not None]
     if any(_is_same(a, b) for a, b in combinations(named, 2)):

@@ -1,4 +1,4 @@
-"""Make temporary files and folders that a stopped or killed run does not leave."""
+"""Make temporary files and folders, and clear them away if a run is stopped."""
 
 import pickle
 import platform
@@ -18,8 +18,8 @@ from ..errors import InputError
 _PREFIX, _LOCK, _HOST = ".draft-", ".draft.lock", ".draft.host"
 # In seconds. A shared disk may not pass locks between machines, so age has to tell.
 _ABANDONED_AFTER = 7 * 24 * 3600
-_NAMES = "INT TERM HUP QUIT ALRM USR1 USR2 XCPU BREAK".split()
-_ENDING = [s for s in signal.Signals if s.name.removeprefix("SIG") in _NAMES]
+_SIGNALS = "INT TERM HUP QUIT ALRM USR1 USR2 XCPU BREAK".split()
+_ENDING = [s for s in signal.Signals if s.name.removeprefix("SIG") in _SIGNALS]
 
 
 class Spool:
@@ -74,7 +74,7 @@ def _handling(numbers: list[Any], handle: Callable[[int], object]) -> Iterator[N
 
 
 def private_folder(near: Path, cleanup: ExitStack) -> Path:
-    """Make a folder that only its owner can open and `read` skips, until `cleanup`."""
+    """Make a hidden folder that only its owner can open. `cleanup` removes it."""
     from filelock import FileLock
 
     for claim in near.glob(f"{_PREFIX}*/{_HOST}"):

@@ -165,7 +165,7 @@ def _rows(
 
 
 def _row(line: int, original: str | None, cells: Cells | None, separator: str) -> Row:
-    """Make a row, or say what is wrong. It has no `cells` if its quoting is broken."""
+    """Make a row, with an error if need be. `cells` is None if a quote is broken."""
     row = Row("tsv" if separator == "\t" else "csv", line, original=original)
     if original is None:
         return row._replace(error=TOO_LONG)

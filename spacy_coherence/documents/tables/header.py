@@ -79,7 +79,7 @@ def _prose_columns(rows: Sequence[Cells]) -> list[int]:
 
 
 def _by_evidence(rows: Sequence[Cells], first_text: int, prose: list[int]) -> Header:
-    """Take a row for the header only if it has labels, or is unlike those below."""
+    """Choose as the header a row that has labels, or is unlike those below it."""
     tops = [_Candidate(rows, i, first_text, prose) for i in range(first_text + 1)]
     wide = [top for top in tops if len(top.cells) > prose[0] and not top.is_absentee]
     # A row of labels can't be a pupil's data, so on a tie the lowest row is taken.
@@ -129,7 +129,7 @@ class _Candidate:
         return 0 if weight == 1 and is_numbered else weight
 
     def _kinds(self, numbers: Sequence[int]) -> set[tuple[bool, bool]]:
-        """Pair whether each cell is a number or code with whether all below are."""
+        """Compare these cells with their columns, as (is a code, all below are)."""
         return {
             (bool(_CODED.search(self.cells[n])), kinds.pop())
             for n in numbers
