@@ -188,11 +188,6 @@ def is_scored(doc: Doc, name: str) -> bool:
     return _key(name, "lang") in doc.user_data
 
 
-def store_notes(doc: Doc, name: str, notes: Any) -> None:
-    """Replace a scored Doc's notes, as with `Outline(...).to_stored()`."""
-    doc.user_data[_key(name, "notes")] = notes
-
-
 def read_features(doc: Doc, name: str) -> tuple[str, dict[str, list[float]] | None]:
     """Return the model's name and features. An unscored text's features are None."""
     stored = doc.user_data.get(_key(name, "features"))

@@ -1,6 +1,6 @@
 """A model-written essay, and verdicts on it that no shipped weights decide."""
 
-from spacy_coherence.extensions import CONTEXT, store_notes
+from spacy_coherence.extensions import CONTEXT
 from spacy_coherence.models.notes.outline import Outline, Verdict
 from spacy_coherence.pipeline.coherence import Coherence
 
@@ -24,7 +24,7 @@ def plant_notes(monkeypatch):
             doc._.coherence = 0.8
             for sentence in doc.sents:
                 sentence._.coherence, sentence._.coherence_fault = 0.9, None
-            store_notes(doc, "coherence", _outline(doc).to_stored())
+            doc._.coherence_notes = _outline(doc).to_stored()
 
     monkeypatch.setattr(Coherence, "set_annotations", set_annotations)
     monkeypatch.setattr(

@@ -110,7 +110,8 @@ def test_subject_cosines_agree_with_a_loop():
 
 def test_subject_vectors_bring_the_words_of_one_text_together():
     fix_random_seed(0)
-    lexicon = Lexicon.from_forms(list(map(str, range(5000))), BLANK.vocab, 16)
+    frozen = numpy.random.normal(0, 32, (5001, 16)).clip(-127, 127).astype("int8")
+    lexicon = Lexicon(numpy.arange(5000, dtype="uint64"), numpy.arange(5000), frozen)
     # Each text has four sentences of three words, drawn from one of 20 sets of five.
     subjects = numpy.random.randint(20, size=6000).repeat(12)
     ranks = 4900 + 5 * subjects + numpy.random.randint(5, size=len(subjects))

@@ -8,7 +8,7 @@ import spacy
 from spacy.tokens import Doc, DocBin
 
 import spacy_coherence as sc
-from spacy_coherence.extensions import DocValues, store_notes
+from spacy_coherence.extensions import DocValues
 from spacy_coherence.faults import NOTES
 from spacy_coherence.inputs import from_sentences
 from spacy_coherence.layout import find_layout
@@ -37,7 +37,7 @@ OUTLINE = Outline(
 
 def with_outline(nlp, outline):
     doc = nlp(TEXT)
-    store_notes(doc, "coherence", outline.to_stored())
+    doc._.coherence_notes = outline.to_stored()
     return doc
 
 
@@ -79,7 +79,7 @@ def test_a_long_list_of_sentences_is_cut_short(nlp, kind):
 def test_the_same_words_are_quoted_once(nlp):
     doc = sc.from_sentences(nlp, ["We need a pool.", "It is hot.", "We need a pool."])
     outline = Outline([Verdict("circles", 0, 3, 0.7, False, [0, 2])])
-    store_notes(doc, "coherence", outline.to_stored())
+    doc._.coherence_notes = outline.to_stored()
     assert sc.notes(doc)[0].message.endswith(": “We need a pool” and 1 more.")
 
 
@@ -143,14 +143,14 @@ def test_notes_that_a_later_release_stored_are_passed_over(nlp):
     doc, stored = nlp(TEXT), OUTLINE.to_stored()
     stored["notes"][0]["kind"] = "too_long"
     stored["notes"][1]["tone"] = stored["genre"] = "dry"
-    store_notes(doc, "coherence", stored)
+    doc._.coherence_notes = stored
     assert kinds(doc) == ["stray_paragraph"]
 
 
 @pytest.mark.parametrize("stored", ["no", "abcd", judging.pack_judges(JUDGES)[:-40]])
 def test_damaged_notes_are_refused(nlp, stored):
     doc = nlp(TEXT)
-    store_notes(doc, "coherence", stored)
+    doc._.coherence_notes = stored
     with pytest.raises(sc.InputError, match="Score the text again"):
         sc.notes(doc)
 
@@ -231,7 +231,7 @@ def test_a_split_is_shown_only_between_two_tokens(nlp, n_chars, word):
     text = "It was late. The bus  didn’t we walked home in the dark."
     doc = nlp(text)
     splits = judging.place_splits(read_prose([doc]), numpy.array([0, n_chars]))
-    store_notes(doc, "coherence", Outline(splits=splits).to_stored())
+    doc._.coherence_notes = Outline(splits=splits).to_stored()
     first, second = doc.sents
     first._.coherence, second._.coherence, second._.coherence_fault = (
         1.0,

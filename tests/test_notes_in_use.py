@@ -8,7 +8,6 @@ import pytest
 
 import spacy_coherence as sc
 from spacy_coherence.analysis.priorities import TITLES
-from spacy_coherence.extensions import store_notes
 from spacy_coherence.faults import KINDS, NOTES
 from spacy_coherence.models.notes.outline import Outline, Verdict
 from spacy_coherence.web.app import create_app
@@ -30,7 +29,7 @@ def with_faults(nlp, faults, notes=()):
     for sentence, (fault, confidence) in zip(doc.sents, faults, strict=False):
         sentence._.coherence, sentence._.coherence_fault = 1 - confidence, fault
     doc._.coherence_weak_below = 0.5
-    store_notes(doc, "coherence", Outline(notes).to_stored())
+    doc._.coherence_notes = Outline(notes).to_stored()
     return doc
 
 

@@ -8,7 +8,7 @@ from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
 from ..arrays.sentences import Sentences, require_doc
-from ..extensions import fault_name, read_doc_values, register_extensions, store_notes
+from ..extensions import fault_name, read_doc_values, register_extensions
 from ..faults import NOTES, WEAK
 from ..layout import cut_at_blocks, find_layout
 from ..models.notes.judging import find_outline
@@ -91,7 +91,7 @@ class ScoredDoc:
         if isinstance(stored, str) and len(self.prose):
             pieces = cut_at_blocks(self.prose)
             stored = find_outline(stored, pieces, find_layout(pieces), {}).to_stored()
-            store_notes(self.doc, self.extension, stored)
+            self.doc._.set(f"{self.extension}_notes", stored)
         return Outline.from_stored(stored)
 
     def note_flags(self) -> dict[str, bool]:

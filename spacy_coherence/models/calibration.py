@@ -59,6 +59,7 @@ class Calibration(NamedTuple):
         return cls(text and Scale(*text), sentence and Scale(*sentence), weak_below)
 
     def apply(self, texts: Floats, sentences: Floats) -> tuple[Floats, Floats]:
+        texts, sentences = texts.astype(float), sentences.astype(float)
         if self.text is None or self.sentence is None:
             return texts, sentences
         return self.text(texts), self.sentence(sentences)

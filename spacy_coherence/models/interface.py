@@ -28,7 +28,7 @@ from ..errors import InputError
 from ..faults import Fault
 from .calibration import Calibration
 from .judge import Evidence
-from .layers import container, no_backprop
+from .layers import no_backprop, parent
 from .needs import Needs
 from .saved import Settings
 
@@ -200,7 +200,7 @@ def build_method(
     settings = Settings(trainer is None, labels, calibration or Calibration())
     refs = {"encoder": encoder, "scorer": scorer}
     attrs = {"trainer": trainer, "traits": traits or Traits(), "settings": settings}
-    return container(name, _forward, [encoder, scorer], refs=refs, attrs=attrs)
+    return parent(name, _forward, [encoder, scorer], refs=refs, attrs=attrs)
 
 
 def _forward(
@@ -229,9 +229,7 @@ class Reading:
         if not len(orders.lengths):
             return Scores(*_NO_SCORES)
         scores = self.model.get_ref("scorer").predict((self.encoded, orders))
-        texts, places = self.calibration.apply(
-            scores.orders.astype(float), scores.places.astype(float)
-        )
+        texts, places = self.calibration.apply(scores.orders, scores.places)
         return scores._replace(orders=texts, places=places)
 
 

@@ -90,7 +90,7 @@ def take_layout(layout: SentenceLayout, wanted: Ints) -> SentenceLayout:
 
 def feature_columns(evidence: Evidence, layout: SentenceLayout) -> dict[str, Floats]:
     """Collect the judge's features: evidence, layout, and the related sentence."""
-    related = evidence.related
+    related, sections = evidence.related, layout.sections
     has_related = related >= 0
     distances = has_related * (numpy.arange(len(related)) - related)
     return dict(zip(evidence.names, evidence.values.T, strict=True)) | {
@@ -103,8 +103,7 @@ def feature_columns(evidence: Evidence, layout: SentenceLayout) -> dict[str, Flo
         "related distance": numpy.log1p(distances),
         "related is item": has_related & layout.is_item[related],
         "related in block": has_related & (layout.blocks[related] == layout.blocks),
-        "related in other section": has_related
-        & (layout.sections[related] != layout.sections),
+        "related in other section": has_related & (sections[related] != sections),
     }
 
 

@@ -178,8 +178,8 @@ def sum_rows(model: Model, rows: Array, targets: Ints, n_targets: int) -> Array:
     return table
 
 
-def container(name: str, forward: Callable, layers: list[Model], **parts: Any) -> Model:
-    """Build a model of layers that know their own sizes, with any refs and attrs."""
+def parent(name: str, forward: Callable, layers: list[Model], **parts: Any) -> Model:
+    """Build the parent of layers that know their own sizes, with any refs and attrs."""
     return Model(name, forward, init=initialize_layers, layers=layers, **parts)
 
 

@@ -13,8 +13,8 @@ from thinc.api import to_numpy
 from ..arrays.ragged import Floats, Ints, find
 from ..arrays.sentences import Sentences
 from ..arrays.vectors import principal_components
-from ..errors import NOTHING_TO_LEARN, InputError
 from ..lang.spelling import plain
+from .baseline import usable_batches
 
 # Vectors are stored as int8, with components of this root mean square.
 _INT8_RMS = 32
@@ -34,21 +34,13 @@ class Lexicon(NamedTuple):
     ) -> "Lexicon":
         """Build a lexicon of the commonest words, with any vectors of the pipeline."""
         counts: Counter[str] = Counter()
-        vocab = Vocab()
-        for sentences in corpus:
-            if sentences.counts.max() > 1:
-                vocab, words = sentences.docs[0].vocab, sentences.words
-                # Damp a batch's counts, so that one book's frequent name stays rare.
-                damped = numpy.sqrt(numpy.bincount(words.ids)).tolist()
-                for text, count in zip(words.texts, damped, strict=True):
-                    counts[plain(text).lower()] += count
-        if not counts:
-            raise InputError(NOTHING_TO_LEARN)
-        return cls.from_forms([f for f, _ in counts.most_common(n_words)], vocab, width)
-
-    @classmethod
-    def from_forms(cls, forms: list[str], vocab: Vocab, width: int) -> "Lexicon":
-        """Build a lexicon from lower-case words, given with the commonest first."""
+        for sentences in usable_batches(corpus):
+            vocab, words = sentences.docs[0].vocab, sentences.words
+            # Damp a batch's counts, so that one book's frequent name stays rare.
+            damped = numpy.sqrt(numpy.bincount(words.ids)).tolist()
+            for text, count in zip(words.texts, damped, strict=True):
+                counts[plain(text).lower()] += count
+        forms = [form for form, _ in counts.most_common(n_words)]
         keys = numpy.array(list(map(hash_string, forms)), dtype="uint64")
         ranks = keys.argsort().astype("int32")
         return cls(keys[ranks], ranks, _frozen_vectors(vocab, forms, width))
@@ -60,9 +52,7 @@ class Lexicon(NamedTuple):
 
     def rank(self, keys: NDArray[numpy.uint64]) -> Ints:
         places = find(self.keys, keys)
-        ranks = numpy.full(len(keys), self.unknown)
-        ranks[places >= 0] = self.ranks[places[places >= 0]]
-        return ranks
+        return numpy.where(places < 0, self.unknown, self.ranks[places])
 
     def lookup(self, ranks: Ints) -> Floats:
         """Look up word vectors, whose components have a root mean square near 1/2."""

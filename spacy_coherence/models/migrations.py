@@ -75,14 +75,12 @@ def read_shipped(folder: Path) -> tuple[bytes, int]:
 def _fit_linked_layers(model: CoherenceModel, saved: Attrs) -> None:
     """Give each linked window model the layers that its saved weights were made for."""
     nodes = saved["nodes"]
-    methods = (node for node in model.walk() if node.name == _LINKED)
-    scorers = (
-        nodes[node["refs"]["scorer"]] for node in nodes if node["name"] == _LINKED
-    )
-    for method, scorer in zip(list(methods), scorers, strict=False):
-        if scorer["name"] == method.get_ref("scorer").name:
+    methods = [node for node in model.walk() if node.name == _LINKED]
+    scorers = [node["refs"]["scorer"] for node in nodes if node["name"] == _LINKED]
+    for method, scorer in zip(methods, scorers, strict=False):
+        if nodes[scorer]["name"] == method.get_ref("scorer").name:
             continue
-        if scorer["name"] == _EARLIER_SCORER:
+        if nodes[scorer]["name"] == _EARLIER_SCORER:
             from .earlier.linked.scorer import build_earlier_linked
 
             wanted = build_earlier_linked()

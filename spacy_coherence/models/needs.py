@@ -48,9 +48,10 @@ def require_in_corpus(needs: Needs, doc: Doc, model: str, path: Path) -> None:
 
 def _find_lack(needs: Needs, docs: Sequence[Doc]) -> tuple[str, str] | None:
     """Return what the Docs lack, if anything, and a pipeline that has all they need."""
+    has_tags = (doc.has_annotation("TAG") or doc.has_annotation("POS") for doc in docs)
     if Needs.PARSE in needs and not all(doc.has_annotation("DEP") for doc in docs):
         what = "a dependency parse from a 'parser'"
-    elif Needs.TAGS in needs and not all(map(_has_tags, docs)):
+    elif Needs.TAGS in needs and not all(has_tags):
         what = "parts of speech from a 'tagger' or a 'morphologizer'"
     elif Needs.VECTORS in needs and docs and not docs[0].vocab.vectors.size:
         what = "word vectors"
@@ -59,7 +60,3 @@ def _find_lack(needs: Needs, docs: Sequence[Doc]) -> tuple[str, str] | None:
     lang, size = docs[0].lang_, "md" if Needs.VECTORS in needs else "sm"
     genre = "web" if lang in ("en", "zh") else "news"
     return what, f"{lang or 'en'}_core_{genre}_{size}"
-
-
-def _has_tags(doc: Doc) -> bool:
-    return doc.has_annotation("TAG") or doc.has_annotation("POS")

@@ -45,9 +45,9 @@ class Predictor(NamedTuple):
         warnings, counts = self.screen_docs(sentences), sentences.counts
         is_scored = numpy.array([warning is None for warning in warnings])
         orders = Orders(is_scored.repeat(counts).nonzero()[0], counts[is_scored])
-        scored = iter(_predict(self.model, sentences, orders) if len(sentences) else ())
+        scored = list(_predict(self.model, sentences, orders)) if len(sentences) else []
         return [
-            _unscored(sentences.chars[rows], warning) if warning else next(scored)
+            _unscored(sentences.chars[rows], warning) if warning else scored.pop(0)
             for warning, (_, rows) in zip(warnings, sentences.by_doc(), strict=True)
         ]
 
@@ -88,33 +88,29 @@ def _unscored(chars: Ints, warning: str) -> Prediction:
 
 def _predict(
     model: CoherenceModel, sentences: Sentences, orders: Orders
-) -> list[Prediction]:
+) -> Iterator[Prediction]:
     """Make a prediction for each order, which is one Doc as it was written."""
     scores, evidence = _judge(model, sentences, orders)
     values, labels, pairs = _by_whole_sentence(sentences, orders, scores)
     texts, chars = _none_for_nan(scores.orders), sentences.chars[orders.sentences]
     # A quick model leaves its model of notes on the Doc, to be run only when asked.
-    packed, blocks = settings_of(model).notes, scores.features
+    packed = settings_of(model).notes
     notes: list[Any] = [packed or None] * len(texts)
     if packed and evidence and traits_of(model).is_slow:
         notes = list(_outlines(packed, sentences, orders, scores, evidence))
-    predictions = []
     for i, rows in enumerate(orders.slices()):
-        features = {name: block[i].tolist() for name, block in blocks.items()}
-        predictions.append(
-            Prediction(
-                texts[i],
-                chars[rows].tolist(),
-                values[rows],
-                labels[rows],
-                # A method may need more sentences than two.
-                TOO_SHORT if texts[i] is None else None,
-                None if texts[i] is None else features,
-                [pair for pair in pairs[rows] if pair[0] != pair[1]],
-                notes[i],
-            )
+        features = {name: block[i].tolist() for name, block in scores.features.items()}
+        yield Prediction(
+            texts[i],
+            chars[rows].tolist(),
+            values[rows],
+            labels[rows],
+            # A method may need more sentences than two.
+            TOO_SHORT if texts[i] is None else None,
+            None if texts[i] is None else features,
+            [pair for pair in pairs[rows] if pair[0] != pair[1]],
+            notes[i],
         )
-    return predictions
 
 
 def _judge(

@@ -11,7 +11,8 @@ from typing import TypeAlias
 import numpy
 
 from ..arrays.ragged import Floats, Ints, run_starts
-from .interface import Hints, Orders, Reading, Scores, traits_of
+from ..arrays.sentences import Sentences
+from .interface import CoherenceModel, Hints, Orders, Reading, Scores, encode, traits_of
 
 _ROUNDING = 1e-6
 # Every order of this many sentences is tried. A long text has many paragraphs, and
@@ -31,9 +32,10 @@ Choose: TypeAlias = Callable[[Ints], Ints]
 """Returns the best of some rows, each of which is an order of one section."""
 
 
-def find_order(reading: Reading, run_lengths: Ints) -> Ints:
+def find_order(model: CoherenceModel, sentences: Sentences, run_lengths: Ints) -> Ints:
     """Search in the way that suits the method: a slow one is guided by hints."""
-    if (max_orders := traits_of(reading.model).max_orders) is None:
+    reading, max_orders = encode(model, sentences), traits_of(model).max_orders
+    if max_orders is None:
         return best_order(reading, run_lengths)
     return guided_order(reading, partial(_hints, reading), run_lengths, max_orders)
 

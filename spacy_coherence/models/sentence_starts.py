@@ -16,7 +16,7 @@ from ..arrays.ragged import Bools, Floats, Ints, is_among, run_ids, shifted
 from ..arrays.sentences import Tokens
 from ..arrays.words import Feature, VectorTable, Words
 from ..lang.en.word_list import word_classes
-from .layers import Array, container, convolutions, dense, in_sequence, sum_rows, table
+from .layers import Array, convolutions, dense, in_sequence, parent, sum_rows, table
 
 # Each word feature has a hash embedding table, with this share of `rows`.
 _TABLES = {
@@ -44,8 +44,9 @@ def build_sentence_starts_v3(width: int, depth: int, rows: int) -> Model[Tokens,
         depth: The number of convolutions, and so of tokens read on either side.
         rows: The number of rows in all the embedding tables together.
     """
-    classes = container("word_classes", _classes_forward, [table(width, _N_CLASSES)])
-    classes.init, classes.attrs["words"] = _classes_init, ()
+    classes = parent("word_classes", _classes_forward, [table(width, _N_CLASSES)])
+    classes.init = _classes_init
+    classes.attrs["words"] = ()
     network = token_cnn(width, depth, rows, _spacing, classes)
     model = in_sequence(network, dense(1, width))
     model.attrs.update(strict_punctuation=False, likely_gaps_only=True)
@@ -91,7 +92,7 @@ def token_cnn(
     ]
     layers = [add(*tables), HashEmbed(width, 16, column=0, seed=0), *extra]
     attrs = {"dropout_rate": 0.0, "read_spacing": spacing}
-    embed = container("embed_tokens", _embed_forward, layers, attrs=attrs)
+    embed = parent("embed_tokens", _embed_forward, layers, attrs=attrs)
     return in_sequence(embed, convolutions(width, depth))
 
 

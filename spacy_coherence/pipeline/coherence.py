@@ -16,13 +16,7 @@ from ..arrays.ragged import Ints, ranges, run_starts
 from ..arrays.sentences import Sentences, require_sentences, small_batches
 from ..errors import OTHER_LANGUAGES, InputError
 from ..layout import cut_at_blocks, find_layout
-from ..models.interface import (
-    CoherenceModel,
-    encode,
-    require_usable,
-    settings_of,
-    traits_of,
-)
+from ..models.interface import CoherenceModel, require_usable, settings_of, traits_of
 from ..models.migrations import load_model
 from ..models.needs import Needs, require
 from ..models.predictions import Prediction, Predictor
@@ -80,10 +74,8 @@ class Coherence(VersionedPipe):
             )
 
     def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
-        found = []
-        for batch in map(self._read_pieces, small_batches(docs)):
-            found += self._predictor.predict(batch)
-        return found
+        batches = map(self._read_pieces, small_batches(docs))
+        return [found for batch in batches for found in self._predictor.predict(batch)]
 
     def set_annotations(
         self, docs: Iterable[Doc], predictions: Iterable[Prediction]
@@ -155,7 +147,7 @@ class Coherence(VersionedPipe):
         runs = sentences.counts
         if keep_paragraphs:
             runs = numpy.bincount(find_layout(sentences).blocks)
-        found = find_order(encode(self.model, sentences), runs)
+        found = find_order(self.model, sentences, runs)
         order = numpy.array(written)
         order[sentences.numbers] = sentences.numbers[found]
         # The search moved whole sentences, and scores come from their pieces.
@@ -222,9 +214,8 @@ class Coherence(VersionedPipe):
         docs = [example.reference for example in examples]
         if docs and (sentences := self._read_references(docs)).counts.max() > 1:
             set_dropout_rate(self.model, drop)
-            losses[self.name] += self.model.attrs["trainer"].backprop(
-                self.model, sentences
-            )
+            trainer = self.model.attrs["trainer"]
+            losses[self.name] += trainer.backprop(self.model, sentences)
             settings_of(self.model).mark_trained(self.vocab.lang)
             if sgd:
                 self.finish_update(sgd)

@@ -54,13 +54,12 @@ class TopicComment(Pipe):
         is_verb = _is_finite(sentences)
         if self.verb == "main":
             is_verb &= _is_in_main_verb_group(sentences)
-        (starts,) = sentences.columns.read("IDX")
         (verbs,) = is_verb.nonzero()
         # Each sentence's first verb, or else a later sentence's.
         firsts = verbs.searchsorted(sentences.starts)
         has_verb = firsts < verbs.searchsorted(sentences.starts + sentences.lengths)
         offsets = numpy.full(len(sentences), NO_VERB)
-        offsets[has_verb] = starts[sentences.rows[verbs[firsts[has_verb]]]]
+        offsets[has_verb] = sentences.attrs("IDX")[0][verbs[firsts[has_verb]]]
         offsets -= sentences.chars[:, 0] * has_verb
         chars, values = sentences.chars.tolist(), offsets.tolist()
         for doc, rows in sentences.by_doc():

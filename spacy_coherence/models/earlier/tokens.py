@@ -51,15 +51,14 @@ def build_sentence_tok2vec_v1(
 def _forward(
     model: Model, docs: list[Doc], is_train: bool
 ) -> tuple[list[Floats2d], Callable]:
-    ops = model.ops
     outputs: list[Floats2d] = []
     for batch in small_batches(docs):
         sentences = Sentences.from_docs(batch)
         lengths = numpy.array([len(doc) for doc in batch])
-        vectors: Array = ops.alloc2f(lengths.sum(), model.get_dim("nO"))
+        vectors: Array = model.ops.alloc2f(lengths.sum(), model.get_dim("nO"))
         if len(sentences.rows):
             vectors[sentences.rows] = model.layers[0].predict(sentences)
-        outputs.extend(ops.xp.split(vectors, lengths.cumsum()[:-1].tolist()))
+        outputs += model.ops.xp.split(vectors, lengths.cumsum()[:-1].tolist())
     return outputs, _refuse
 
 

@@ -8,7 +8,7 @@ from thinc.api import Dropout, Model, NumpyOps
 
 from ...arrays.ragged import Floats, Ints, pieces
 from ...arrays.sentences import Sentences
-from ..layers import Array, container, dense, in_sequence, no_backprop
+from ..layers import Array, dense, in_sequence, no_backprop, parent
 from .links import N_ROLES, TermLists
 from .trunk import TokenStates
 
@@ -55,7 +55,7 @@ def build_encoder(
     refs = {"trunk": trunk, "embed": trunk.layers[0], "tags": tags}
     # `fit_subjects` gives each word of the lexicon a vector.
     attrs = {"subjects": ()}
-    return container("encode_sentences", _forward, layers, refs=refs, attrs=attrs)
+    return parent("encode_sentences", _forward, layers, refs=refs, attrs=attrs)
 
 
 def _forward(

@@ -52,12 +52,9 @@ class Places:
 
     def __init__(self, orders: Orders) -> None:
         self.orders, lengths = orders, orders.lengths
-        self.owners = run_ids(lengths)
+        self.owners, self.size = run_ids(lengths), len(orders.sentences)
         self.n_before = run_positions(lengths)
         self.n_after = lengths[self.owners] - 1 - self.n_before
-
-    def __len__(self) -> int:
-        return len(self.owners)
 
 
 class Mentions(NamedTuple):
@@ -113,8 +110,8 @@ def link_words(
     for values, classes, distances in tables:
         n_classes = classes[-1] + 1
         cells.append(mentions.places * n_classes + classes[distances])
-        total = sum_rows(model, values, cells[-1], len(places) * n_classes)
-        sums.append(total.reshape(len(places), -1))
+        total = sum_rows(model, values, cells[-1], places.size * n_classes)
+        sums.append(total.reshape(places.size, -1))
     totals = xp.concatenate(sums, axis=1)
     totals += 1
 
@@ -135,7 +132,7 @@ def link_words(
 def link_phrases(phrases: TermLists, places: Places) -> tuple[list[Floats], Ints]:
     """Measure repetition, and find the earlier place that shares most, or else -1."""
     _, at, later, earlier = Mentions.find(phrases, places)
-    size, here, there = len(places), at[later], at[earlier]
+    size, here, there = places.size, at[later], at[earlier]
     gaps = here - there
     # A phrase that follows a repeated one in both places makes a longer repeated one.
     offsets = numpy.zeros(len(at) + 2, int)
@@ -166,14 +163,12 @@ def _most_shared(here: Ints, there: Ints, size: int) -> tuple[Ints, Ints]:
 
 def link_subjects(subjects: Floats, places: Places) -> list[Floats]:
     """Compute the cosines of each place's subject with the others of its order."""
-    orders, size = places.orders, len(places)
+    orders, size = places.orders, places.size
     padded = numpy.zeros((_REACH + size, subjects.shape[1]), subjects.dtype)
     vectors = subjects.take(orders.sentences, axis=0, out=padded[_REACH:], mode="clip")
-    rows, columns = padded.strides
-    shape = (_REACH, *vectors.shape)
-    earlier = numpy.ndarray(shape, vectors.dtype, padded, 0, (rows, rows, columns))[
-        ::-1
-    ]
+    # A view of the vectors that lie 1, 2, ... places earlier.
+    shape, strides = (_REACH, *vectors.shape), (padded.strides[0], *padded.strides)
+    earlier = numpy.ndarray(shape, vectors.dtype, padded, 0, strides)[::-1]
     # A row for each distance, with room to read the cosines in the other direction.
     table = numpy.zeros((_REACH, size + _REACH), vectors.dtype)
     back = numpy.einsum("dij,ij->di", earlier, vectors, out=table[:, :size])
@@ -184,9 +179,7 @@ def link_subjects(subjects: Floats, places: Places) -> list[Floats]:
     near = (sum_back + ahead.sum(axis=0)) / (n_back + n_ahead)
     firsts, lengths = orders.firsts, orders.lengths
     centres = numpy.add.reduceat(vectors, firsts).take(places.owners, axis=0) - vectors
-    whole = numpy.einsum("ij,ij->i", vectors, centres) / (
-        places.n_before + places.n_after
-    )
+    whole = numpy.einsum("ij,ij->i", vectors, centres) / (lengths - 1)[places.owners]
     usual = (numpy.add.reduceat(near, firsts) / lengths)[places.owners]
     means = [sum_back / numpy.maximum(n_back, 1), near, whole, usual]
     peaks = [back.max(axis=0), ahead.max(axis=0)]

@@ -12,15 +12,7 @@ from ...faults import Fault
 from ..calibration import squash
 from ..interface import Orders, Scores
 from ..judge import Evidence
-from ..layers import (
-    Array,
-    at_least,
-    container,
-    convolutions,
-    dense,
-    no_backprop,
-    sum_rows,
-)
+from ..layers import Array, at_least, convolutions, dense, no_backprop, parent, sum_rows
 from .encoder import PAIR_WIDTH, SentenceVectors
 from .links import MEASURES, N_LINKS, Places, link_phrases, link_subjects, link_words
 
@@ -74,8 +66,8 @@ class PlaceOutputs(NamedTuple):
 def build_scorer(hidden_width: int) -> Model[tuple[SentenceVectors, Orders], Scores]:
     mix = dense(hidden_width, PAIR_WIDTH + N_LINKS)
     layers = [mix, convolutions(hidden_width, _DEPTH), dense(len(Output), hidden_width)]
-    network = container("read_places", _read_places, layers)
-    return container("score_places", _forward, [network])
+    network = parent("read_places", _read_places, layers)
+    return parent("score_places", _forward, [network])
 
 
 def _read_places(
@@ -91,7 +83,7 @@ def _read_places(
     has_earlier = xp.asarray(places.n_before[1:, None] > 0)
     earlier = vectors[:-1, _AS_EARLIER] * has_earlier
     later = vectors[1:, _AS_LATER]
-    pairs = xp.zeros((len(places), PAIR_WIDTH), vectors.dtype)
+    pairs = xp.zeros((places.size, PAIR_WIDTH), vectors.dtype)
     pairs[1:] = earlier * later
     words, backprop_words = link_words(model, encoded.keywords, encoded.roles, places)
     repeats, closest = link_phrases(encoded.phrases, places)

@@ -19,7 +19,7 @@ from ...arrays.ragged import Bools, Floats, Ints, run_ids, run_positions
 from ...arrays.sentences import Sentences
 from ...arrays.words import Feature, VectorTable, Words, shape_hash
 from ...lang.spelling import plain
-from ..layers import Array, container, convolutions, dense, no_backprop, sum_rows, table
+from ..layers import Array, convolutions, dense, no_backprop, parent, sum_rows, table
 from ..lexicon import Lexicon
 
 VECTOR_WIDTH = 96
@@ -75,9 +75,9 @@ def build_trunk(width: int, depth: int, n_words: int) -> Model[Sentences, TokenS
     sizes = (n_words + 1, _N_RARITIES, _N_SUFFIXES, _N_SHAPES)
     layers: list[Model] = [places, frozen, *(table(width, size) for size in sizes)]
     # An array that is no parameter is saved but not updated.
-    embed = container("embed_words", _embed, layers, attrs={"lexicon": ()})
+    embed = parent("embed_words", _embed, layers, attrs={"lexicon": ()})
     layers = [embed, convolutions(width, depth)]
-    return container("trunk", _forward, layers, attrs={"version": _Version()})
+    return parent("trunk", _forward, layers, attrs={"version": _Version()})
 
 
 def _forward(

@@ -11,15 +11,7 @@ from typing import Any
 import numpy
 from spacy.strings import hash_string
 
-from ...arrays.ragged import (
-    Floats,
-    run_counts,
-    run_ids,
-    run_lengths,
-    run_positions,
-    run_starts,
-    run_sums,
-)
+from ...arrays.ragged import Floats, run_counts, run_ids, run_lengths, run_positions
 from ...arrays.sentences import Sentences
 from ...arrays.vectors import cosines, to_unit_length
 from ...arrays.words import Feature
@@ -52,9 +44,9 @@ class Shape:
         self.layout, self.readings = layout, dict(readings)
         self.numbers = sentences.numbers.tolist()
         self.sizes = run_lengths(layout.opens_block)
-        self.starts, self.owners = run_starts(self.sizes), run_ids(self.sizes)
+        self.starts, self.owners = layout.opens_block.nonzero()[0], run_ids(self.sizes)
         self.n_words = run_counts(sentences.is_word, sentences.lengths)
-        self.paragraph_words = run_sums(self.n_words, self.sizes)
+        self.paragraph_words = self._by_paragraph(self.n_words * 1.0)
         self.words, self.vectors = _weigh_stems(sentences, prompt)
         self.has_prompt = bool(self.words[-1].any())
         # Two ways to compare sentences: by their rare words, and by what these mean.

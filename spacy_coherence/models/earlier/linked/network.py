@@ -1,6 +1,5 @@
 """Encode each sentence alone, and judge pairs by their vectors and shared words."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy
@@ -10,7 +9,7 @@ from ....arrays.bags import Bags, Matches
 from ....arrays.ragged import Floats, Ints, run_starts, run_sums
 from ....arrays.sentences import Sentences
 from ....arrays.words import Feature
-from ...layers import Array, logistic_curve, no_backprop, sum_rows
+from ...layers import Array, logistic_curve, sum_rows
 from ...lexicon import Lexicon
 from ...linked.encoder import in_pieces
 from ...linked.trunk import place_ids, rarity_of, without_capitals, word_inputs
@@ -46,13 +45,11 @@ class SentenceRoles(NamedTuple):
     total_weights: Floats
 
 
-def encode(
-    model: Model, sentences: Sentences, is_train: bool
-) -> tuple[SentenceRoles, Callable]:
+def encode(model: Model, sentences: Sentences) -> SentenceRoles:
     parts = (_encode_piece(model, piece) for piece in in_pieces(sentences))
     arrays = map(numpy.concatenate, zip(*parts, strict=True))
     stems, phrases = _bag_stems(sentences)[0], Phrases.collect(sentences)
-    return SentenceRoles(sentences, stems, phrases, *arrays), no_backprop
+    return SentenceRoles(sentences, stems, phrases, *arrays)
 
 
 def _encode_piece(model: Model, sentences: Sentences) -> list[Floats]:

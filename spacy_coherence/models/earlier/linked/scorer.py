@@ -1,6 +1,6 @@
 """Build the model, whose scorer turns the pairs' logits into scores and evidence."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import TypeAlias
@@ -11,10 +11,11 @@ from thinc.api import Model, noop, use_ops
 from ....arrays.ragged import Floats, Ints, run_ids, run_positions, run_starts, run_sums
 from ....errors import InputError
 from ....faults import Fault
+from ...baseline import weighted_layer
 from ...calibration import squash
 from ...interface import CoherenceModel, Orders, Scores, Traits, build_method
 from ...judge import Evidence
-from ...layers import convolutions, dense, no_backprop, table
+from ...layers import convolutions, dense, table
 from ...repetition import (
     REPEAT,
     SamenessMix,
@@ -83,20 +84,16 @@ def build_earlier_linked() -> CoherenceModel:
         embed = noop(table(1, 1), dense(1, 1), *(table(1, 1) for _ in range(4)))
         layers: list[Model] = [embed, convolutions(1, 1), dense(1, 1), noop()]
         layers += [dense(1, 1), dense(1, 1)]
-        encoder: Model = Model("encode_sentences", encode, layers=layers)
+        encoder = weighted_layer("encode_sentences", encode, layers=layers)
         pairs = noop(dense(1, 1), dense(1, 1), dense(1, 1))
-    scorer: Model = Model("score_orders", _score, layers=[pairs])
-    scorer.attrs["mix"], traits = LinkedMix(), Traits(has_evidence=True)
-    return build_method(
-        "linked_window", encoder, scorer, trainer=_Refusal(), traits=traits
-    )
+    scorer = weighted_layer("score_orders", _score, layers=[pairs])
+    scorer.attrs["mix"] = LinkedMix()
+    name, traits = "linked_window", Traits(has_evidence=True)
+    return build_method(name, encoder, scorer, trainer=_Refusal(), traits=traits)
 
 
-def _score(
-    model: Model, inputs: tuple[SentenceRoles, Orders], is_train: bool
-) -> tuple[Scores, Callable]:
+def _score(model: Model, encoded: SentenceRoles, orders: Orders) -> Scores:
     """Score the orders. The features are each head's mean logit between neighbours."""
-    encoded, orders = inputs
     mix, phrases, n_links = model.attrs["mix"], encoded.phrases, orders.lengths - 1
     judged = _judge(model.layers[0], encoded, orders, len(mix.pairs))
     belonging, shares = _belonging(judged), repeated_shares(phrases, orders)
@@ -143,7 +140,7 @@ def _score(
 
     heads = numpy.add.reduceat(neighbours, run_starts(n_links)) / n_links[:, None]
     scores = Scores(squash(texts), squash(sentences), faults)
-    return scores._replace(features={"heads": heads}, evidence=evidence), no_backprop
+    return scores._replace(features={"heads": heads}, evidence=evidence)
 
 
 def _judge(
