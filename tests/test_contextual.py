@@ -82,7 +82,7 @@ def test_teachers_with_one_adapter_read_a_text_once(tiny_encoder, monkeypatch):
     first, second = (tiny_contextual(tiny_encoder) for _ in range(2))
     _share_memory([nlp.get_pipe("coherence") for nlp in (first, second)])
     expected = scores(first(TEXT))
-    monkeypatch.delattr(WordpieceTokenizer, "lay_out")
+    monkeypatch.setattr(WordpieceTokenizer, "lay_out", None)
     assert scores(second(TEXT)) == expected
 
 

@@ -76,16 +76,16 @@ def _calibrate_on_dev(pipe: Coherence, trained: Language) -> None:
     settings, dev = settings_of(pipe.model), trained.config["paths"].get("dev")
     if not dev or settings.calibration.text is None or settings.is_as_shipped:
         return
-    docs = Corpus(Path(dev)).docs(trained)
+    corpus = Corpus(Path(dev))
     is_slow, text_scale = traits_of(pipe.model).is_slow, settings.calibration.text
     n_texts = _N_SLOW_TEXTS if is_slow else _N_TEXTS
     # An early checkpoint may not yet tell prose from its shuffles.
     with suppress(InputError):
-        calibrate(pipe, islice(docs, n_texts), weak_share=_WEAK_SHARE)
+        calibrate(pipe, islice(corpus.docs(trained), n_texts), weak_share=_WEAK_SHARE)
     # The default's shuffles score near its prose, so a refit would stretch its scale.
     if settings.release and not is_slow:
         settings.calibration = settings.calibration._replace(text=text_scale)
-    labelled = list(filter(read_labels, Corpus(Path(dev)).docs(trained)))
+    labelled = list(filter(read_labels, corpus.docs(trained)))
     if labelled and traits_of(pipe.model).has_evidence:
         cases = gather_cases(pipe, labelled[:_N_TEXTS])
         if cases.n_faults >= MIN_FAULTS:

@@ -128,15 +128,13 @@ def fit_network(
             output=output.reshape(blank.output.shape),
         )
 
-    def loss_and_gradient(params: Floats) -> tuple[float, Floats]:
+    def objective(params: Floats) -> tuple[float, Floats]:
         loss, gradient = _cross_entropy(with_params(params), rows, allowed, weights)
         return loss + penalties @ params**2 / 2, gradient + penalties * params
 
     start = numpy.append(blank.hidden, blank.output)
     options = {"maxiter": _MAX_STEPS}
-    found = minimize(
-        loss_and_gradient, start, jac=True, method="L-BFGS-B", options=options
-    )
+    found = minimize(objective, start, jac=True, method="L-BFGS-B", options=options)
     return with_params(found.x)
 
 

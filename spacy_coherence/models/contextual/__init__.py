@@ -18,12 +18,11 @@ from ..interface import CoherenceModel, Traits, build_method, settings_of
 from ..layers import no_backprop
 from ..migrations import load_model, read_shipped
 from .adapter import Adapter, Setup, cast_params
+from .download import DEFAULT_ENCODER
+from .download import MULTILINGUAL_ENCODER as MULTILINGUAL_ENCODER
 from .heads import PLANTED
 from .reading import CutSentences
 from .scorer import build_scorer, hint
-
-DEFAULT_ENCODER = "cross-encoder/nli-deberta-v3-base"
-MULTILINGUAL_ENCODER = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 
 _LIBRARIES = ("huggingface_hub", "onnx", "onnxruntime", "safetensors", "tokenizers")
 # The trainer plants faults, so it lives in `training` and is looked up by name.

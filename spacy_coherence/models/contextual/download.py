@@ -10,17 +10,17 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
+DEFAULT_ENCODER = "cross-encoder/nli-deberta-v3-base"
+MULTILINGUAL_ENCODER = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 # The commits that shipped adapters were trained on. Other encoders use their newest.
 REVISIONS = {
-    "cross-encoder/nli-deberta-v3-base": "6c749ce3425cd33b46d187e45b92bbf96ee12ec7",
+    DEFAULT_ENCODER: "6c749ce3425cd33b46d187e45b92bbf96ee12ec7",
     "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
-    "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli": (
-        "8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c"
-    ),
+    MULTILINGUAL_ENCODER: "8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c",
 }
 # Licence terms that a user should know before choosing an encoder.
 TERMS = {
-    "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli": (
+    MULTILINGUAL_ENCODER: (
         "Its encoder was tuned on XNLI, which is licensed for non-commercial use only "
         "(CC BY-NC 4.0)."
     ),

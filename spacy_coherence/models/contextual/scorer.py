@@ -7,7 +7,7 @@ import numpy
 from thinc.api import Model
 
 from ...arrays.ragged import Floats, Ints, run_ids
-from ...faults import Fault, columns_of
+from ...faults import FAULTS, Fault
 from ..interface import Hints, Orders, Scores
 from ..judge import Evidence
 from ..layers import no_backprop
@@ -84,8 +84,7 @@ def _head_columns(
 
 def _odds(logits: Floats, labels: Sequence[str]) -> dict[str, Floats]:
     """Return the log-odds of each fault that a head learned, keyed by label."""
-    faults = columns_of(labels)[1:]
-    return {str(fault.label): logits[:, fault] - logits[:, 0] for fault in faults}
+    return {label: logits[:, FAULTS[label]] - logits[:, 0] for label in labels}
 
 
 def hint(model: Model, encoded: CutSentences, order: Ints) -> Hints:

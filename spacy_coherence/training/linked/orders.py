@@ -24,7 +24,7 @@ _GOOD = 0.88
 # A rating of 3 scores 0.5, and one of 4 scores 0.8.
 _FAIR, _RAW_PER_POINT = 3, 0.75
 _SOUND_ABOVE, _NEAREST_TO_END = 0.6, 0.02
-
+# The fewest sentences of an excerpt, and one more than the most.
 _EXCERPT_SIZES = 3, 8
 # The spread of the noise that swaps near sentences, in places.
 _JITTER = 1.0

@@ -47,9 +47,7 @@ def create_passages_v1(
         check_choice("damages", name, DAMAGE_NAMES)
         check_number(f"damages.{name}", weight, minimum=0)
     if (damages or {}).get("shuffle") == 0:
-        raise InputError(
-            "`damages.shuffle` must be above 0: no other suits every text."
-        )
+        raise InputError("`damages.shuffle` must be above 0: only it suits every text.")
     check_int("limit", limit, minimum=0)
     corpus = create_corpus_v1(path)
     # spaCy reads a corpus several times, and indexing one takes a while.
