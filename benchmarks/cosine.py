@@ -9,7 +9,7 @@ import typer
 from spacy.tokens import Doc
 
 from spacy_coherence import from_sentences
-from spacy_coherence.arrays.topics import LINKS
+from spacy_coherence.arrays.terms import LINKS
 from spacy_coherence.report.figures import draw_grid
 from spacy_coherence.tasks.evaluate.contests import KINDS, Contest
 from spacy_coherence.tasks.evaluate.grid import (

@@ -9,7 +9,7 @@ from spacy_coherence.documents.formats.markdown import parse_markdown
 from spacy_coherence.faults import Fault
 from spacy_coherence.layout import find_layout, store_blocks
 from spacy_coherence.models.contextual.reading import Outputs
-from spacy_coherence.models.contextual.weighing import Mix, Repeats
+from spacy_coherence.models.contextual.weighing import Mix
 from spacy_coherence.models.earlier.contextual import pairs
 from spacy_coherence.models.earlier.contextual.endings import Ending, find_endings
 from spacy_coherence.models.earlier.contextual.pairs import Meaning
@@ -18,6 +18,7 @@ from spacy_coherence.models.earlier.contextual.weighing import (
     SentenceMix,
 )
 from spacy_coherence.models.interface import Orders
+from spacy_coherence.models.repetition import Repeats
 from spacy_coherence.splitting.prose import read_prose
 
 MIX = {"faults": {}, "names": {}, "excuse": 1, "blame": 1, "sentences": 0}

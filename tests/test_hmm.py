@@ -15,13 +15,15 @@ from thinc.api import fix_random_seed
 from spacy_coherence import InputError, from_sentences
 from spacy_coherence.arrays.sentences import Sentences
 from spacy_coherence.models.hmm.content import read_words
-from spacy_coherence.models.hmm.emissions import (
+from spacy_coherence.models.hmm.model import (
     BigramModels,
     Symbols,
     UnigramModels,
     cluster,
+    count_moves,
+    forward,
+    viterbi,
 )
-from spacy_coherence.models.hmm.model import count_moves, forward, viterbi
 from spacy_coherence.models.hmm.syntax import read_d_sequences
 from spacy_coherence.models.interface import Orders
 from spacy_coherence.training.corpus import Corpus

@@ -19,11 +19,11 @@ from spacy_coherence.models.contextual.scorer import find_evidence
 from spacy_coherence.models.contextual.weighing import (
     SHORT,
     Mix,
-    Repeats,
     Weigher,
     count_repeats,
 )
 from spacy_coherence.models.interface import CoherenceModel, Orders, encode
+from spacy_coherence.models.repetition import Repeats
 from spacy_coherence.splitting.prose import read_prose
 from spacy_coherence.training.fit_judge import Cases
 from spacy_coherence.training.passages.drawing import draw_passages

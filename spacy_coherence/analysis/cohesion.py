@@ -12,8 +12,7 @@ import numpy
 from spacy.tokens import Doc
 
 from ..arrays.ragged import Ints, find, run_starts
-from ..arrays.terms import is_acronym
-from ..arrays.topics import LINKS
+from ..arrays.terms import LINKS, is_acronym
 from ..extensions import NO_VERB
 from ..faults import LABELS
 from .explanations import progression

@@ -10,7 +10,7 @@ import numpy
 from spacy.tokens import Doc, Span, Token
 
 from ..arrays.sentences import Sentences
-from ..arrays.topics import EARLIER_PART, LATER_PART, LINKS, count_terms, verb_offsets
+from ..arrays.terms import EARLIER_PART, LATER_PART, LINKS, count_terms, verb_offsets
 from ..faults import KINDS
 from ..lang import description_of
 from ..lang.spelling import plain
@@ -106,7 +106,7 @@ def find_links(prose: Sentences, has_topics: bool) -> defaultdict[int, list[Link
     if len(prose) < 2:
         return links
     doc, later = prose.docs[0], numpy.arange(1, len(prose))
-    counts = count_terms(prose, "content", look_up_lemmas=True, must_split=False)
+    counts = count_terms(prose, "content", lenient=True)
     matches, products = counts.shared_terms(later - 1, later)
     found, kinds = products.nonzero()
     rows = counts.first_rows()

@@ -11,8 +11,7 @@ from spacy.vocab import Vocab
 
 from ..arrays.ragged import Bools, Floats, Ints, run_counts, shifted
 from ..arrays.sentences import Sentences, require_sentences
-from ..arrays.terms import is_noun, is_verb, lemma_keys
-from ..arrays.topics import verb_offsets
+from ..arrays.terms import is_of_class, lemma_keys, verb_offsets
 from ..arrays.vectors import look_up_vectors
 from ..arrays.words import Feature
 from ..errors import InputError
@@ -97,8 +96,8 @@ class AnalysedText:
         is_content = self.sentences.attrs("IS_STOP")[0][is_word] == 0
         return {
             "content": is_content,
-            "noun": is_content & is_noun(self.sentences)[is_word],
-            "verb": is_content & is_verb(self.sentences)[is_word],
+            "noun": is_content & is_of_class(self.sentences, "nouns")[is_word],
+            "verb": is_content & is_of_class(self.sentences, "verbs")[is_word],
             "function": ~is_content,
         }
 

@@ -108,15 +108,14 @@ class _Reading:
             return
         stem, tail = _respell(left[:-1], lang).strip(), _respell(right, lang)
         cuts_compounds = description_of(lang).spelling.cuts_compounds
-        if stem and not joined.rstrip().endswith(left[-1] + mend(right, lang)):
-            self.spellings |= {row: stem + tail, second: " "}
-            sizes[row] = offsets[second] + sizes[second] - offsets[row]
-        elif stem and left[-1] == "-" and tail[0].isalpha() and cuts_compounds:
+        keeps_hyphen = joined.rstrip().endswith(left[-1] + mend(right, lang))
+        hyphen = left[-1] if keeps_hyphen else ""
+        if stem and hyphen == "-" and tail[0].isalpha() and cuts_compounds:
             self.spellings |= {row: stem, gap: "-"}
             sizes[row] = offsets[gap] - offsets[row]
             sizes[gap] = offsets[second] - offsets[gap]
         elif stem:
-            self.spellings |= {row: stem + left[-1] + tail, second: " "}
+            self.spellings |= {row: stem + hyphen + tail, second: " "}
             sizes[row] = offsets[second] + sizes[second] - offsets[row]
         else:
             # The hyphen is a token already, and has only to touch the next.
@@ -165,8 +164,16 @@ class Columns:
     def read(self, *attrs: str) -> list[NDArray[numpy.uint64]]:
         if new := [attr for attr in attrs if attr not in self._read]:
             self._read.update(zip(new, _read_table(self.docs, new), strict=True))
-            if self._reading.spellings:
-                self._apply_spellings(new)
+        if new and (spellings := self._reading.spellings):
+            rows = list(spellings)
+            clean = Doc(self.docs[0].vocab, words=list(spellings.values()))
+            for attr in new:
+                if attr.startswith(_LEXICAL):
+                    self._read[attr][rows] = clean.to_array(attr)
+            if "LEMMA" in new:
+                # The lemma of half a word, such as "har-", is worse than none.
+                halves = [r for r in rows if self.written.text(r).endswith(_HYPHENS)]
+                self._read["LEMMA"][halves] = 0
         return [self._read[attr] for attr in attrs]
 
     def share(self, name: str, key: object, compute: Callable[[], Result]) -> Result:
@@ -179,15 +186,3 @@ class Columns:
         if found is None or found[0] != key:
             found = self._reading.results[name] = key, compute()
         return found[1]
-
-    def _apply_spellings(self, attrs: list[str]) -> None:
-        spellings = self._reading.spellings
-        rows = list(spellings)
-        clean = Doc(self.docs[0].vocab, words=list(spellings.values()))
-        for attr in attrs:
-            if attr.startswith(_LEXICAL):
-                self._read[attr][rows] = clean.to_array(attr)
-            elif attr == "LEMMA":
-                # The lemma of half a word, such as "har-", is worse than none.
-                halves = [r for r in rows if self.written.text(r).endswith(_HYPHENS)]
-                self._read[attr][halves] = 0

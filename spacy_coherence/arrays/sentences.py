@@ -20,7 +20,6 @@ from .ragged import (
     ranges,
     run_counts,
     run_ids,
-    run_lengths,
     run_positions,
     run_starts,
 )
@@ -132,10 +131,6 @@ class Tokens:
         spaced = [text if glued else " " + text for text, glued in pairs]
         return "".join(spaced).lstrip()
 
-    def split_before(self, marked: Bools) -> "Tokens":
-        """Return the same tokens, with a new run at each marked one."""
-        return Tokens(self.columns, self.rows, run_lengths(marked | self.is_first))
-
     def without(self: _Runs, marked: Bools) -> _Runs:
         """Return the same runs without the marked tokens."""
         lengths = self.lengths - run_counts(marked, self.lengths)
@@ -237,7 +232,5 @@ class Sentences(Tokens):
 
     def by_doc(self) -> Iterator[tuple[Doc, slice]]:
         """Yield each Doc, with the slice that holds its sentences."""
-        stop = 0
-        for doc, count in zip(self.docs, self.counts.tolist(), strict=True):
-            stop += count
-            yield doc, slice(stop - count, stop)
+        stops = self.counts.cumsum().tolist()
+        return zip(self.docs, map(slice, [0, *stops], stops), strict=True)

@@ -1,6 +1,7 @@
-"""Select the tokens that a counting method uses as terms, and hash them."""
+"""Find each sentence's terms, and count them in its topic and its comment."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache, partial
 
 import numpy
@@ -10,32 +11,40 @@ from spacy.strings import hash_string
 from spacy.tokens import Doc
 
 from ..errors import InputError
+from ..extensions import VERB_OFFSET, read_sentence_values
 from ..lang import description_of
 from ..lang.lexicon import DICTIONARY_CODES
 from ..lang.spelling import plain
-from .ragged import Bools, run_counts
+from .bags import Bags, Matches
+from .ragged import Bools, Floats, Ints, run_counts, run_sums
 from .sentences import Sentences
 from .words import Feature, Words, per_word
 
+# The first letter is the earlier sentence's part: topic or comment.
+LINKS = ("TT", "CT", "TC", "CC")
+EARLIER_PART = [0, 1, 0, 1]
+LATER_PART = [0, 0, 1, 1]
 _LONGEST_WORD = 60
+_UNIVERSAL_TAGS = {"nouns": [NOUN, PROPN], "verbs": [VERB]}
 
 
-def find_terms(
-    sentences: Sentences, kind: str, *, look_up_lemmas: bool = False
-) -> tuple[Bools, NDArray[numpy.uint64]]:
+def find_terms(sentences: Sentences, kind: str) -> tuple[Bools, NDArray[numpy.uint64]]:
     """Return which tokens are terms, and the hash of each one's lemma or form.
 
     kind: "content" for all but stop words and punctuation; or of those only the
         "nouns", or the "nouns_and_verbs".
-    look_up_lemmas: Use a dictionary where the pipeline set no lemma. No method does,
-        so that its scores don't hang on the dictionary's version.
     """
     is_stop, is_punct, lemmas = sentences.columns.read("IS_STOP", "IS_PUNCT", "LEMMA")
     is_term = ((is_stop | is_punct) == 0)[sentences.rows]
     if kind != "content":
-        is_term &= _has_part_of_speech(sentences, kind)
-    if look_up_lemmas:
-        return is_term, lemma_keys(sentences)[is_term]
+        if not all(has_fine_tags(d) or d.has_annotation("POS") for d in sentences.docs):
+            raise InputError(
+                f"Finding the {kind.replace('_', ' ')} needs `pos_` or English Penn "
+                "tags. Put a 'morphologizer' or a 'tagger' in the pipeline, or use a "
+                "model with terms='content'."
+            )
+        nouns = is_of_class(sentences, "nouns")
+        is_term &= nouns if kind == "nouns" else nouns | is_of_class(sentences, "verbs")
     (tokens,) = is_term.nonzero()
     words, rows = sentences.words.take(tokens), sentences.rows[tokens]
     if numpy.count_nonzero(lemmas):
@@ -45,7 +54,10 @@ def find_terms(
 
 
 def lemma_keys(sentences: Sentences) -> NDArray[numpy.uint64]:
-    """Return the hash of each token's lemma: the pipeline's, or else simplemma's."""
+    """Return the hash of each token's lemma: the pipeline's, or else simplemma's.
+
+    No method uses this, so that its scores don't hang on the dictionary's version.
+    """
     lemmas = sentences.strings("LEMMA")
     if (has_lemma := sentences.attrs("LEMMA")[0] != 0).all():
         return lemmas.feature(Feature.FORM)
@@ -84,30 +96,83 @@ def has_fine_tags(doc: Doc) -> bool:
     return bool(description_of(doc.lang_).tags.every) and doc.has_annotation("TAG")
 
 
-def is_noun(sentences: Sentences) -> Bools:
-    tags = description_of(sentences.docs[0].lang_).tags
-    return _is_of_class(sentences, [NOUN, PROPN], tags.nouns)
-
-
-def is_verb(sentences: Sentences) -> Bools:
-    tags = description_of(sentences.docs[0].lang_).tags
-    return _is_of_class(sentences, [VERB], tags.verbs)
-
-
-def _is_of_class(
-    sentences: Sentences, universal: list[int], fine: tuple[str, ...]
-) -> Bools:
-    (pos,) = sentences.attrs("POS")
+def is_of_class(sentences: Sentences, word_class: str) -> Bools:
+    """Mark the "nouns" or the "verbs", by their universal tag or else the fine one."""
+    fine = getattr(description_of(sentences.docs[0].lang_).tags, word_class)
+    universal, (pos,) = _UNIVERSAL_TAGS[word_class], sentences.attrs("POS")
     by_tag = sentences.strings("TAG").matches(lambda tag: tag.startswith(fine))
     return numpy.where(pos, numpy.isin(pos, universal), by_tag) if pos.any() else by_tag
 
 
-def _has_part_of_speech(sentences: Sentences, kind: str) -> Bools:
-    if not all(has_fine_tags(d) or d.has_annotation("POS") for d in sentences.docs):
+@dataclass(frozen=True)
+class TermCounts:
+    """How often each term occurs in each sentence's topic and comment."""
+
+    bags: Bags
+    counts: Ints
+    """A row for each entry of `bags`: in the topic, in the comment."""
+    norms: Floats
+    rows: Ints
+    """Each counted token's place among the batch's tokens."""
+    cells: Ints
+    """Each counted token's place in the flattened `counts`."""
+
+    def first_rows(self) -> Ints:
+        """Return the first token's place for each cell of `counts`, or -1."""
+        rows = numpy.full(self.counts.size, -1)
+        cells, firsts = numpy.unique(self.cells, return_index=True)
+        rows[cells] = self.rows[firsts]
+        return rows.reshape(-1, 2)
+
+    def shared_terms(self, earlier: Ints, later: Ints) -> tuple[Matches, Ints]:
+        """Return the terms that pairs share, and their four products, as in LINKS."""
+        matches = self.bags.match(earlier, later)
+        left, right = self.counts[matches.left], self.counts[matches.right]
+        return matches, left[:, EARLIER_PART] * right[:, LATER_PART]
+
+    def cosines(self, earlier: Ints, later: Ints) -> Floats:
+        """Compute Eq. 1's four terms before weighting. An empty bag gives zeros."""
+        matches, products = self.shared_terms(earlier, later)
+        dots = [numpy.bincount(matches.pairs, p, len(later)) for p in products.T]
+        norms = (self.norms[earlier] * self.norms[later]).clip(min=1)
+        return numpy.column_stack(dots) / norms[:, None]
+
+
+def count_terms(
+    sentences: Sentences, terms: str, *, lenient: bool = False
+) -> TermCounts:
+    """Count the terms in each sentence's topic and comment.
+
+    lenient: Make do without what the pipeline has not set: take lemmas from
+        `lemma_keys`, and count all as comment if `topic_comment` has not run.
+    """
+    if (offsets := verb_offsets(sentences)) is None and not lenient:
         raise InputError(
-            f"Finding the {kind.replace('_', ' ')} needs `pos_` or English Penn "
-            "tags. Put a 'morphologizer' or a 'tagger' in the pipeline, or use a "
-            "model with terms='content'."
+            "The weighted cosine and its links need each sentence's topic and "
+            "comment. Call nlp.add_pipe('topic_comment') after whatever sets the tags "
+            "and the sentence boundaries, and before nlp.add_pipe('coherence')."
         )
-    nouns = is_noun(sentences)
-    return nouns if kind == "nouns" else nouns | is_verb(sentences)
+    # A sentence without a verb is all comment, too.
+    comments = sentences.chars[:, 0] + (0 if offsets is None else offsets)
+    is_term, keys = find_terms(sentences, terms)
+    if lenient:
+        keys = lemma_keys(sentences)[is_term]
+    (tokens,) = is_term.nonzero()
+    rows, owners = sentences.rows[tokens], sentences.sentence_ids[tokens]
+    (chars,) = sentences.columns.read("IDX")
+    is_comment = chars[rows].view("int64") >= comments[owners]
+    # Forty bits tell terms apart, and leave room for the sentence's number.
+    bags, entries = Bags.collect(owners, (keys >> 24).view("int64"), len(sentences))
+    cells = 2 * entries + is_comment
+    counts = numpy.bincount(cells, minlength=2 * len(bags)).reshape(-1, 2)
+    norms = numpy.sqrt(run_sums((counts[:, 0] + counts[:, 1]) ** 2, bags.sizes))
+    return TermCounts(bags, counts, norms, rows, cells)
+
+
+def verb_offsets(sentences: Sentences) -> Ints | None:
+    """Return the offsets that `topic_comment` stored, or None if it has not run."""
+    chars = sentences.chars.tolist()
+    offsets = []
+    for doc, rows in sentences.by_doc():
+        offsets += read_sentence_values(doc, VERB_OFFSET, chars[rows])
+    return None if None in offsets else numpy.array(offsets, dtype=int)

@@ -23,6 +23,7 @@ from .ragged import Bools, Ints
 _OUTLINE = str.maketrans(
     ascii_lowercase + ascii_uppercase + digits, "x" * 26 + "X" * 26 + "0" * 10
 )
+_cached_shape = lru_cache(maxsize=4096)(word_shape)
 _CACHE_SIZE, _MAX_CHARS, _N_GUESSES = 2**15, 2**21, 2**18
 _LOCK = threading.Lock()
 # Joins two hashes into one. Saved weights depend on it.
@@ -64,21 +65,16 @@ class Spellings:
             wanted = keys[missed].tolist()
             with _LOCK:
                 new = list(set(wanted).difference(self._slots))
-                if new and not self._add(new, strings):
+                first, stop = len(self._slots), len(self._slots) + len(new)
+                if new and (stop > len(self.keys) or self._n_chars > _MAX_CHARS):
                     return None
+                texts = [strings[key] for key in new]
+                self.keys[first:stop], self.texts[first:stop] = new, texts
+                self._slots.update(zip(new, range(first, stop), strict=True))
+                self._n_chars += sum(map(len, texts))
             found = numpy.array([self._slots[key] for key in wanted])
             slots[missed] = self._guesses[places[missed]] = found
         return slots
-
-    def _add(self, keys: list[int], strings: Any) -> bool:
-        first, stop = len(self._slots), len(self._slots) + len(keys)
-        if stop > len(self.keys) or self._n_chars > _MAX_CHARS:
-            return False
-        texts = [strings[key] for key in keys]
-        self.keys[first:stop], self.texts[first:stop] = keys, texts
-        self._slots.update(zip(keys, range(first, stop), strict=True))
-        self._n_chars += sum(map(len, texts))
-        return True
 
 
 _spellings = Spellings(_CACHE_SIZE)
@@ -212,12 +208,7 @@ word_test = per_word(dtype="bool")
 
 def shape_hash(text: str) -> int:
     """Return the hash of spaCy's word shape, cached by the word's pattern of case."""
-    return _outline_hash(text.translate(_OUTLINE))
-
-
-@lru_cache(maxsize=4096)
-def _outline_hash(outline: str) -> int:
-    return hash_string(word_shape(outline))
+    return hash_string(_cached_shape(text.translate(_OUTLINE)))
 
 
 @per_word(len(Feature), dtype="uint64")

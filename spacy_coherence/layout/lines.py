@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy
 
-from ..arrays.paragraphs import line_breaks_before
 from ..arrays.ragged import Bools, Ints
 from ..arrays.sentences import Sentences, Tokens
+from ..arrays.texts import line_breaks_before
 from ..arrays.words import word_test
 from ..documents.prose import ends_a_sentence
 from ..lang.scripts import BULLET, INITIAL, MARKER, ROMAN

@@ -1,9 +1,7 @@
-"""The layers and the steps of training that the papers' models share."""
+"""The steps of scoring and training that the papers' models share."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
 
 import numpy
 from thinc.api import Model
@@ -12,31 +10,7 @@ from ..arrays.ragged import Floats, Ints
 from ..arrays.sentences import Sentences
 from ..errors import NOT_INITIALIZED, NOTHING_TO_LEARN, InputError
 from .interface import Traits, settings_of
-from .layers import no_backprop
 from .needs import Needs
-
-
-def weighted_layer(name: str, function: Callable, **parts: Any) -> Model:
-    """Build a layer without backprop that returns `function(layer, *inputs)`.
-
-    parts: Its params, attrs and so on, as thinc's Model takes them.
-    """
-    return Model(name, partial(_forward, function, True), **parts)
-
-
-def plain_layer(name: str, function: Callable) -> Model:
-    """Build a layer that returns `function(*inputs)`.
-
-    Bind settings to the function: saved attrs would undo an override of the config.
-    """
-    return Model(name, partial(_forward, function, False))
-
-
-def _forward(
-    function: Callable, has_weights: bool, layer: Model, X: Any, is_train: bool
-) -> tuple[Any, Callable]:
-    inputs = X if isinstance(X, tuple) else (X,)
-    return function(layer, *inputs) if has_weights else function(*inputs), no_backprop
 
 
 def once_per_pair(

@@ -15,7 +15,7 @@ from thinc.api import Model, to_numpy
 from ..arrays.ragged import Floats, Ints, run_ids
 from ..arrays.sentences import Sentences
 from ..errors import InputError
-from .baseline import require_initialized, usable_batches, weighted_layer
+from .baseline import require_initialized, usable_batches
 from .interface import (
     CoherenceModel,
     Orders,
@@ -28,7 +28,7 @@ from .interface import (
     settings_of,
     traits_of,
 )
-from .layers import logistic_curve
+from .layers import logistic_curve, weighted_layer
 
 _N_SHUFFLES = 5
 _N_FOLDS = 3

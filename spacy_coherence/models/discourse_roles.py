@@ -16,10 +16,10 @@ from ..arrays.words import Feature
 from ..errors import InputError
 from ..pretrained import RELATION_WEIGHTS
 from ..settings import check_bool
-from .baseline import weighted_layer
 from .entities import OTHER, SUBJECT, Entities
 from .entity_grid import Grid, GridMaker, Ranker
 from .interface import CoherenceModel, Orders, Traits, settings_of
+from .layers import weighted_layer
 from .needs import Needs
 
 RELATIONS = ("Temporal", "Contingency", "Comparison", "Expansion", "EntRel", "NoRel")
@@ -134,24 +134,22 @@ def _encode(
         )
     arguments = Arguments.read(sentences, to_numpy(model.get_param("W")))
     entities = Entities.collect(sentences, with_roles=True) if joined else None
-    return partial(_make_grid, tables, arguments, entities)
 
+    def make_grid(orders: Orders) -> Grid:
+        """Give each term the roles that its sentence has towards its two neighbours."""
+        seconds, earlier, later = orders.pairs()
+        relations = arguments.logits(earlier, later).argmax(axis=1)
+        terms = Grid.from_entities(arguments.stems, orders)
+        grids = [Grid.from_entities(entities, orders)] if entities else []
+        for table in tables:
+            roles = numpy.zeros((len(orders.sentences), 2), dtype=int)
+            found = table[relations % len(table)]
+            roles[seconds - 1, 0], roles[seconds, 1] = found[:, 0], found[:, -1]
+            # A cell holds a set, and without argument tags its roles may be the same.
+            roles[roles[:, 0] == roles[:, 1], 1] = 0
+            cells, sides = roles[terms.places].nonzero()
+            places, columns = terms.places[cells], terms.columns[cells]
+            grids.append(Grid(places, columns, roles[places, sides], terms.mentions))
+        return reduce(Grid.beside, grids)
 
-def _make_grid(
-    tables: list[Ints], arguments: Arguments, entities: Entities | None, orders: Orders
-) -> Grid:
-    """Give each term the roles that its sentence has towards its two neighbours."""
-    seconds, earlier, later = orders.pairs()
-    relations = arguments.logits(earlier, later).argmax(axis=1)
-    terms = Grid.from_entities(arguments.stems, orders)
-    grids = [Grid.from_entities(entities, orders)] if entities else []
-    for table in tables:
-        roles = numpy.zeros((len(orders.sentences), 2), dtype=int)
-        found = table[relations % len(table)]
-        roles[seconds - 1, 0], roles[seconds, 1] = found[:, 0], found[:, -1]
-        # A cell holds a set, and without argument tags its two roles may be the same.
-        roles[roles[:, 0] == roles[:, 1], 1] = 0
-        cells, sides = roles[terms.places].nonzero()
-        places, columns = terms.places[cells], terms.columns[cells]
-        grids.append(Grid(places, columns, roles[places, sides], terms.mentions))
-    return reduce(Grid.beside, grids)
+    return make_grid

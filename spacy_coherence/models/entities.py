@@ -9,7 +9,7 @@ from spacy.parts_of_speech import PROPN
 
 from ..arrays.bags import Bags
 from ..arrays.ragged import Bools, Ints, follow, ranges, run_counts, run_ids, run_starts
-from ..arrays.sentences import Sentences
+from ..arrays.sentences import Sentences, doc_ends
 from ..arrays.terms import find_terms
 from ..lang.dependencies import NAME_PARTS, OBJECTS, SHARE_A_ROLE, SUBJECTS
 from .interface import Orders
@@ -120,9 +120,8 @@ class Mentions(NamedTuple):
 def _apply_given_clusters(sentences: Sentences, keys: Ints) -> None:
     """Key each head by its cluster, and drop the other pronouns of a Doc with any."""
     given = numpy.full(sum(map(len, sentences.docs)), -1)
-    start = 0
-    for doc in sentences.docs:
-        in_doc, start = given[start : start + len(doc)], start + len(doc)
+    by_doc = numpy.split(given, doc_ends(sentences.docs)[:-1])
+    for doc, in_doc in zip(sentences.docs, by_doc, strict=True):
         for name, spans in doc.spans.items():
             if match := _CLUSTER_NAME.fullmatch(name):
                 in_doc.clip(min=0, out=in_doc)

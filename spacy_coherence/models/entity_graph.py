@@ -5,11 +5,12 @@ from functools import partial
 import numpy
 from spacy.util import registry
 
-from ..arrays.ragged import Floats, Ints, run_sums
+from ..arrays.ragged import Floats, Ints
 from ..settings import check_bool, check_choice, check_int
-from .baseline import once_per_pair, plain_layer
+from .baseline import once_per_pair
 from .entities import Entities
 from .interface import CoherenceModel, Orders, Scores, Traits, build_method
+from .layers import plain_layer
 from .needs import Needs
 
 
@@ -45,11 +46,7 @@ def build_entity_graph_v1(
 
 
 def _score(
-    projection: str,
-    by_distance: bool,
-    max_distance: int,
-    entities: Entities,
-    orders: Orders,
+    projection: str, by_distance: bool, reach: int, entities: Entities, orders: Orders
 ) -> Scores:
     def weigh(earlier: Ints, later: Ints) -> Floats:
         pairs, left, right = entities.bags.match(earlier, later)
@@ -58,10 +55,10 @@ def _score(
         return edges.clip(max=1) if projection == "unweighted" else edges
 
     in_degrees = numpy.zeros(len(orders.sentences))
-    for distance in range(1, min(max_distance + 1, orders.lengths.max())):
+    for distance in range(1, min(reach + 1, orders.lengths.max())):
         places, earlier, later = orders.pairs(distance)
         edges = once_per_pair(weigh, earlier, later)
         in_degrees[places] += edges / distance if by_distance else edges
-    means = run_sums(in_degrees, orders.lengths) / orders.lengths
+    means = orders.means(in_degrees)
     in_degrees[orders.firsts] = numpy.nan
     return Scores(means / (1 + means), in_degrees / (1 + in_degrees))

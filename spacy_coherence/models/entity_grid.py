@@ -13,10 +13,10 @@ from thinc.api import Model, to_numpy
 from ..arrays.ragged import Ints, ranges, run_ids, run_positions, run_starts
 from ..arrays.sentences import Sentences
 from ..settings import check_bool, check_choice, check_int
-from . import baseline
+from .baseline import require_initialized, trained_by, usable_batches
 from .entities import SUBJECT, Entities, Mentions
 from .interface import CoherenceModel, Orders, Scores, Traits, build_method
-from .layers import logistic_curve
+from .layers import logistic_curve, plain_layer, weighted_layer
 from .needs import Needs
 
 _N_SHUFFLES = 20
@@ -38,8 +38,8 @@ def build_entity_grid_v1(
         A model that needs training.
     """
     variant = "coreference" if check_bool("coreference", coreference) else ""
-    traits = baseline.trained_by("entity_grid", Needs.TAGS | Needs.PARSE, variant)
-    encoder = baseline.plain_layer("find_entities", partial(_encode, coreference))
+    traits = trained_by("entity_grid", Needs.TAGS | Needs.PARSE, variant)
+    encoder = plain_layer("find_entities", partial(_encode, coreference))
     return Ranker(length, salience, SUBJECT).build("entity_grid", encoder, traits)
 
 
@@ -106,8 +106,7 @@ class Ranker:
 
     def build(self, name: str, encoder: Model, traits: Traits) -> CoherenceModel:
         """Build a model that weighs the transitions of its encoder's `GridMaker`."""
-        params = {"W": None}
-        scorer = baseline.weighted_layer("weigh_transitions", self.score, params=params)
+        scorer = weighted_layer("weigh_transitions", self.score, params={"W": None})
         return build_method(name, encoder, scorer, trainer=self, traits=traits)
 
     def count_transitions(self, grid: Grid, orders: Orders) -> coo_array:
@@ -147,7 +146,7 @@ class Ranker:
         return _raw_scores(scorer, counts, orders).map(logistic_curve)
 
     def initialize(self, model: CoherenceModel, corpus: Iterable[Sentences]) -> None:
-        sample = next(baseline.usable_batches(corpus))
+        sample = next(usable_batches(corpus))
         model.initialize()
         scorer = model.get_ref("scorer")
         scorer.set_param("W", scorer.ops.alloc1f(int(numpy.prod(self.shape))))
@@ -156,7 +155,7 @@ class Ranker:
 
     def backprop(self, model: CoherenceModel, sentences: Sentences) -> float:
         encoder, scorer = model.layers
-        baseline.require_initialized(bool(scorer.has_param("W")))
+        require_initialized(bool(scorer.has_param("W")))
         orders = Orders.as_written(sentences).with_shuffles(_N_SHUFFLES)
         counts = self.count_transitions(encoder.predict(sentences)(orders), orders)
         raw = _raw_scores(scorer, counts, orders).orders.reshape(-1, 1 + _N_SHUFFLES)

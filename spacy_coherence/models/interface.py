@@ -62,6 +62,10 @@ class Orders:
         """The place at which each order begins."""
         return run_starts(self.lengths)
 
+    def means(self, values: Floats) -> Floats:
+        """Average a value for each place over each order."""
+        return run_sums(values, self.lengths) / self.lengths
+
     def slices(self) -> Iterator[slice]:
         """Yield the places of each order."""
         return map(slice, self.firsts.tolist(), self.lengths.cumsum().tolist())

@@ -18,9 +18,8 @@ from ..arrays.sentences import Sentences
 from ..arrays.texts import sentence_texts
 from ..errors import InputError, require_extra
 from ..settings import check_int
-from .baseline import plain_layer
 from .interface import CoherenceModel, Orders, Scores, Traits, build_method
-from .layers import logistic_curve
+from .layers import logistic_curve, plain_layer
 
 DEFAULT_NAME = "HuggingFaceTB/SmolLM2-135M"
 # Each token's logits are as long as the vocabulary, so they set the memory.

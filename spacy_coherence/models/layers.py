@@ -68,7 +68,7 @@ def _dense_forward(model: Model, X: Array, is_train: bool) -> tuple[Array, Calla
     Y = X @ W
     Y += model.get_param("b")
     if model.attrs["relu"]:
-        at_least(model, Y, 0)
+        rectify(model, Y)
 
     def backprop(dY: Array) -> Array:
         if model.attrs["relu"]:
@@ -80,10 +80,10 @@ def _dense_forward(model: Model, X: Array, is_train: bool) -> tuple[Array, Calla
     return Y, backprop
 
 
-def at_least(model: Model, X: Array, floor: float) -> Array:
-    """Clip X from below in place. A row as the floor is five times as fast in numpy."""
+def rectify(model: Model, X: Array) -> Array:
+    """Clip X at zero in place. A row as the floor is five times as fast in numpy."""
     xp = model.ops.xp
-    return xp.maximum(X, xp.full(X.shape[-1], floor, X.dtype), out=X)
+    return xp.maximum(X, xp.zeros(X.shape[-1], X.dtype), out=X)
 
 
 def convolutions(width: int, depth: int) -> Model[Runs, Array]:
@@ -129,7 +129,7 @@ def _convolve(model: Model, X: Array, run_lengths: Ints) -> Array:
         # Each of a tile's four rows takes this point once.
         points[1] += b
         change = (to_rows @ points.reshape(6, -1)).reshape(-1, width)
-        states += at_least(model, change, 0)
+        states += rectify(model, change)
         states[gaps] = 0
     return states.take(rows, axis=0)
 
@@ -176,6 +176,29 @@ def sum_rows(model: Model, rows: Array, targets: Ints, n_targets: int) -> Array:
     if len(targets):
         ops.scatter_add(table, xp.asarray(targets, "int32"), xp.ascontiguousarray(rows))
     return table
+
+
+def weighted_layer(name: str, function: Callable, **parts: Any) -> Model:
+    """Build a layer without backprop that returns `function(layer, *inputs)`.
+
+    parts: Its params, attrs and so on, as thinc's Model takes them.
+    """
+    return Model(name, partial(_call, function, True), **parts)
+
+
+def plain_layer(name: str, function: Callable, **parts: Any) -> Model:
+    """Build a layer that returns `function(*inputs)`.
+
+    Bind settings to the function: saved attrs would undo an override of the config.
+    """
+    return Model(name, partial(_call, function, False), **parts)
+
+
+def _call(
+    function: Callable, has_weights: bool, layer: Model, X: Any, is_train: bool
+) -> tuple[Any, Callable]:
+    inputs = X if isinstance(X, tuple) else (X,)
+    return function(layer, *inputs) if has_weights else function(*inputs), no_backprop
 
 
 def parent(name: str, forward: Callable, layers: list[Model], **parts: Any) -> Model:

@@ -12,7 +12,7 @@ from thinc.api import to_numpy
 
 from ..arrays.ragged import Floats, Ints, find
 from ..arrays.sentences import Sentences
-from ..arrays.vectors import principal_components
+from ..arrays.vectors import principal_components, to_unit_length
 from ..lang.spelling import plain
 from .baseline import usable_batches
 
@@ -65,8 +65,7 @@ def _frozen_vectors(vocab: Vocab, forms: list[str], width: int) -> NDArray[numpy
     known = [i for i, form in enumerate(forms) if vocab.has_vector(form)]
     if len(known) > width:
         full = numpy.stack([to_numpy(vocab.get_vector(forms[i])) for i in known])
-        full /= numpy.linalg.norm(full, axis=1, keepdims=True).clip(min=1e-9)
-        reduced = principal_components(full.astype(float), width)
+        reduced = principal_components(to_unit_length(full).astype(float), width)
         # Every direction gets the same spread, so that no few decide every cosine.
         vectors[known] = reduced / reduced.std(axis=0).clip(min=1e-6)
     vectors /= numpy.sqrt((vectors**2).mean(axis=1, keepdims=True)).clip(min=1e-9)

@@ -5,6 +5,7 @@ It is counted, not learned: shuffle tests reward repetition, and readers punish 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy
 
@@ -108,26 +109,31 @@ def closest_earlier(phrases: Phrases, orders: Orders) -> tuple[Ints, Ints]:
     return numpy.where(best > 0, closest, -1), most
 
 
-def said_before(phrases: Phrases, orders: Orders, shares: Floats) -> Floats:
-    """Recompute `shares`, the `repeated_shares`, counting only the later copy."""
-    found, is_suspect = numpy.zeros(len(shares)), shares >= _WORTH_BLAME
+class Repeats(NamedTuple):
+    """Measures of repetition, counted over the whole order."""
+
+    said_before: Floats
+    """Each place's share of repeated phrases, counting only the later copy."""
+    sameness: Floats
+    """How much each order's sentences use the same phrases."""
+    looping: Floats
+    """Above 0 if most of them repeat another, as in a loop or a filled template."""
+
+
+def measure_repeats(
+    phrases: Phrases, orders: Orders, mix: SamenessMix, shares: Floats | None = None
+) -> Repeats:
+    """Measure repetition. If given, `shares` replaces the `repeated_shares`."""
+    shares = repeated_shares(phrases, orders) if shares is None else shares
+    lengths, n_words = orders.lengths, phrases.n_words[orders.sentences]
+    n_said, is_suspect = numpy.zeros(len(shares)), shares >= _WORTH_BLAME
     if is_suspect.any():
         # What a short sentence repeats may be a small share of a long one.
         kept = shares > 0
-        sharing = Orders(orders.sentences[kept], run_counts(kept, orders.lengths))
-        _, found[kept] = closest_earlier(phrases, sharing)
-    return is_suspect * found / (phrases.n_words[orders.sentences] + _SMOOTHING_WORDS)
+        sharing = Orders(orders.sentences[kept], run_counts(kept, lengths))
+        _, n_said[kept] = closest_earlier(phrases, sharing)
+    said = is_suspect * n_said / (n_words + _SMOOTHING_WORDS)
 
-
-def measure_repetition(
-    phrases: Phrases, orders: Orders, shares: Floats, mix: SamenessMix
-) -> tuple[Floats, Floats]:
-    """Measure each order's sameness and looping from its `repeated_shares`.
-
-    Sameness is how much its sentences use the same phrases. Looping is above 0 if most
-    of them repeat another, as in a loop or a filled template.
-    """
-    lengths = orders.lengths
     rising = shares[numpy.lexsort((shares, run_ids(lengths)))]
     medians = rising[orders.firsts + (lengths - 1) // 2]
     squares = rising**2
@@ -137,7 +143,7 @@ def measure_repetition(
     squares[closest] *= numpy.minimum(1, base + step * lengths)
     # Among more sentences, the best match is better by chance alone. That grows about
     # as the logarithm, so divide by it.
-    mean = run_sums(squares, lengths) / lengths / numpy.log2(lengths)
-    n_words = run_sums(phrases.n_words[orders.sentences], lengths)
-    gain = mix.repetition_gain * mean * n_words / (n_words + _FEW_WORDS)
-    return numpy.log1p(gain), numpy.maximum(medians - _WORTH_BLAME, 0)
+    mean = orders.means(squares) / numpy.log2(lengths)
+    sizes = run_sums(n_words, lengths)
+    gain = mix.repetition_gain * mean * sizes / (sizes + _FEW_WORDS)
+    return Repeats(said, numpy.log1p(gain), numpy.maximum(medians - _WORTH_BLAME, 0))

@@ -143,18 +143,16 @@ def screen(
     """
     if not lang or not len(members):
         return [None] * len(lengths)
-    is_english = lang == "en"
-    rows = _load_english().count(sentences) if is_english else _count_shapes(sentences)
+    if lang == "en":
+        rows, judge = _load_english().count(sentences), _judge_english
+    else:
+        has_letter = sentences.words.matches(lambda word: any(map(str.isalpha, word)))
+        is_separator = sentences.words.matches(_SEPARATORS.__contains__)
+        kinds = sentences.is_word, has_letter, is_separator
+        counts = [run_counts(kind, sentences.lengths) for kind in kinds]
+        rows, judge = numpy.column_stack(counts), _judge_shapes
     totals = numpy.add.reduceat(rows[members], run_starts(lengths), dtype=float)
-    judge = _judge_english if is_english else _judge_shapes
     return list(map(judge, lengths.tolist(), totals.tolist()))
-
-
-def _count_shapes(sentences: Sentences) -> Ints:
-    has_letter = sentences.words.matches(lambda word: any(map(str.isalpha, word)))
-    is_separator = sentences.words.matches(_SEPARATORS.__contains__)
-    kinds = sentences.is_word, has_letter, is_separator
-    return numpy.column_stack([run_counts(kind, sentences.lengths) for kind in kinds])
 
 
 def _judge_shapes(n_sentences: int, totals: list[float]) -> str | None:

@@ -3,7 +3,7 @@
 A text is searched a section at a time, which keeps the time linear in its length.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache, partial
 from itertools import permutations
 from typing import TypeAlias
@@ -12,7 +12,7 @@ import numpy
 
 from ..arrays.ragged import Floats, Ints, run_starts
 from ..arrays.sentences import Sentences
-from .interface import CoherenceModel, Hints, Orders, Reading, Scores, encode, traits_of
+from .interface import CoherenceModel, Hints, Orders, Scores, encode, traits_of
 
 _ROUNDING = 1e-6
 # Every order of this many sentences is tried. A long text has many paragraphs, and
@@ -30,14 +30,23 @@ _N_READINGS = 3
 Score: TypeAlias = Callable[[Orders], Scores]
 Choose: TypeAlias = Callable[[Ints], Ints]
 """Returns the best of some rows, each of which is an order of one section."""
+Improve: TypeAlias = Callable[[Choose, Ints], Ints]
 
 
 def find_order(model: CoherenceModel, sentences: Sentences, run_lengths: Ints) -> Ints:
     """Search in the way that suits the method: a slow one is guided by hints."""
-    reading, max_orders = encode(model, sentences), traits_of(model).max_orders
-    if max_orders is None:
+    reading, traits = encode(model, sentences), traits_of(model)
+    if traits.max_orders is None:
         return best_order(reading, run_lengths)
-    return guided_order(reading, partial(_hints, reading), run_lengths, max_orders)
+
+    def hint(order: Ints) -> Hints:
+        """Return the method's own hints, or else its scores for each pair alone."""
+        if traits.hint:
+            return traits.hint(model.get_ref("scorer"), reading.encoded, order)
+        links = numpy.nan_to_num(_score_pairs(reading, order))
+        return Hints(numpy.zeros(len(order)), links, numpy.zeros_like(links))
+
+    return guided_order(reading, hint, run_lengths, traits.max_orders)
 
 
 def best_order(score: Score, run_lengths: Ints) -> Ints:
@@ -49,7 +58,7 @@ def best_order(score: Score, run_lengths: Ints) -> Ints:
             return choose(section[_every_order(len(section))])
         return _climb(score, choose, section)
 
-    return _search(score, improve, run_lengths, section_size=64, n_neighbours=4)
+    return _search(score, improve, run_lengths, size=64, n_neighbours=4)
 
 
 def guided_order(
@@ -69,36 +78,28 @@ def guided_order(
         likeliest = numpy.argsort(-merits[1:], kind="stable")[: max_orders - 1] + 1
         return choose(section[rows[[0, *likeliest]]])
 
-    return _search(score, improve, run_lengths, section_size=8, n_neighbours=1)
+    return _search(score, improve, run_lengths, size=8, n_neighbours=1)
 
 
 def _search(
-    score: Score,
-    improve: Callable[[Choose, Ints], Ints],
-    run_lengths: Ints,
-    section_size: int,
-    n_neighbours: int,
+    score: Score, improve: Improve, run_lengths: Ints, size: int, n_neighbours: int
 ) -> Ints:
     """Improve each section in turn, scoring it between its fixed neighbours."""
     given = numpy.arange(run_lengths.sum())
     order = given.copy()
-    for start, stop in _sections(run_lengths, section_size):
-        before = order[max(0, start - n_neighbours) : start]
-        choose = partial(_choose, score, before, order[stop : stop + n_neighbours])
-        order[start:stop] = improve(choose, order[start:stop])
+    for first, end in zip(run_starts(run_lengths), run_lengths.cumsum(), strict=True):
+        # Sections overlap by half, so that a sentence can cross a seam.
+        for start in range(first, max(first + 1, end - size // 2), size // 2):
+            stop = min(end, start + size)
+            before = order[max(0, start - n_neighbours) : start]
+            choose = partial(_choose, score, before, order[stop : stop + n_neighbours])
+            if stop - start > 1:
+                order[start:stop] = improve(choose, order[start:stop])
     if (order == given).all():
         return given
     # Sections were judged apart, and the whole may disagree.
     found, original = score(Orders.from_lists([order, given])).orders
     return order if found > original else given
-
-
-def _sections(run_lengths: Ints, size: int) -> Iterator[tuple[int, int]]:
-    """Yield section bounds. They overlap by half, so a sentence can cross a seam."""
-    for first, length in zip(run_starts(run_lengths), run_lengths, strict=True):
-        if length > 1:
-            for offset in range(0, max(1, length - size // 2), size // 2):
-                yield first + offset, first + min(length, offset + size)
 
 
 def _choose(score: Score, before: Ints, after: Ints, rows: Ints) -> Ints:
@@ -127,19 +128,15 @@ def _climb(score: Score, choose: Choose, order: Ints) -> Ints:
             rows = numpy.vstack([order, *(_moves(order, place, n) for n in sizes)])
             # A method that needs more than two sentences gives NaN for a pair.
             if links is not None and not numpy.isnan(links).any():
-                rows = rows[_shortlist(links, members.searchsorted(rows))]
+                ids = members.searchsorted(rows)
+                totals = links[ids[:, :-1], ids[:, 1:]].sum(axis=1)
+                best = numpy.argsort(-totals, kind="stable")[:_N_SHORTLISTED]
+                rows = rows[[0, *best[totals[best] > totals[0] + _ROUNDING]]]
             if len(rows) > 1:
                 order = choose(rows)
         if (order == start).all():
             break
     return order
-
-
-def _shortlist(links: Floats, rows: Ints) -> list[int]:
-    """Pick the first row, and a few whose adjacent pairs score better than its own."""
-    totals = links[rows[:, :-1], rows[:, 1:]].sum(axis=1)
-    best = numpy.argsort(-totals, kind="stable")[:_N_SHORTLISTED]
-    return [0, *best[totals[best] > totals[0] + _ROUNDING]]
 
 
 def _moves(order: Ints, place: int, size: int) -> Ints:
@@ -162,19 +159,9 @@ def _score_pairs(score: Score, sentences: Ints) -> Floats:
     return links
 
 
-def _hints(reading: Reading, order: Ints) -> Hints:
-    """Return the method's own hints, or else its scores for each pair alone."""
-    if hint := traits_of(reading.model).hint:
-        return hint(reading.model.get_ref("scorer"), reading.encoded, order)
-    links = numpy.nan_to_num(_score_pairs(reading, order))
-    return Hints(numpy.zeros(len(order)), links, numpy.zeros_like(links))
-
-
 def _merits(hints: Hints, rows: Ints) -> Floats:
     """Score how well each order agrees with the hints."""
     earlier, later = numpy.triu_indices(rows.shape[1], 1)
-    return (
-        hints.opens[rows[:, 0]]
-        + hints.next[rows[:, :-1], rows[:, 1:]].sum(axis=1)
-        + hints.before[rows[:, earlier], rows[:, later]].sum(axis=1)
-    )
+    neighbours = hints.next[rows[:, :-1], rows[:, 1:]].sum(axis=1)
+    sequence = hints.before[rows[:, earlier], rows[:, later]].sum(axis=1)
+    return hints.opens[rows[:, 0]] + neighbours + sequence

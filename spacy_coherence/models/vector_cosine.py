@@ -12,8 +12,8 @@ from ..arrays.sentences import BATCH_TOKENS, Sentences
 from ..arrays.vectors import look_up_vectors
 from ..arrays.words import Words
 from ..settings import check_int
-from .baseline import plain_layer
 from .interface import CoherenceModel, Orders, Scores, Traits, build_method
+from .layers import plain_layer
 from .needs import Needs
 
 

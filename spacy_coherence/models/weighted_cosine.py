@@ -4,10 +4,10 @@ from functools import partial
 
 from spacy.util import registry
 
-from ..arrays.topics import TermCounts, count_terms
+from ..arrays.terms import TermCounts, count_terms
 from ..settings import check_choice, check_fraction
-from .baseline import plain_layer
 from .interface import CoherenceModel, Orders, Scores, Traits, build_method
+from .layers import plain_layer
 from .needs import Needs
 
 
@@ -32,14 +32,12 @@ def build_weighted_cosine_v1(
     given = {"w_tt": w_tt, "w_ct": w_ct, "w_tc": w_tc, "w_cc": w_cc}
     weights = [check_fraction(name, weight) for name, weight in given.items()]
     check_choice("terms", terms, ("content", "nouns"))
+    variant = terms + "/" + ",".join(f"{weight:g}" for weight in weights)
     return build_method(
         "weighted_cosine",
         plain_layer("count_terms", partial(count_terms, terms=terms)),
         plain_layer("weigh_links", partial(_score, weights)),
-        traits=Traits(
-            f"{terms}/{','.join(f'{weight:g}' for weight in weights)}",
-            needs=Needs.TAGS | Needs.TOPICS,
-        ),
+        traits=Traits(variant, needs=Needs.TAGS | Needs.TOPICS),
     )
 
 

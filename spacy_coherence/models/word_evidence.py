@@ -2,7 +2,7 @@
 
 import numpy
 
-from ..arrays.ragged import Floats, Ints, run_counts, run_positions, run_sums
+from ..arrays.ragged import Floats, Ints, run_counts, run_positions
 from ..arrays.sentences import Sentences
 from ..lang.scripts import STOPS, ends_without_stops
 from .interface import Orders
@@ -44,7 +44,7 @@ def word_evidence(
 
 def in_context(name: str, values: Floats, orders: Orders) -> dict[str, Floats]:
     """Make feature columns of each place's value, its neighbours' and the text mean."""
-    means = (run_sums(values, orders.lengths) / orders.lengths).repeat(orders.lengths)
+    means = orders.means(values).repeat(orders.lengths)
     before, after = numpy.roll(values, 1), numpy.roll(values, -1)
     firsts, lasts = orders.firsts, orders.lengths.cumsum() - 1
     before[firsts], after[lasts] = means[firsts], means[lasts]

@@ -14,9 +14,9 @@ from ..arrays.sentences import Sentences
 from ..arrays.terms import find_terms
 from ..errors import InputError
 from ..settings import check_choice, check_int
-from . import baseline
+from .baseline import CountingTrainer, once_per_pair, trained_by
 from .interface import CoherenceModel, Orders, Scores, build_method
-from .layers import logistic_curve
+from .layers import logistic_curve, plain_layer, weighted_layer
 from .needs import Needs
 
 # Every term of a sentence is paired with every term of the next, so they are limited.
@@ -44,10 +44,10 @@ def build_word_transitions_v1(
     needs = Needs.NOTHING if terms == "content" else Needs.TAGS
     return build_method(
         "word_transitions",
-        baseline.plain_layer("bag_terms", partial(SentenceTerms.collect, kind=terms)),
-        baseline.weighted_layer("look_up_pairs", _score, attrs={"table": ()}),
-        trainer=baseline.CountingTrainer(partial(_count, terms, n_words, min_count)),
-        traits=baseline.trained_by("word_transitions", needs),
+        plain_layer("bag_terms", partial(SentenceTerms.collect, kind=terms)),
+        weighted_layer("look_up_pairs", _score, attrs={"table": ()}),
+        trainer=CountingTrainer(partial(_count, terms, n_words, min_count)),
+        traits=trained_by("word_transitions", needs),
     )
 
 
@@ -91,27 +91,6 @@ class TransitionTable(NamedTuple):
     others: Floats
     """The value, for each a, of any b that is not stored."""
 
-    @classmethod
-    def estimate(
-        cls, words: Ints, pairs: Ints, counts: Ints, min_count: int
-    ) -> "TransitionTable":
-        """Estimate with Witten-Bell smoothing, giving rare pairs' counts to P(b)."""
-        a, b = numpy.divmod(pairs, len(words))
-        is_kept = counts >= min_count
-        p_b = numpy.bincount(b, counts, len(words)) / counts.sum()
-        totals = numpy.bincount(a, counts + 1, len(words)).clip(min=1)
-        kept = numpy.bincount(a, counts * is_kept, len(words))
-        others = 1 - kept / totals
-        stored = (counts / totals[a] / p_b[b] + others[a])[is_kept]
-        logs = (numpy.log(ratios).astype("float32") for ratios in (stored, others))
-        return cls(words, pairs[is_kept], *logs)
-
-    def look_up(self, a: Ints, b: Ints) -> Floats:
-        rows = find(self.pairs, a * len(self.words) + b)
-        values = self.others[a]
-        values[rows >= 0] = self.stored[rows[rows >= 0]]
-        return values
-
 
 def _score(scorer: Model, terms: SentenceTerms, orders: Orders) -> Scores:
     table = TransitionTable(*scorer.attrs["table"])
@@ -119,10 +98,12 @@ def _score(scorer: Model, terms: SentenceTerms, orders: Orders) -> Scores:
     def mean_log_ratios(earlier: Ints, later: Ints) -> Floats:
         totals = numpy.zeros(len(later))
         for links, a, b in terms.pairs(table.words, earlier, later):
-            totals += numpy.bincount(links, table.look_up(a, b), len(later))
+            rows, values = find(table.pairs, a * len(table.words) + b), table.others[a]
+            values[rows >= 0] = table.stored[rows[rows >= 0]]
+            totals += numpy.bincount(links, values, len(later))
         return totals / (terms.sizes[earlier] * terms.sizes[later]).clip(min=1)
 
-    means = baseline.once_per_pair(mean_log_ratios, *orders.pairs()[1:])
+    means = once_per_pair(mean_log_ratios, *orders.pairs()[1:])
     return Scores.from_links(orders, means).map(logistic_curve)
 
 
@@ -148,5 +129,12 @@ def _count(
             "There is nothing to learn from: no two neighbouring sentences both "
             f"have a term of the kind {kind!r}. Give it more text."
         )
-    table = TransitionTable.estimate(words, pairs, counts, min_count)
-    model.get_ref("scorer").attrs["table"] = tuple(table)
+    # Witten-Bell smoothing, which gives rare pairs' counts to P(b).
+    a, b = numpy.divmod(pairs, len(words))
+    is_kept = counts >= min_count
+    p_b = numpy.bincount(b, counts, len(words)) / counts.sum()
+    totals = numpy.bincount(a, counts + 1, len(words)).clip(min=1)
+    others = 1 - numpy.bincount(a, counts * is_kept, len(words)) / totals
+    stored = (counts / totals[a] / p_b[b] + others[a])[is_kept]
+    logs = (numpy.log(ratios).astype("float32") for ratios in (stored, others))
+    model.get_ref("scorer").attrs["table"] = (words, pairs[is_kept], *logs)

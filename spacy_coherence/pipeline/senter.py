@@ -10,9 +10,9 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
-from ..arrays.paragraphs import line_breaks_before
 from ..arrays.ragged import Floats, Ints, run_lengths, run_starts
 from ..arrays.sentences import Sentences, Tokens, doc_ends, small_batches
+from ..arrays.texts import line_breaks_before
 from ..models.sentence_starts import logits_at
 from ..settings import check_bool, check_int
 from ..splitting import punctuation
@@ -78,7 +78,8 @@ class LayoutSenter(VersionedPipe):
     def _read_gaps(self, tokens: Tokens) -> tuple[Tokens, punctuation.Punctuation]:
         """Split at the layout's starts, drop citation marks, and read the gaps."""
         starts, continues = find_bounds(tokens)
-        blocks = tokens.split_before(starts)
+        lengths = run_lengths(starts | tokens.is_first)
+        blocks = Tokens(tokens.columns, tokens.rows, lengths)
         strict = self.model.attrs["strict_punctuation"]
         # Without its citation marks, a sentence ends as any other does.
         if not strict and len(found := punctuation.suspect_citations(blocks)):

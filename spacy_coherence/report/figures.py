@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy
 
-from ..arrays.topics import LINKS
+from ..arrays.terms import LINKS
 from ..errors import InputError, require_extra
 from ..tasks.evaluate.grid import WEIGHT_NAMES, WEIGHT_VALUES
 from ..tasks.evaluate.results import GridResult

@@ -7,9 +7,9 @@ import numpy
 from spacy.tokens import Doc
 
 from ..arrays.columns import Columns
-from ..arrays.paragraphs import line_breaks_before
 from ..arrays.ragged import Bools, Ints, run_counts, run_lengths, run_starts, shifted
 from ..arrays.sentences import Sentences, Tokens
+from ..arrays.texts import line_breaks_before
 from ..arrays.words import word_test
 from ..lang import description_of
 from ..layout import find_parts, stored_blocks

@@ -1,6 +1,6 @@
 """The fitted model that gives a scored Doc a rating on the user's scale."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -12,7 +12,7 @@ from thinc.api import Model
 from ...arrays.ragged import Floats
 from ...errors import InputError
 from ...extensions import read_features
-from ...models.layers import no_backprop
+from ...models.layers import plain_layer
 from ...models.lexicon import Lexicon
 from ..cohesion import INDICES
 from ..text import AnalysedText
@@ -130,15 +130,12 @@ def build_rater_v1() -> Model:
     Returns:
         A model whose attr "rater" `fit` sets to a `Rater.to_dict()`.
     """
-    return Model("rating", _forward, attrs={"rater": None})
+    return plain_layer("rating", _rate, attrs={"rater": None})
 
 
-def _forward(
-    model: Model, inputs: tuple[dict[str, Any], Iterable[Doc], str], is_train: bool
-) -> tuple[list[Rating], Callable]:
-    fitted, docs, extension = inputs
+def _rate(fitted: dict[str, Any], docs: Iterable[Doc], extension: str) -> list[Rating]:
     rater = Rater.from_dict(fitted)
-    return [rater.rate(doc, extension) for doc in docs], no_backprop
+    return [rater.rate(doc, extension) for doc in docs]
 
 
 def _changed(what: str) -> InputError:

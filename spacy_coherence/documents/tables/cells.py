@@ -109,13 +109,13 @@ def read_group(document: Document, column: str) -> str | None:
     return label and fold_label(label)
 
 
-def parse_number(value: object, what: str = "rating") -> float:
+def parse_number(value: object) -> float:
     """Parse a number with a decimal point or comma, and any thousands separator."""
     text = str(value).strip().rstrip("% ").replace("−", "-")
     if _AMBIGUOUS.fullmatch(text):
         as_whole, as_decimal = text.replace(",", ""), text.replace(",", ".")
         raise InputError(
-            f"The {what} {text!r} could be {as_whole} or {as_decimal}. Write it as one "
+            f"The rating {text!r} could be {as_whole} or {as_decimal}. Write it as one "
             "of those."
         )
     # A point alone is a decimal one.
@@ -127,5 +127,5 @@ def parse_number(value: object, what: str = "rating") -> float:
         if math.isfinite(number := float(text.replace(",", "."))):
             return number
     raise InputError(
-        f"The {what} {value!r:.40} is not a number. Mend it, or leave it empty."
+        f"The rating {value!r:.40} is not a number. Mend it, or leave it empty."
     )

@@ -1,28 +1,26 @@
 """Li & Hovy's window model on a pretrained encoder, which names faults."""
 
-from collections.abc import Callable
 from functools import partial
 from importlib.util import find_spec
 
 import srsly
 from spacy.util import registry
-from thinc.api import Model
 
-from ...arrays.sentences import Sentences
 from ...errors import require_extra
 from ...lang.identifying import ANY, AUTO, warn_of_unmeasured
 from ...pretrained import ADAPTERS, CALIBRATIONS
 from ...settings import check_choice, check_int
 from ..calibration import Calibration, Scale
 from ..interface import CoherenceModel, Traits, build_method, settings_of
-from ..layers import no_backprop
+from ..layers import plain_layer, weighted_layer
 from ..migrations import load_model, read_shipped
-from .adapter import Adapter, Setup, cast_params
+from .adapter import Adapter, AdapterSettings, Setup, cast_params
 from .download import DEFAULT_ENCODER
 from .download import MULTILINGUAL_ENCODER as MULTILINGUAL_ENCODER
 from .heads import PLANTED
 from .reading import CutSentences
-from .scorer import build_scorer, hint
+from .scorer import hint, score_orders
+from .weighing import Mix
 
 _LIBRARIES = ("huggingface_hub", "onnx", "onnxruntime", "safetensors", "tokenizers")
 # The trainer plants faults, so it lives in `training` and is looked up by name.
@@ -64,10 +62,12 @@ def build_contextual_v1(
     sizes = {"n_layers": n_layers, "n_adapted_layers": n_adapted_layers, "rank": rank}
     for name, value in sizes.items():
         check_int(name, value, minimum=1)
+    setup = Setup(encoder, precision)
+    attrs = {"mix": Mix(), "adapter": AdapterSettings(), "setup": setup}
     model = build_method(
         "contextual",
-        Model("cut_sentences", _encode),
-        build_scorer(Setup(encoder, precision)),
+        plain_layer("cut_sentences", CutSentences),
+        weighted_layer("read_windows", score_orders, attrs=attrs),
         trainer=registry.get("misc", _TRAINER)(encoder or DEFAULT_ENCODER, **sizes),
         faults=PLANTED,
         traits=Traits(
@@ -88,12 +88,6 @@ def build_contextual_v1(
 
 def missing_libraries() -> list[str]:
     return [name for name in _LIBRARIES if not find_spec(name)]
-
-
-def _encode(
-    model: Model, sentences: Sentences, is_train: bool
-) -> tuple[CutSentences, Callable]:
-    return CutSentences(sentences), no_backprop
 
 
 def _load_shipped(adapter: str, model: CoherenceModel, lang: str) -> None:

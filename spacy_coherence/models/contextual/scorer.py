@@ -1,6 +1,6 @@
 """The contextual model's scorer, its evidence for the judge, and its features."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy
@@ -10,11 +10,10 @@ from ...arrays.ragged import Floats, Ints, run_ids
 from ...faults import FAULTS, Fault
 from ..interface import Hints, Orders, Scores
 from ..judge import Evidence
-from ..layers import no_backprop
 from ..word_evidence import in_context, word_evidence
-from .adapter import Adapter, AdapterSettings, Setup
+from .adapter import Adapter, AdapterSettings
 from .reading import CutSentences, Outputs, read_orders
-from .weighing import Mix, Weigher, count_repeats, soundness
+from .weighing import Weigher, count_repeats, soundness
 from .windows import CONTEXT_LIMIT, N_VIEWS, WindowText
 
 # The marks head has read a sentence's neighbours. A judge that is shown these too, or
@@ -22,15 +21,7 @@ from .windows import CONTEXT_LIMIT, N_VIEWS, WindowText
 _KNOWN_TO_MARKS = ("is first", "marked fault before", "marked fault after")
 
 
-def build_scorer(setup: Setup) -> Model[tuple[CutSentences, Orders], Scores]:
-    attrs = {"mix": Mix(), "adapter": AdapterSettings(), "setup": setup}
-    return Model("read_windows", _forward, attrs=attrs)
-
-
-def _forward(
-    model: Model, inputs: tuple[CutSentences, Orders], is_train: bool
-) -> tuple[Scores, Callable]:
-    encoded, orders = inputs
+def score_orders(model: Model, encoded: CutSentences, orders: Orders) -> Scores:
     adapter, owners = Adapter(model), run_ids(orders.lengths)
     learned, sizes = adapter.learned, orders.lengths[:, None]
     vectors = numpy.zeros((len(sizes), len(learned.centre) // N_VIEWS))
@@ -52,7 +43,7 @@ def _forward(
     heads = numpy.add.reduceat(numpy.column_stack(by_place), orders.firsts)
     evidence = partial(find_evidence, learned, encoded, orders, outputs)
     features = {"heads": heads / sizes, "vector": vectors / sizes}
-    return scores._replace(features=features, evidence=evidence), no_backprop
+    return scores._replace(features=features, evidence=evidence)
 
 
 def find_evidence(

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy
 
@@ -11,14 +10,7 @@ from ...faults import Fault
 from ..calibration import squash
 from ..interface import Orders, Scores
 from ..judge import softmax
-from ..repetition import (
-    REPEAT,
-    Phrases,
-    SamenessMix,
-    measure_repetition,
-    repeated_shares,
-    said_before,
-)
+from ..repetition import REPEAT, Phrases, Repeats, SamenessMix, measure_repeats
 from .reading import Outputs
 
 # The log-odds of a counted repeat rise this fast with its share.
@@ -51,28 +43,18 @@ def by_fault(values: Mapping[str, float]) -> Floats:
     return numpy.array([values.get(fault.label or "", 0.0) for fault in Fault])
 
 
-class Repeats(NamedTuple):
-    """Measures of repetition, counted over the whole order rather than per window."""
-
-    said_before: Floats
-    """The share of each place that was said before. The other fields are per order."""
-    sameness: Floats
-    looping: Floats
-
-
 def count_repeats(
     phrases: Phrases, orders: Orders, mix: Mix, shares: Floats | None = None
 ) -> Repeats:
-    """Measure repetition. If given, `shares` replaces the `repeated_shares`."""
-    shares = repeated_shares(phrases, orders) if shares is None else shares
-    sameness, looping = measure_repetition(phrases, orders, shares, mix)
+    """Add to `measure_repeats` the phrases that a sentence repeats within itself."""
+    said, sameness, looping = measure_repeats(phrases, orders, mix, shares)
     # Training has few sentences that loop by themselves, as a generator's may.
     n_repeated = phrases.n_repeated[orders.sentences]
     n_words = phrases.n_words[orders.sentences]
     of_order = run_sums(n_repeated, orders.lengths) / run_sums(n_words, orders.lengths)
     within = n_repeated / (n_words + 1)
     within[within < REPEAT] = 0
-    said = numpy.maximum(said_before(phrases, orders, shares), within)
+    said = numpy.maximum(said, within)
     return Repeats(said, sameness, looping + (of_order - _USUAL_WITHIN).clip(min=0))
 
 
@@ -99,9 +81,8 @@ class Weigher:
 
     def text_scores(self, outputs: Outputs, terms: Mapping[str, Floats]) -> Floats:
         """Add the weighted terms and the readers' head into each order's score."""
-        lengths = self.orders.lengths
         weighted = sum(getattr(self.mix, name) * term for name, term in terms.items())
-        return squash(run_sums(outputs.readers[:, 0], lengths) / lengths + weighted)
+        return squash(self.orders.means(outputs.readers[:, 0]) + weighted)
 
     def text_terms(self, outputs: Outputs) -> dict[str, Floats]:
         """Compute each order's score terms, keyed by `Mix` field. Higher is better."""
@@ -114,10 +95,9 @@ class Weigher:
             n_plain += run_sums(chances[:, Fault.STRAY], lengths)
             # Parallel cases share their phrases too. The marks head tells them apart.
             looping = looping * numpy.maximum.reduceat(chances[:, Fault.REPEAT], firsts)
-        sentences = soundness(self.planted_odds(outputs))
         return {
-            "sound": run_sums(outputs.sound, lengths) / lengths,
-            "sentences": run_sums(sentences, lengths) / lengths,
+            "sound": self.orders.means(outputs.sound),
+            "sentences": self.orders.means(soundness(self.planted_odds(outputs))),
             "opening": outputs.opening[firsts] / lengths,
             "repetition": -self.repeats.sameness,
             "looping": -looping,

@@ -12,7 +12,7 @@ from ...arrays.ragged import Ints
 from ...arrays.sentences import Sentences, Tokens, small_batches
 from ...arrays.words import Feature
 from ...errors import InputError
-from ..layers import Array, dense, in_sequence
+from ..layers import Array, dense, in_sequence, weighted_layer
 from ..lexicon import Lexicon
 from ..sentence_starts import build_sentence_starts_v3, token_cnn
 
@@ -43,7 +43,7 @@ def build_sentence_tok2vec_v1(
     width: int, depth: int, rows: int, n_vectors: int
 ) -> Model[list[Doc], list[Floats2d]]:
     """Build a tok2vec layer for saved weights, which reads each sentence alone."""
-    frozen: Model = Model("frozen_vectors", _look_up, layers=[dense(width, width)])
+    frozen = weighted_layer("frozen_vectors", _look_up, layers=[dense(width, width)])
     network = token_cnn(width, depth, rows, _spacing, frozen)
     return Model("sentence_tok2vec", _forward, layers=[network], dims={"nO": width})
 
@@ -69,7 +69,7 @@ def _refuse(gradient: object) -> None:
     )
 
 
-def _look_up(model: Model, features: Array, is_train: bool) -> tuple[Array, Callable]:
+def _look_up(model: Model, features: Array) -> Array:
     lexicon = Lexicon(*model.attrs["lexicon"])
     ranks = lexicon.rank(features[:, Feature.FORM])
-    return model.layers[0](model.ops.asarray(lexicon.lookup(ranks)), is_train)
+    return model.layers[0].predict(model.ops.asarray(lexicon.lookup(ranks)))

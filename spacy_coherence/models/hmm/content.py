@@ -6,10 +6,8 @@ from spacy.util import registry
 from ...arrays.ragged import run_counts
 from ...arrays.sentences import Sentences
 from ...arrays.words import Feature
-from ..baseline import trained_by
 from ..interface import CoherenceModel
-from .emissions import Symbols
-from .model import Estimator, build_hmm
+from .model import Estimator, Symbols
 
 _ANY_NUMBER = numpy.uint64(0)
 
@@ -25,8 +23,7 @@ def build_content_hmm_v1(n_states: int = 20, smoothing: float = 0.01) -> Coheren
     Returns:
         A model that needs training.
     """
-    estimator = Estimator(read_words, n_states, smoothing)
-    return build_hmm("content_hmm", estimator, trained_by("content_hmm"))
+    return Estimator(read_words, n_states, smoothing).build("content_hmm")
 
 
 def read_words(sentences: Sentences) -> Symbols:

@@ -10,14 +10,14 @@ from thinc.api import Model, to_numpy
 
 from ...arrays.ragged import Floats, Ints, find, run_ids
 from ...arrays.sentences import Sentences
-from ..baseline import CountingTrainer, trained_by, weighted_layer
+from ..baseline import CountingTrainer, trained_by
 from ..entities import SUBJECT, Entities
 from ..entity_grid import Grid
 from ..interface import CoherenceModel, Orders, Scores, build_method
+from ..layers import weighted_layer
 from ..needs import Needs
 from .content import read_words
-from .emissions import UnigramModels
-from .model import Estimator, score_states
+from .model import Estimator, UnigramModels, score_states
 
 _N_CELL_VALUES = SUBJECT + 1
 # A history is an entity's salience, and its cells in the last two sentences. Its

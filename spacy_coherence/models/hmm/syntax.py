@@ -10,11 +10,9 @@ from ...arrays.sentences import Sentences
 from ...arrays.words import ODD_MULTIPLIER
 from ...errors import InputError
 from ...settings import check_int
-from ..baseline import trained_by
 from ..interface import CoherenceModel
 from ..needs import Needs
-from .emissions import Symbols
-from .model import Estimator, build_hmm
+from .model import Estimator, Symbols
 
 
 @registry.architectures("spacy_coherence.SyntaxHMM.v1")
@@ -32,8 +30,8 @@ def build_syntax_hmm_v1(
         A model that needs training.
     """
     read = partial(read_d_sequences, depth=check_int("depth", depth, minimum=1))
-    traits = trained_by("syntax_hmm", Needs.TAGS | Needs.PARSE)
-    return build_hmm("syntax_hmm", Estimator(read, n_states, smoothing), traits)
+    estimator = Estimator(read, n_states, smoothing)
+    return estimator.build("syntax_hmm", Needs.TAGS | Needs.PARSE)
 
 
 def read_d_sequences(sentences: Sentences, depth: int) -> Symbols:

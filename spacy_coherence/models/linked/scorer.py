@@ -12,7 +12,7 @@ from ...faults import Fault
 from ..calibration import squash
 from ..interface import Orders, Scores
 from ..judge import Evidence
-from ..layers import Array, at_least, convolutions, dense, no_backprop, parent, sum_rows
+from ..layers import Array, convolutions, dense, no_backprop, parent, rectify, sum_rows
 from .encoder import PAIR_WIDTH, SentenceVectors
 from .links import MEASURES, N_LINKS, Places, link_phrases, link_subjects, link_words
 
@@ -93,7 +93,7 @@ def _read_places(
     features = xp.concatenate([pairs, words, xp.asarray(measures)], axis=1)
     mixed, backprop_mix = mix(features, is_train)
     mixed += vectors[:, _STATE]
-    at_least(model, mixed, 0)
+    rectify(model, mixed)
     states, backprop_convolve = convolve((mixed, orders.lengths), is_train)
     outputs, backprop_head = head(states, is_train)
 

@@ -69,7 +69,9 @@ def build_recursive_v1(width: int = 50, pooling: str = "root") -> Encoder:
 
 def _build_encoder(name: str, width: int, pooling: str, **shapes: Any) -> Encoder:
     width = check_int("width", width, minimum=1)
-    embed = _embed_words(width)
+    attrs: dict[str, Any] = {"fixed": numpy.zeros((1, width), dtype="float32")}
+    attrs.update(fixed_words=_hashes([]), learned_words=_hashes([]), dropout_rate=0.0)
+    embed: Model = Model("embed_words", _embed, params={"learned": None}, attrs=attrs)
     shapes["W"] = (2 * width, width)
     return Model(
         name,
@@ -193,13 +195,6 @@ def _compose(model: Model, leaves: Array, trees: Trees) -> tuple[Array, Callable
     return nodes, backprop
 
 
-def _embed_words(width: int) -> Model[Sentences, Array]:
-    """Build a layer that adds a fixed vector and a learned one for each word."""
-    attrs: dict[str, Any] = {"fixed": numpy.zeros((1, width), dtype="float32")}
-    attrs.update(fixed_words=_hashes([]), learned_words=_hashes([]), dropout_rate=0.0)
-    return Model("embed_words", _embed, params={"learned": None}, attrs=attrs)
-
-
 def fit_words(model: Model, counts: Counter[str], vocab: Vocab) -> None:
     """Make the embedding tables for these lower-cased words, from any vectors."""
     width = model.attrs["fixed"].shape[1]
@@ -208,7 +203,9 @@ def fit_words(model: Model, counts: Counter[str], vocab: Vocab) -> None:
     model.attrs["learned_words"] = numpy.sort(_hashes(frequent))
     model.set_param("learned", uniform_init(model.ops, shape, lo=-0.1, hi=0.1))
 
-    known = _words_with_vectors(counts, vocab)
+    table_words = (vocab.strings[key] for key in vocab.vectors)
+    first = islice((word for word in table_words if word.islower()), _N_TABLE_WORDS)
+    known = sorted({*first, *filter(vocab.has_vector, counts)}, key=hash_string)
     fixed = numpy.zeros((len(known) + 1, width), dtype="float32")
     if known:
         vectors = to_numpy(vocab.vectors.get_batch(known))
@@ -222,15 +219,8 @@ def _hashes(words: Iterable[str]) -> Ints:
     return numpy.fromiter(map(hash_string, words), "uint64")
 
 
-def _words_with_vectors(corpus_words: Iterable[str], vocab: Vocab) -> list[str]:
-    """List the table's first words and the corpus's, in the order of their hashes."""
-    table_words = (vocab.strings[key] for key in vocab.vectors)
-    first = islice((word for word in table_words if word.islower()), _N_TABLE_WORDS)
-    words = {*first, *filter(vocab.has_vector, corpus_words)}
-    return sorted(words, key=hash_string)
-
-
 def _embed(model: Model, batch: Sentences, is_train: bool) -> tuple[Array, Callable]:
+    """Add a fixed vector and a learned one for each word."""
     forms = batch.words.feature(Feature.FORM)
     learned: Array = model.get_param("learned")
     rows = find(model.attrs["learned_words"], forms) + 1

@@ -4,21 +4,21 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 import numpy
 from spacy.tokens import Doc
 from spacy.util import registry
 from thinc.api import Model, to_numpy
 
-from ...arrays.ragged import Floats, Ints, run_positions, run_sums
+from ...arrays.ragged import Floats, Ints, run_positions
 from ...arrays.sentences import Sentences
 from ...errors import InputError
 from ...lang.spelling import plain
 from ...settings import check_choice, check_int, check_number
-from ..baseline import require_initialized, trained_by, usable_batches, weighted_layer
+from ..baseline import require_initialized, trained_by, usable_batches
 from ..interface import CoherenceModel, Orders, Scores, build_method
-from ..layers import Array, dense, initialize_layers
+from ..layers import Array, dense, initialize_layers, weighted_layer
 from ..needs import Needs
 from .encoders import Encoder, fit_words, small_uniform, take_rows
 
@@ -26,6 +26,9 @@ from .encoders import Encoder, fit_words, small_uniform, take_rows
 START, END = -2, -1
 
 LABEL = "coherent"
+
+Examples: TypeAlias = tuple[Ints, Floats]
+"""Windows, and the target of each."""
 
 
 @registry.architectures("spacy_coherence.Window.v1")
@@ -66,12 +69,9 @@ def build_window_v1(
         params={"edges": None},
     )
     scorer = weighted_layer(
-        "score_windows",
-        _score,
-        init=initialize_layers,
-        layers=[classifier],
-        attrs={"window_size": window_size},
+        "score_windows", _score, init=initialize_layers, layers=[classifier]
     )
+    scorer.attrs["window_size"] = window_size
     trainer = WindowTrainer(
         negatives=check_choice("negatives", negatives, tuple(NEGATIVES)),
         l2=check_number("l2", l2, minimum=0),
@@ -84,8 +84,7 @@ def _score(scorer: Model, vectors: Array, orders: Orders) -> Scores:
     windows = windows_of(orders, scorer.attrs["window_size"])
     logits = to_numpy(scorer.layers[0].predict((vectors, windows))).astype("float64")
     log_p = -numpy.logaddexp(0, -logits)
-    mean_log_p = run_sums(log_p, orders.lengths) / orders.lengths
-    return Scores(numpy.exp(mean_log_p), numpy.exp(log_p))
+    return Scores(orders.means(log_p), log_p).map(numpy.exp)
 
 
 def windows_of(orders: Orders, size: int) -> Ints:
@@ -122,11 +121,6 @@ def _classify(
     return logits[:, 0], backprop
 
 
-class Examples(NamedTuple):
-    windows: Ints
-    targets: Floats
-
-
 def other_centres(sentences: Sentences, size: int, *, swap: bool) -> Examples:
     """Pair each true window with a copy centred on another sentence of its text.
 
@@ -142,7 +136,7 @@ def other_centres(sentences: Sentences, size: int, *, swap: bool) -> Examples:
     false[:, size // 2] += others - positions
     if swap:
         numpy.copyto(false, true[:, centre], where=true == false[:, centre])
-    return Examples(numpy.vstack([true, false]), numpy.repeat([1.0, 0.0], len(true)))
+    return numpy.vstack([true, false]), numpy.repeat([1.0, 0.0], len(true))
 
 
 def labelled_texts(sentences: Sentences, size: int) -> Examples:
@@ -150,7 +144,7 @@ def labelled_texts(sentences: Sentences, size: int) -> Examples:
     labels = [read_label(doc) for doc in sentences.docs]
     orders = Orders.as_written(sentences)
     targets = numpy.array(labels, dtype=float).repeat(sentences.counts)
-    return Examples(windows_of(orders, size), targets[orders.sentences])
+    return windows_of(orders, size), targets[orders.sentences]
 
 
 def read_label(doc: Doc) -> bool:
@@ -179,7 +173,7 @@ class WindowTrainer:
         targets: Counter[float] = Counter()
         for sentences in usable_batches(corpus):
             counts.update(plain(text).lower() for text in sentences.words.token_texts())
-            targets.update(self._examples(model, sentences).targets.tolist())
+            targets.update(self._examples(model, sentences)[1].tolist())
         if len(targets) < 2:
             raise InputError(
                 "The window model has nothing to learn from: every training document "
@@ -204,19 +198,16 @@ class WindowTrainer:
         d_logits = (xp.exp(log_p) - targets) / len(targets)
         backprop_encoder(backprop_classifier(d_logits.astype(logits.dtype)))
         cross_entropy = float(((1 - targets) * logits - log_p).mean())
-        return cross_entropy + self._backprop_penalty(model)
 
-    def _examples(self, model: CoherenceModel, sentences: Sentences) -> Examples:
-        size = model.get_ref("scorer").attrs["window_size"]
-        return NEGATIVES[self.negatives](sentences, size)
-
-    def _backprop_penalty(self, model: CoherenceModel) -> float:
-        """Apply the L2 penalty: Q / 2M times the squared weights, for M examples."""
-        rate = self.l2 / model.attrs["n_examples"]
-        squares = 0.0
+        # The L2 penalty: Q / 2M times the squared weights, for M examples.
+        rate, squares = self.l2 / model.attrs["n_examples"], 0.0
         for layer in model.walk():
             if layer.has_param("W"):
                 W: Array = layer.get_param("W")
                 layer.inc_grad("W", rate * W)
                 squares += float((W * W).sum())
-        return rate / 2 * squares
+        return cross_entropy + rate / 2 * squares
+
+    def _examples(self, model: CoherenceModel, sentences: Sentences) -> Examples:
+        size = model.get_ref("scorer").attrs["window_size"]
+        return NEGATIVES[self.negatives](sentences, size)

@@ -11,7 +11,7 @@ import numpy
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ...arrays.topics import LINKS
+from ...arrays.terms import LINKS
 from ...documents.document import Content, Document
 from ...documents.tables.cells import parse_number, read_cell, read_group
 from ...documents.tables.columns import require_columns

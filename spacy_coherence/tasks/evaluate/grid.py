@@ -6,7 +6,7 @@ import numpy
 from spacy.tokens import Doc
 
 from ...arrays.ragged import Ints
-from ...arrays.topics import LINKS, count_terms
+from ...arrays.terms import LINKS, count_terms
 from ...models.interface import Orders
 from ...models.weighted_cosine import build_weighted_cosine_v1
 from ...pipeline.coherence import Coherence

@@ -38,15 +38,12 @@ def find_endings(
     return numpy.array([_ending(*row, known) for row in rows])
 
 
-def _lacks_a_stop(text: str) -> bool:
+def _ending(text: str, is_item: bool, leads_to_code: bool, known: Frame) -> Ending:
     # A word may end in a vowel sign, as in Hindi.
     ends_in_word = text[-1].isalnum() or unicodedata.category(text[-1])[0] == "M"
-    is_unfinished = ends_in_word or text[-1] in f"{_UNFINISHED}:"
-    return is_unfinished and not ends_without_stops(text)
-
-
-def _ending(text: str, is_item: bool, leads_to_code: bool, known: Frame) -> Ending:
-    if leads_to_code or not _lacks_a_stop(text) or _is_courtesy(text, known):
+    lacks_a_stop = ends_in_word or text[-1] in f"{_UNFINISHED}:"
+    needs_none = leads_to_code or ends_without_stops(text)
+    if not lacks_a_stop or needs_none or _is_courtesy(text, known):
         return Ending.CLOSED
     if text.endswith(":"):
         return Ending.LEAD_IN
@@ -80,9 +77,8 @@ def _is_heading(words: list[str], known: Frame) -> bool:
     # Title case leaves small words alone.
     telling = [word for word in words[1:-1] if len(word) > 3] + words[1:][-1:]
     has_case = any(word.lower() != word.upper() for word in telling)
-    if len(words) <= (_LONGEST_TITLE if has_case else 3) and not any(
-        word[0].islower() for word in telling
-    ):
+    is_capitalised = not any(word[0].islower() for word in telling)
+    if is_capitalised and len(words) <= (_LONGEST_TITLE if has_case else 3):
         return len(telling) > 1 or len(words) < 4
     lower = [word.lower() for word in words]
     if not known.of_a_clause or len(words) > _LONGEST_HEADING or "," in "".join(words):

@@ -72,11 +72,11 @@ def read_meaning(
             vectors[i] = adapter.encoder.mean_vector(pieces[i]) - head.centre
     # Key pairs by their words: other orders, and texts that loop, repeat them.
     uses: dict[Pair, list[tuple[int, int]]] = {}
-    for first, length in zip(orders.firsts, orders.lengths, strict=True):
-        order = orders.sentences[first : first + length]
+    for span in orders.slices():
+        order = orders.sentences[span]
         for earlier, later in close_pairs(to_unit_length(vectors[order])):
             pair = pieces[order[earlier]], pieces[order[later]]
-            uses.setdefault(pair, []).append((first + later, order[earlier]))
+            uses.setdefault(pair, []).append((span.start + later, order[earlier]))
     judged = encoded.cache.setdefault("pairs", {})
     if new := [pair for pair in uses if pair not in judged]:
         judged.update(zip(new, _judge(adapter, head, new), strict=True))

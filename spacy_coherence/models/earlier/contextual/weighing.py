@@ -65,7 +65,13 @@ class EarlierWeigher(Weigher):
         odds[is_new & (self.repeats.said_before < _VERBATIM), Fault.REPEAT] = -numpy.inf
         naming = odds + by_fault(rules.names)
         naming[:, Fault.GAP] = naming[:, Fault.GAP].clip(min=rules.named_above)
-        odds[:, _OF_PLACE] -= rules.excuse * self._next_to_a_stray(odds[:, Fault.STRAY])
+        # A neighbour that is the likelier stray takes some of the blame.
+        strays = odds[:, [Fault.STRAY]]
+        before, after = numpy.roll(strays, 1), numpy.roll(strays, -1)
+        before[orders.firsts] = after[orders.firsts - 1] = -numpy.inf
+        rival = numpy.maximum(before, after)
+        excuses = numpy.where(rival > strays, numpy.logaddexp(0, rival), 0.0)
+        odds[:, _OF_PLACE] -= rules.excuse * excuses
         places = rules.blame * soundness(odds) + outputs.readers[:, 1]
         places = numpy.minimum(places, (by_fault(rules.leeway) - odds).min(axis=1))
         worst, is_plain = plain.argmax(axis=1), plain.max(axis=1) > 0
@@ -79,10 +85,8 @@ class EarlierWeigher(Weigher):
         """Compute the log-odds of each fault of meaning at each place."""
         cut_off = numpy.full(len(outputs.planted), -numpy.inf)
         lasts = self.orders.lengths.cumsum() - 1
-        logits, endings = (
-            outputs.planted[lasts],
-            self.endings[self.orders.sentences[lasts]],
-        )
+        logits = outputs.planted[lasts]
+        endings = self.endings[self.orders.sentences[lasts]]
         # An adapter that was saved in format 2 never learned endings.
         if numpy.isfinite(logits[0, Fault.CUT_OFF]):
             odds = logits[:, Fault.CUT_OFF] + by_fault(self.mix.faults)[Fault.CUT_OFF]
@@ -94,13 +98,6 @@ class EarlierWeigher(Weigher):
                 -numpy.inf,
             )
         return numpy.column_stack([self.meaning.odds, cut_off])
-
-    def _next_to_a_stray(self, strays: Floats) -> Floats:
-        """Return a column that is 0 unless a neighbour is the likelier stray."""
-        before, after = numpy.roll(strays, 1), numpy.roll(strays, -1)
-        before[self.orders.firsts] = after[self.orders.firsts - 1] = -numpy.inf
-        worst = numpy.maximum(before, after)
-        return numpy.where(worst > strays, numpy.logaddexp(0, worst), 0.0)[:, None]
 
 
 def weigh_as_saved(

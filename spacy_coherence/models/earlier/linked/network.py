@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy
 from thinc.api import Model
 
-from ....arrays.bags import Bags, Matches
+from ....arrays.bags import Bags
 from ....arrays.ragged import Floats, Ints, run_starts, run_sums
 from ....arrays.sentences import Sentences
 from ....arrays.words import Feature
@@ -116,9 +116,19 @@ def judge_pairs(
     left, right, themes = as_earlier[earlier], as_later[later], encoded.themes
     width = left.shape[1] * 2 // 3
     matches = encoded.stems.match(earlier, later)
+    # Eq. 1 of Ermakova et al. with learned roles, and then the unshared roles.
+    before = encoded.roles[matches.left, :_N_ROLES]
+    after = encoded.roles[matches.right, _N_ROLES:]
+    match, single = slice(_MATCH_ROLES), slice(_MATCH_ROLES, _N_ROLES)
+    by_match = [before[:, match] * after[:, match], before[:, single], after[:, single]]
+    shared = sum_rows(model, numpy.hstack(by_match), matches.pairs, len(later))
+    totals = encoded.total_roles
+    wholes = numpy.hstack([totals[earlier, single], totals[later, -_SINGLE_ROLES:]])
+    sums = numpy.hstack([shared, wholes - shared[:, _MATCH_ROLES:]])
     features = [
         left[:, width:] * right[:, width:],
-        _link_roles(model, encoded, earlier, later, matches),
+        # Rounding can take a difference of large sums below zero.
+        numpy.log(1 + sums.clip(min=0)),
         (themes[earlier] @ themes[later].transpose(0, 2, 1)).reshape(len(later), -1),
     ]
     # Each sentence's share of stems in the other, plain and by rarity.
@@ -130,19 +140,3 @@ def judge_pairs(
     mixed = mix.predict(numpy.column_stack(features).astype("float32"))
     hidden = (mixed + left[:, :width] + right[:, :width]).clip(min=0)
     return judge.predict(hide.predict(hidden))
-
-
-def _link_roles(
-    model: Model, encoded: SentenceRoles, earlier: Ints, later: Ints, matches: Matches
-) -> Floats:
-    """Compute Eq. 1 of Ermakova et al. with learned roles, and the unshared roles."""
-    left = encoded.roles[matches.left, :_N_ROLES]
-    right = encoded.roles[matches.right, _N_ROLES:]
-    match, single = slice(_MATCH_ROLES), slice(_MATCH_ROLES, _N_ROLES)
-    by_match = [left[:, match] * right[:, match], left[:, single], right[:, single]]
-    shared = sum_rows(model, numpy.hstack(by_match), matches.pairs, len(later))
-    totals = encoded.total_roles
-    wholes = numpy.hstack([totals[earlier, single], totals[later, -_SINGLE_ROLES:]])
-    sums = numpy.hstack([shared, wholes - shared[:, _MATCH_ROLES:]])
-    # Rounding can take a difference of large sums below zero.
-    return numpy.log(1 + sums.clip(min=0))

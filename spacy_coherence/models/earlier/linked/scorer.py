@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import TypeAlias
 
 import numpy
 from thinc.api import Model, noop, use_ops
@@ -11,18 +10,12 @@ from thinc.api import Model, noop, use_ops
 from ....arrays.ragged import Floats, Ints, run_ids, run_positions, run_starts, run_sums
 from ....errors import InputError
 from ....faults import Fault
-from ...baseline import weighted_layer
+from ...baseline import once_per_pair
 from ...calibration import squash
 from ...interface import CoherenceModel, Orders, Scores, Traits, build_method
 from ...judge import Evidence
-from ...layers import convolutions, dense, table
-from ...repetition import (
-    REPEAT,
-    SamenessMix,
-    measure_repetition,
-    repeated_shares,
-    said_before,
-)
+from ...layers import convolutions, dense, table, weighted_layer
+from ...repetition import REPEAT, SamenessMix, measure_repeats, repeated_shares
 from ...word_evidence import in_context, word_evidence
 from .network import SentenceRoles, encode, judge_pairs
 
@@ -35,8 +28,6 @@ _NEAR = 6
 
 # The questions asked about a pair of sentences, one per column of logits.
 Head = IntEnum("Head", "FOLLOWS NEXT BEFORE NEAR SAME_TEXT", start=0)
-Judged: TypeAlias = list[tuple[Ints, Floats]]
-"""Each pair's later place and its logits, for sentences 1, 2, ... apart."""
 
 
 @dataclass(slots=True)
@@ -95,26 +86,31 @@ def build_earlier_linked() -> CoherenceModel:
 def _score(model: Model, encoded: SentenceRoles, orders: Orders) -> Scores:
     """Score the orders. The features are each head's mean logit between neighbours."""
     mix, phrases, n_links = model.attrs["mix"], encoded.phrases, orders.lengths - 1
-    judged = _judge(model.layers[0], encoded, orders, len(mix.pairs))
-    belonging, shares = _belonging(judged), repeated_shares(phrases, orders)
-    sameness, looping = measure_repetition(phrases, orders, shares, mix)
-    flow = _flow(mix, encoded, orders, judged)
+    distances, laters, logits = _judge(model.layers[0], encoded, orders, len(mix.pairs))
+    # A place belongs as far as it seems to be from the same text as those near it.
+    ends = numpy.append(laters, laters - distances)
+    same_text = logits[:, Head.SAME_TEXT]
+    belonging = numpy.bincount(ends, numpy.tile(same_text, 2)) / numpy.bincount(ends)
+    shares = repeated_shares(phrases, orders)
+    said, sameness, looping = measure_repeats(phrases, orders, mix, shares)
+    votes = (logits * numpy.array(mix.pairs)[distances - 1]).sum(axis=1)
+    flow = _flow(mix, encoded, orders, numpy.bincount(laters, votes).astype(float))
     texts = (
         flow
         + mix.prior_links / (n_links + mix.prior_links) * (mix.prior_evidence - flow)
         # The log-sigmoid levels off at 0: an unrelated sentence lowers the score, but
         # staying ever closer to one subject does not raise it.
-        + mix.belonging * _means(-numpy.logaddexp(0, -belonging), orders)
+        + mix.belonging * orders.means(-numpy.logaddexp(0, -belonging))
         - mix.repetition * sameness
         - mix.looping * looping
     )
-    places, neighbours = judged[0]
+    places, neighbours = laters[distances == 1], logits[distances == 1]
     # An order's first and last sentence have one link, which counts as both.
     links_in, links_out = links = numpy.empty((2, len(belonging), len(Head)))
     links_in[places - 1] = links_out[places] = neighbours
     links_in[places] = links_out[places - 1] = neighbours
     # The better link counts for more: a stray has two bad ones, and its neighbours one.
-    follows, said = links[:, :, Head.FOLLOWS], said_before(phrases, orders, shares)
+    follows = links[:, :, Head.FOLLOWS]
     mean = numpy.average(follows, axis=0, weights=[1, mix.link_out])
     sentences = (
         mean
@@ -132,9 +128,8 @@ def _score(model: Model, encoded: SentenceRoles, orders: Orders) -> Scores:
             name = head.name.lower().replace("_", " ")
             columns[f"{name} in"], columns[f"{name} out"] = links[:, :, head]
         # A stray's neighbours belong together better than either does with it.
-        afters, logits = judged[1]
         columns["bridge"] = belonging.copy()
-        columns["bridge"][afters - 1] = logits[:, Head.SAME_TEXT]
+        columns["bridge"][laters[distances == 2] - 1] = same_text[distances == 2]
         columns |= _unshared_words(encoded, orders) | _closeness(encoded, orders)
         return Evidence.from_columns(columns, closest)
 
@@ -145,40 +140,31 @@ def _score(model: Model, encoded: SentenceRoles, orders: Orders) -> Scores:
 
 def _judge(
     network: Model, encoded: SentenceRoles, orders: Orders, reach: int
-) -> Judged:
-    """Run the network once on each pair that any of the orders has within reach."""
-    n_sentences = len(encoded.sentences)
-    by_distance = [orders.pairs(distance) for distance in range(1, reach + 1)]
-    keys = [earlier * n_sentences + later for _, earlier, later in by_distance]
-    distinct = numpy.unique(numpy.concatenate(keys))
-    logits = numpy.empty((len(distinct), len(Head)))
-    for first in range(0, len(distinct), _PAIRS_AT_ONCE):
-        part = slice(first, first + _PAIRS_AT_ONCE)
-        earlier, later = divmod(distinct[part], n_sentences)
-        logits[part] = judge_pairs(network, encoded, earlier, later)
-    return [
-        (places, logits[distinct.searchsorted(pairs)])
-        for (places, _, _), pairs in zip(by_distance, keys, strict=True)
-    ]
+) -> tuple[Ints, Ints, Floats]:
+    """Return the distance, later place and logits of each pair within reach."""
+
+    def judge(earlier: Ints, later: Ints) -> Floats:
+        logits = numpy.empty((len(later), len(Head)))
+        for first in range(0, len(later), _PAIRS_AT_ONCE):
+            part = slice(first, first + _PAIRS_AT_ONCE)
+            logits[part] = judge_pairs(network, encoded, earlier[part], later[part])
+        return logits
+
+    n_earlier = run_positions(orders.lengths).clip(max=reach)
+    distances, places = run_positions(n_earlier) + 1, run_ids(n_earlier)
+    earlier, later = orders.sentences[places - distances], orders.sentences[places]
+    return distances, places, once_per_pair(judge, earlier, later)
 
 
 def _flow(
-    mix: LinkedMix, encoded: SentenceRoles, orders: Orders, judged: Judged
+    mix: LinkedMix, encoded: SentenceRoles, orders: Orders, votes: Floats
 ) -> Floats:
-    """Score each order by its pairs, its opening and how it introduces new words."""
-    by_place = numpy.zeros(len(orders.sentences))
-    for (places, logits), weights in zip(judged, mix.pairs, strict=True):
-        by_place[places] += logits @ weights
+    """Score each order by its places' votes, its opening and its new words."""
     # Relative to the other sentences, so that it doesn't depend on their number.
     opens = encoded.opens[orders.sentences]
-    opening = opens[orders.firsts] - _means(opens, orders)
-    sequence = run_sums(by_place, orders.lengths) + mix.opening * opening
-    introductions = _introductions(encoded, orders)
-    return sequence / (orders.lengths - 1) + mix.introductions * introductions
-
-
-def _introductions(encoded: SentenceRoles, orders: Orders) -> Floats:
-    """Score how well new words are introduced: "a quake", not "the quake"."""
+    opening = opens[orders.firsts] - orders.means(opens)
+    sequence = run_sums(votes, orders.lengths) + mix.opening * opening
+    # A new word is well introduced as "a quake", and badly as "the quake".
     owners, n_orders = run_ids(orders.lengths), len(orders.lengths)
     places, entries, keys = encoded.stems.postings(orders.sentences, owners)
     is_new = numpy.ones(len(keys), dtype=bool)
@@ -186,21 +172,8 @@ def _introductions(encoded: SentenceRoles, orders: Orders) -> Floats:
     counted = is_new & (encoded.weights[entries] > 0)
     owners, logits = owners[places[counted]], encoded.is_known[entries[counted]]
     totals = numpy.bincount(owners, -numpy.logaddexp(0, logits), n_orders)
-    return totals / numpy.bincount(owners, minlength=n_orders).clip(min=1)
-
-
-def _belonging(judged: Judged) -> Floats:
-    """Compute each place's mean logit of being from the same text as those near it."""
-    ends, values = [], []
-    for distance, (places, logits) in enumerate(judged, 1):
-        ends += [places, places - distance]
-        values += [logits[:, Head.SAME_TEXT]] * 2
-    both = numpy.concatenate(ends)
-    return numpy.bincount(both, numpy.concatenate(values)) / numpy.bincount(both)
-
-
-def _means(values: Floats, orders: Orders) -> Floats:
-    return run_sums(values, orders.lengths) / orders.lengths
+    introductions = totals / numpy.bincount(owners, minlength=n_orders).clip(min=1)
+    return sequence / (orders.lengths - 1) + mix.introductions * introductions
 
 
 def _closeness(encoded: SentenceRoles, orders: Orders) -> dict[str, Floats]:
