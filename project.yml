@@ -29,7 +29,7 @@ vars:
   paper_vectors: "en_core_web_md"
 
   # `pretrained`: the weights' version, and the folder of its teacher's verdicts.
-  release: "en-4"
+  release: "en-5"
   teacher: "teacher"
 
   # `contextual` and `multilingual`: the shipped adapters' versions.

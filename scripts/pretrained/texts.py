@@ -37,6 +37,8 @@ RATED_SET_OF = {name: name for name in _RATED} | {"mixed_summaries": "summeval_d
 _TYPED = {"written_essays": 2, "written_learners": 2, "answers": 1.5}
 _SLIPS = {"run_on": 25, "add_slips": 40, "split_off_fragment": 6, "shuffle": 8}
 _LONGEST_EXCERPT = 16
+# The share of the short everyday texts that are cut down to two sentences.
+_PAIRS = 0.12
 
 
 def draw_texts(
@@ -52,7 +54,7 @@ def draw_texts(
     typed = Library(list(_weighted_texts(nlp, data)), "en")
     yield "typed_passages", _as_docs(nlp, draw_passages(typed, 1, _SLIPS), 7000)
     yield "hurried_essays", _as_docs(nlp, _hurried(nlp, data), 2000)
-    yield "strays", _as_docs(nlp, _plain_strays(nlp, data), 12000)
+    yield "strays", islice(_plain_strays(nlp, data), 12000)
     library = read_library(corpus)
     yield "excerpts", _as_docs(nlp, _excerpts(library), 2000)
     yield "passages", _as_docs(nlp, draw_passages(library, 2), 6000)
@@ -147,10 +149,11 @@ def _hurried(nlp: Language, data: Path) -> Iterator[Passage]:
             yield Passage([Line(text, None, None) for text in lines])
 
 
-def _plain_strays(nlp: Language, data: Path) -> Iterator[Passage]:
+def _plain_strays(nlp: Language, data: Path) -> Iterator[Doc]:
     """Mix the sentences of short everyday texts, which share only their style.
 
-    Each text comes as it is, with a stray, or as a salad of unrelated sentences.
+    Each text comes as it is, with a stray, or as a salad of unrelated sentences. A
+    salad is as long as the text that it replaces, so that length gives nothing away.
     """
     short, essays = (_sound_texts(nlp, data, kinds) for kinds in (_SHORT, _ESSAYS))
     random = Random(0)
@@ -162,13 +165,17 @@ def _plain_strays(nlp: Language, data: Path) -> Iterator[Passage]:
     while True:
         text = random.choice(essays if random.random() < 0.12 else short)
         first = random.randint(0, max(0, len(text) - _LONGEST_EXCERPT // 2))
-        kept = text[first : first + _LONGEST_EXCERPT // 2]
+        size = 2 if random.random() < _PAIRS else _LONGEST_EXCERPT // 2
+        kept = text[first : first + size]
         lines = [Line(line, first + i) for i, line in enumerate(kept)]
         if (draw := random.random()) < 0.25:
-            lines = [stranger(None) for _ in range(random.randint(2, 5))]
-        elif draw < 0.8:
+            salad = Passage([stranger(None) for _ in lines]).to_doc(nlp)
+            add_labels(salad, {"label": 1})
+            yield salad
+            continue
+        if draw < 0.8 and len(lines) > 2:
             lines.insert(random.randint(0, len(lines)), stranger(Fault.STRAY))
-        yield Passage(lines)
+        yield Passage(lines).to_doc(nlp)
 
 
 def _sound_texts(nlp: Language, data: Path, kinds: Sequence[str]) -> list[list[str]]:
