@@ -73,7 +73,6 @@ def _similarity(unit: str, text: AnalysedText) -> float | None:
 
 
 def _given_words(text: AnalysedText) -> float | None:
-    """Measure the share of later sentences' content words that an earlier one used."""
     is_content = text.classes["content"]
     lemmas, ids = text.lemmas[is_content], text.sentence_ids[is_content]
     _, firsts, which = numpy.unique(lemmas, return_index=True, return_inverse=True)
@@ -164,7 +163,6 @@ def _progression_share(name: str, text: AnalysedText) -> float | None:
 
 
 def _topic_length(text: AnalysedText) -> float | None:
-    """Average the number of words before the finite verb, where there is one."""
     if text.verb_offsets is None:
         return None
     verb_chars = text.sentences.chars[:, 0] + text.verb_offsets
@@ -185,7 +183,6 @@ def _weak_share(text: AnalysedText) -> float | None:
 
 
 def _fault_share(fault: str, text: AnalysedText) -> float | None:
-    """Measure the share of sentences with a fault. None if the model can't name it."""
     if text.scored is None or fault not in text.scored.values.named_faults.split():
         return None
     faults = [text.scored.faults[index] for index in text.scores]

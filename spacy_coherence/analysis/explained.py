@@ -158,7 +158,6 @@ class Explained(DocumentRecord):
 
 
 def _wrap(text: str, label: str) -> list[str]:
-    """Fit a text to the terminal, with a hanging indent after its label."""
     width = max(60, min(100, shutil.get_terminal_size().columns))
     lines = textwrap.TextWrapper(width, label, " " * len(label), break_on_hyphens=False)
     return lines.wrap(one_line(text))

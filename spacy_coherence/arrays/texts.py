@@ -48,7 +48,6 @@ def line_breaks_before(tokens: Tokens) -> Ints:
 
 @per_word(2, dtype="int64")
 def _count_breaks(whitespace: str) -> list[int]:
-    """Return the number of line breaks, and whether there is a page break."""
     # Beside a real line break, a control character adds no blank line.
     n_breaks = max(len(kind.findall(whitespace)) for kind in (_NEWLINE, _RARE_NEWLINE))
     return [2 if _PARAGRAPH_SEPARATOR in whitespace else n_breaks, "\f" in whitespace]

@@ -272,7 +272,6 @@ def _visible(folder: str, names: list[str], skip: PathTest) -> list[Path]:
 
 
 def _is_result_file(path: Path) -> bool:
-    """Check by its first lines whether a file holds the results of our commands."""
     if path.is_file():
         with suppress(OSError, InputError), path.open("rb") as file:
             source = Source(file, str(path), ReadOptions())

@@ -49,7 +49,6 @@ class Lexicon:
         self.is_abbreviation = lru_cache(20_000)(self._is_abbreviation)
 
     def _is_stop(self, sign: str) -> bool:
-        """Whether a sign can end a sentence, as ";" can in Greek."""
         return len(list(icu("breakers").SentenceBreaker(f"a{sign} B", self.lang))) > 1
 
     @cached_property
@@ -59,7 +58,6 @@ class Lexicon:
         return bool(ordinal.format({"n": 3}) == "3.")
 
     def _is_abbreviation(self, word: str) -> bool:
-        """Whether a period after the word may belong to it."""
         lower = word.lower()
         if lower in self._unlisted or {f"{word}.", f"{lower}."} & self._listed:
             return True

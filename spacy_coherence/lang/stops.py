@@ -255,7 +255,6 @@ class Paragraph:
         return is_sure and last.islower() and not is_in_name
 
     def _opens_plainly(self, word: re.Match[str]) -> bool:
-        """Whether the word is a common word with a capital."""
         is_capital = word[0].istitle() and not self._is_initial(word)
         return is_capital and self.lexicon.is_common(word[0])
 
@@ -263,7 +262,6 @@ class Paragraph:
         return len(word[0]) == 1 and self.text.startswith(".", word.end())
 
     def _is_in_name(self, word: re.Match[str]) -> bool:
-        """Whether a capital follows the word, or the apostrophe of a Turkish name."""
         after = self.text[word.end() : word.end() + 2]
         return after.istitle() or (len(word[0]) > 3 and after.startswith(("'", "’")))
 

@@ -66,7 +66,6 @@ def mark_titles(lines: list[Line], known: Frame) -> None:
 
 
 def _is_name(line: Line, known: Frame) -> bool:
-    """Check whether a line may be a name, a date, a class or an address."""
     if not line.is_brief or line.is_item or _UNFINISHED.search(line.text):
         return False
     words = _WORD.findall(line.text)

@@ -101,7 +101,6 @@ def _weights(scorer: Model) -> Floats:
 
 
 def _log_odds(scores: Sequence[Floats]) -> Floats:
-    """Convert scores to log-odds, with a column per method."""
     clipped = numpy.column_stack(scores).clip(_NEAREST_TO_END, 1 - _NEAREST_TO_END)
     return numpy.log(clipped / (1 - clipped))
 

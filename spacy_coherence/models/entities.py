@@ -52,7 +52,6 @@ class Entities:
 
 
 def _find_roles(sentences: Sentences) -> Ints:
-    """Return each token's grammatical role: OTHER, OBJECT or SUBJECT."""
     labels, heads = sentences.strings("DEP"), sentences.heads
     shares_a_role = labels.matches(SHARE_A_ROLE.__contains__)
     sources = numpy.where(shares_a_role, heads, numpy.arange(len(heads)))

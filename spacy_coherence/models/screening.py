@@ -156,7 +156,6 @@ def screen(
 
 
 def _judge_shapes(n_sentences: int, totals: list[float]) -> str | None:
-    """Screen for menus, lists of keywords and tables of figures, in any language."""
     words, with_letters, separators = totals
     is_list = separators > _LIST_SHARE * words or 2 * with_letters < words
     is_junk = _is_menu(n_sentences, words) or (is_list and words >= _ENOUGH_WORDS)

@@ -112,7 +112,6 @@ def _choose(score: Score, before: Ints, after: Ints, rows: Ints) -> Ints:
 
 @cache
 def _every_order(n_sentences: int) -> Ints:
-    """List all permutations, one per row. The first is the given order."""
     return numpy.array(list(permutations(range(n_sentences))))
 
 
@@ -151,7 +150,6 @@ def _moves(order: Ints, place: int, size: int) -> Ints:
 
 
 def _score_pairs(score: Score, sentences: Ints) -> Floats:
-    """Score every ordered pair as a two-sentence text: the row, then the column."""
     earlier, later = (~numpy.eye(len(sentences), dtype=bool)).nonzero()
     pairs = sentences[numpy.column_stack([earlier, later])]
     links = numpy.zeros((len(sentences), len(sentences)))
@@ -160,7 +158,6 @@ def _score_pairs(score: Score, sentences: Ints) -> Floats:
 
 
 def _merits(hints: Hints, rows: Ints) -> Floats:
-    """Score how well each order agrees with the hints."""
     earlier, later = numpy.triu_indices(rows.shape[1], 1)
     neighbours = hints.next[rows[:, :-1], rows[:, 1:]].sum(axis=1)
     sequence = hints.before[rows[:, earlier], rows[:, later]].sum(axis=1)

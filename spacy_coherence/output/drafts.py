@@ -181,7 +181,6 @@ def open_draft(path: Path) -> Iterator[IO[bytes]]:
 
 
 def _files_in(path: Path) -> list[Path]:
-    """List the files under a folder, or the path itself if it is a file."""
     return sorted(filter(Path.is_file, path.rglob("*") if path.is_dir() else [path]))
 
 

@@ -115,7 +115,6 @@ def _open_text(draft: Path | None, format: str) -> Iterator[IO[str]]:
 
 
 def _terminal_lines(records: Iterable[Record]) -> Iterator[str]:
-    """Lay out records for a terminal. Neighbours with equal headings share a table."""
     shown = ((record, record.to_cells()) for record in records)
     runs = groupby(shown, key=lambda pair: pair[1] and list(pair[1]))
     for number, (headings, run) in enumerate(runs):
@@ -157,7 +156,6 @@ def write_csv(
 
 
 def _with_styles(record: Record) -> Record:
-    """Put the input workbook's styled cells in a record's columns."""
     if not isinstance(record, DocumentRecord):
         return record
     styled = {name: s for name, s in record.styles.items() if name in record.columns}

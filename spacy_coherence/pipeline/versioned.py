@@ -125,7 +125,6 @@ class VersionedPipe(TrainablePipe):
 
 
 def _credit_weights(meta: dict[str, Any], part: str) -> None:
-    """Credit the weights of "senter", "tagger", or a model such as "contextual/en"."""
     credits, existing = dict(srsly.read_json(CREDITS)), meta.get("license") or ""
     if credits["license"] not in existing.split(" AND "):
         meta["license"] = " AND ".join(filter(None, [credits["license"], existing]))

@@ -77,7 +77,6 @@ def load(
 
 
 def _change_language(config: Config, lang: str) -> None:
-    """Turn the English pipeline's config into one for another language."""
     kind = "Dictionary" if lang in UNSPACED_LANGUAGES else "Plain"
     config["nlp"]["tokenizer"] = {"@tokenizers": f"spacy_coherence.{kind}Tokenizer.v1"}
     config["components"] = {

@@ -157,7 +157,6 @@ def _start_worker(work: _Work, n_process: int) -> None:
 
 
 def _exit_with_parent() -> None:
-    """Exit when the parent dies, as a killed parent can't stop its workers."""
     if parent := parent_process():
         parent.join()
         os._exit(1)

@@ -48,7 +48,6 @@ def _running_text(sentences: Sentences) -> Sentences:
 
 
 def _find_word_counts(sentences: Sentences) -> Iterator[int]:
-    """Yield the tokens of the sentences that only give the text's length."""
     lengths = sentences.lengths
     counts = run_counts(_has_digit(sentences.words), lengths)
     (suspects,) = (counts * (lengths <= _COUNT_TOKENS)).nonzero()

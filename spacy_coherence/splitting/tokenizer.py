@@ -134,7 +134,6 @@ def _is_new_word(before: str, match: re.Match[str]) -> bool:
 
 
 def _find_accents(text: str) -> Iterator[Repair]:
-    """Yield repairs that compose a letter and its combining accents into one."""
     for match in () if text.isascii() else _ACCENTS.finditer(text):
         start, end = match.start() - 1, match.end()
         yield Repair(start, end, unicodedata.normalize("NFC", text[start:end])[0])

@@ -83,7 +83,6 @@ def _explain(nlp: Language, doc: Doc, document: Document) -> Explained:
 
 
 def _within_limit(document: Document) -> Document:
-    """Reject a document with too many paragraphs before the pipeline runs on it."""
     prose = document.prose
     # Finding the blocks of a plain text takes time, and a short one has few.
     is_short = prose and not prose.marked_blocks and len(prose.text) < MAX_PARTS

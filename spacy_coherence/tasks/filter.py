@@ -146,14 +146,12 @@ def _would_be_changed(output: Path, draft: Path) -> bool:
 
 
 def _is_row(document: Document) -> bool:
-    """Check that the document is a row, and not the error of an unreadable file."""
     return document.row is not None or document.error is None
 
 
 def _judge(
     score: Score, scorer: Scorer, min_score: float, keep_short: bool
 ) -> str | None:
-    """Return the reason to reject a row, or None to keep it."""
     if score.coherence is not None:
         is_low = score.coherence < min_score or scorer.is_junk(score.model)
         return LOW if is_low else None

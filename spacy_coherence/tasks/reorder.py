@@ -100,7 +100,6 @@ def _moved_places(order: list[int]) -> list[int]:
 
 
 def _find_words(doc: Doc) -> list[slice]:
-    """Find each sentence in the text, without whitespace or a list marker."""
     words = [slice(span.start_char, span.start_char) for span in doc.sents]
     prose = read_prose([doc], keep_citations=True)
     firsts = prose.rows[prose.starts].tolist()
@@ -111,7 +110,6 @@ def _find_words(doc: Doc) -> list[slice]:
 
 
 def _rearrange(doc: Doc, words: list[slice], order: list[int]) -> str:
-    """Reorder the sentences, leaving whitespace and list markers in place."""
     whole, texts = doc.text, []
     for place, (span, old) in enumerate(zip(doc.sents, words, strict=True)):
         after = whole[old.stop : span.start_char + len(span.text_with_ws)]

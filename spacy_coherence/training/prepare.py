@@ -145,7 +145,6 @@ def prepare(
 def _annotate(
     nlp: Language, texts: Sequence[TrainingText], summary: Summary
 ) -> Iterator[DocBin | None]:
-    """Yield a DocBin for each text, or None after noting why in the summary."""
     for batch in minibatch(texts, _BATCH_TEXTS):
         results = process(nlp, [t.document for t in batch], partial(_pack, nlp, batch))
         for text, result in zip(batch, results, strict=True):

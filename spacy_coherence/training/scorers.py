@@ -95,7 +95,6 @@ def score_faults(
 
 
 def _share_of_wins(examples: list[Example], extension: str) -> float | None:
-    """Compute how often a sound passage outscores a damaged copy that follows it."""
     sound: dict[int, float | None] = {}
     wins = []
     for example in examples:

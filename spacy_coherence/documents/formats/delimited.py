@@ -77,7 +77,6 @@ def _read_rows(rows: Iterator[Row], source: Source) -> Iterator[Document]:
 
 
 def _is_preamble(line: NumberedLine) -> bool:
-    """Check whether a line is empty or is Excel's "sep=" hint."""
     return str(line[1]).isspace() or str(line[1]).lstrip('"').startswith("sep=")
 
 

@@ -71,7 +71,6 @@ def hide_code(text: str) -> tuple[str, list[Comment]]:
 
 
 def _is_in_paragraph(text: str, offset: int) -> bool:
-    """Check whether the line at `offset` continues a paragraph on the line above."""
     end = max(0, text.rfind("\n", 0, offset))
     above = text[text.rfind("\n", 0, end) + 1 : end].strip()
     return bool(above) and not above.startswith(("```", "~~~", ":::", "#"))

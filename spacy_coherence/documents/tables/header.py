@@ -64,7 +64,6 @@ def find_header(rows: Sequence[Cells], text_column: str | None) -> Header:
 
 
 def _count_subheadings(top: Cells, rows: Sequence[Cells]) -> int:
-    """Count the rows below a survey's header that belong to it."""
     for number in range(len(rows), 0, -1):
         cells = rows[number - 1]
         is_survey = _SURVEY_COLUMNS & set(zip(top, cells, strict=False))

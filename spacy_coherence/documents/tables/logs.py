@@ -183,7 +183,6 @@ def _responses(nodes: Iterable[_Node]) -> Iterator[str]:
 
 
 def _is_response(node: Any, path: str) -> bool:
-    """Check whether the string at a path is an API's answer, and not just a cell."""
     is_ollamas = isinstance(node, dict) and "done" in node and path == "response"
     above, _, name = path.rpartition(".")
     is_in_answer = above.endswith(".0") or names_answer(above)

@@ -196,7 +196,6 @@ class Table(RowReader):
 
 
 def _typed_names(headings: list[Cells], sample: list[Cells]) -> list[str]:
-    """List the header's cells or, without a header, an empty name for each column."""
     if not headings:
         widths = Counter(len(cells) for cells in sample if any(map(is_prose, cells)))
         return [""] * max(widths, key=widths.__getitem__, default=0)

@@ -104,7 +104,6 @@ def _load_shipped(adapter: str, model: CoherenceModel, lang: str) -> None:
 
 
 def _check_encoder(model: CoherenceModel) -> None:
-    """Raise at load time, not at the first text, if the encoder is unusable."""
     Adapter(model.get_ref("scorer"))
 
 

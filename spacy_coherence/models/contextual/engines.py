@@ -95,7 +95,6 @@ def _keep(path: Path, graph: bytes) -> Any:
 
 
 def _reuse(path: Path) -> Any:
-    """Open a cached graph, or return None if the file is missing or truncated."""
     from onnxruntime.capi import onnxruntime_pybind11_state as errors
 
     # Mark it as used, unless the folder is read-only.

@@ -56,7 +56,6 @@ class Network:
         return states.split(sizes)
 
     def _load(self, read: Callable, *key: Any, dtype: Any = torch.float32) -> Tensor:
-        """Return `read(encoder, *key)` as a tensor, which is made only once."""
         if key not in self.loaded:
             array = read(self.encoder, *key)
             self.loaded[key] = torch.tensor(array, dtype=dtype, device=self.device)
@@ -91,7 +90,6 @@ class Network:
         return layer_norm(states, weight.shape, weight, bias, epsilon)
 
     def _attend(self, layer: int, *parts: Tensor) -> Tensor:
-        """Apply self-attention within one window."""
         n, n_heads = len(parts[0]), self.encoder.config["num_attention_heads"]
         query, key, value = (p.view(n, n_heads, -1).transpose(0, 1) for p in parts)
         n_terms = 3 if self.encoder.reads_distances else 1

@@ -74,7 +74,6 @@ def _head_columns(
 
 
 def _odds(logits: Floats, labels: Sequence[str]) -> dict[str, Floats]:
-    """Return the log-odds of each fault that a head learned, keyed by label."""
     return {label: logits[:, FAULTS[label]] - logits[:, 0] for label in labels}
 
 

@@ -208,7 +208,6 @@ def _bounds_by_pieces(sizes: WindowSizes, sentences: Sequence[Pieces]) -> list[i
 
 
 def _closest_first(vectors: Floats, start: int) -> numpy.ndarray:
-    """Rank the sentences before a window by their best cosine with one in it."""
     vectors = to_unit_length(vectors - vectors.mean(axis=0))
     cosines = (vectors[: start - 1] @ vectors[start:].T).max(axis=1)
     # Rounded, so that a tie does not turn on the last bit of a sum.

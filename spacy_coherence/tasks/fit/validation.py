@@ -230,7 +230,6 @@ def find_bounds(
 
 
 def _usual_wording(profiles: Sequence[Profile]) -> tuple[list[Floats], list[Floats]]:
-    """Compute each block's means and standard deviations, raising tiny deviations."""
     tables = list(map(numpy.array, zip(*(p.wording for p in profiles), strict=True)))
     spreads = [table.std(axis=0) for table in tables]
     return (

@@ -114,7 +114,6 @@ def _read_views(
 
 @lru_cache(maxsize=1)
 def _load_network(encoder: Encoder, n_layers: int, device: str) -> Network:
-    """Make the unadapted network, which multiplies in bfloat16 if the CPU can."""
     # Older versions of torch can't report the CPU's capabilities.
     features: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
     has_bfloat16 = features.get("amx_bf16") or features.get("avx512_bf16")
@@ -146,7 +145,6 @@ def _lesson_loss(
 def _damage_loss(
     passage: Passage, logits: MarkLogits, columns: Sequence[Fault]
 ) -> Tensor:
-    """Sum the marks head's loss over a passage's lines whose labels are certain."""
     known = {
         row: Target(line.fault)
         for row, line in enumerate(passage.lines)
@@ -202,7 +200,6 @@ def _passage_loss(
 
 
 def _order_loss(outputs: PlantedLogits, passage: Passage) -> Tensor:
-    """Compute an ordering loss per sentence, only if the passage is out of order."""
     placed = [i for i, line in enumerate(passage.lines) if line.place is not None]
     places = outputs.sound.new_tensor([passage.lines[i].place for i in placed])
     steps = places - places[:, None]

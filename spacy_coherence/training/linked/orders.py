@@ -157,7 +157,6 @@ def _reordered(written: Ints, keys: Floats | Ints, loses_to: int) -> Targets:
 
 
 def _put_in(written: Ints, long: Ints, strangers: Ints) -> Targets:
-    """Insert sentences from other texts, and copies of the text's own."""
     random, order, kinds = numpy.random, written.tolist(), [-1] * len(written)
     for _ in range(1 + len(written) // _PLANTED_EVERY):
         is_copy = random.random() < _COPIES

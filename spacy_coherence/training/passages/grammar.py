@@ -133,7 +133,6 @@ def _slip_among(words: list[str], word: str, random: Random) -> str:
 
 
 def _misspell(word: str, random: Random) -> str:
-    """Drop a letter, or swap it with the next."""
     cut = random.randrange(1, len(word) - 1)
     return word[:cut] + word[cut + 1] + random.choice(["", word[cut]]) + word[cut + 2 :]
 

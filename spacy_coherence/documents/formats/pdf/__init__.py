@@ -51,7 +51,6 @@ def read_pdf(source: Source) -> Iterator[Document]:
 
 
 def _read_in_worker(file: IO[bytes]) -> Any:
-    """Call `flow.read_contents` in a worker, and return its result."""
     worker = _take_worker()
     try:
         answer = _ask(worker, file)

@@ -116,7 +116,6 @@ def opens_block(block: LineBlock, line: TextLine) -> bool:
 
 
 def _is_other(block: LineBlock) -> bool:
-    """Check whether a block is code, a caption, table, formula or contents list."""
     text = block.text
     if CAPTION.match(text) or _CONTENTS_ENTRY.search(text):
         return True
@@ -186,7 +185,6 @@ def _only_opens_like_a_caption(
 
 
 def _belongs_to_float(line: TextLine, before: LineBlock) -> bool:
-    """Check whether a line opens a note under a table, or continues a caption."""
     last = before[-1]
     if FLOAT_NOTE.match(line.text) and not last.is_monospaced:
         is_table = sum(bool(row.gaps) for row in before) > 2

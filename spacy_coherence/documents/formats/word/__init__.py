@@ -205,7 +205,6 @@ class _ParagraphReader:
 
 
 def _outermost(parent: Element, tags: tuple[str, ...]) -> Iterator[Element]:
-    """Yield the outermost visible elements that have one of these tags."""
     # They may be inside wrappers such as links, fields and content controls.
     children = list(parent)
     if parent.tag == "AlternateContent":

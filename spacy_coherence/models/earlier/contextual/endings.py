@@ -62,7 +62,6 @@ def _ending(text: str, is_item: bool, leads_to_code: bool, known: Frame) -> Endi
 
 
 def _is_courtesy(text: str, known: Frame) -> bool:
-    """Check for a greeting or a sign-off with nothing after it but names."""
     if not (found := known.courtesy.match(text)):
         return False
     rest = re.findall(r"\w+", text[found.end() :])
