@@ -1,4 +1,4 @@
-"""The error that users can mend, as opposed to a bug of ours."""
+"""The error that users can mend, shared messages, and the check for an extra."""
 
 from importlib.util import find_spec
 

@@ -1,4 +1,4 @@
-"""Ranks, correlations and intervals. scipy is imported when one is first needed."""
+"""Ranks, correlations, intervals and linked groups. scipy is imported when needed."""
 
 import warnings
 from collections.abc import Callable, Iterable

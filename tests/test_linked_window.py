@@ -74,7 +74,7 @@ def test_distances_between_mentions_agree_with_a_loop(texts, random):
             after = [p - place for p, t in said[index + 1 :] if t == term]
             back.append(min([*before, links.NEW]))
             ahead.append(min([*after, links.NEW]))
-    found = links.Mentions.find(terms_of(*texts), places_of(*orders)).distances()
+    found = links.TermMentions.find(terms_of(*texts), places_of(*orders)).distances()
     assert [column.tolist() for column in found] == [back, ahead]
 
 

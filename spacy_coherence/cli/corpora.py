@@ -1,4 +1,4 @@
-"""The commands that work on a corpus as a whole."""
+"""The commands for a whole corpus: fit, compare, filter, evaluate and prepare."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""How options are declared, those that commands share, and the Job they describe."""
+"""Declare the options that commands share, and run a Job with them."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import wraps
 from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from typer import Argument, Option
 
@@ -221,7 +221,7 @@ class Job(Progress):
             yield drafts
 
     def write(self, records: Iterable[Record], beside: Path | None = None) -> None:
-        """Write the draft. A closed pipe is no reason to lose a file `beside` it."""
+        """Write the records. Ignore a closed pipe if a file `beside` them is due."""
         try:
             write_draft(records, self._draft, self._format)
         except BrokenPipeError:
@@ -232,7 +232,7 @@ class Job(Progress):
             # Stop before earlier results are replaced.
             self.exit()
 
-    def finish(self, records: Iterable[Record]) -> None:
+    def finish(self, records: Iterable[Record]) -> NoReturn:
         """Write the records and exit, for a command that has no other output."""
         with self.drafting():
             self.write(records)

@@ -96,7 +96,7 @@ class Progress:
             self.n_found += 1
             tell(f"{record.source}: {score:.3f} is below {min_score}.")
 
-    def exit(self) -> None:
+    def exit(self) -> NoReturn:
         if self.unscored:
             commonest = self.unscored.most_common()
             reasons = ", ".join(f"{n:,} {why}" for why, n in commonest)

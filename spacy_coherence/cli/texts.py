@@ -1,4 +1,4 @@
-"""The commands that report on each text, and the editor."""
+"""The commands for single texts: score, explain, reorder, indices and serve."""
 
 import sys
 from collections import deque

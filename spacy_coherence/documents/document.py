@@ -1,4 +1,4 @@
-"""Define the Document that every reader yields, and the Row that it came from."""
+"""Define the Document that readers yield and its Row, and give it a context."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,7 +14,7 @@ Content: TypeAlias = str | list[str] | bytes
 """What a pipeline is run on: a text, its sentences, or a serialised Doc."""
 
 _NONE_LEFT: Any = object()
-# Only the end of a context is read, so there is no need to parse more.
+# Parsing markup takes time, so a longer context is cut to its end first.
 _CONTEXT_CHARS = 20_000
 
 

@@ -1,4 +1,4 @@
-"""Read files, folders and standard input as a stream of documents."""
+"""Read files, folders and standard input as documents, skipping our own results."""
 
 import logging
 import os

@@ -180,7 +180,7 @@ class Source:
 
     @contextmanager
     def decoding(self) -> Iterator[IO[str]]:
-        """Open the text. Errors wait for `require_whole`, so earlier rows are read."""
+        """Open the text. An error ends the block, and `require_whole` raises it."""
         try:
             with io.TextIOWrapper(
                 self._file, self.encoding, errors="surrogateescape", newline=""
@@ -246,7 +246,7 @@ def blaming_the_file(kind: str, errors: Any = Exception) -> Iterator[None]:
     """Turn a parser's errors into an InputError that says the file is damaged.
 
     By default it takes any error, as parsers raise all kinds for a broken file. So
-    put it around a library's parser only, where it can't hide bugs of ours.
+    keep little of our own code inside it, or a bug of ours is blamed on the file.
     """
     try:
         yield

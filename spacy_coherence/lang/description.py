@@ -43,7 +43,7 @@ class Pronouns(NamedTuple):
 
 
 class Frame(NamedTuple):
-    """What tells the lines around a text's body, and its headings, from its prose."""
+    """The words and patterns that mark headings, greetings and the like."""
 
     references: re.Pattern[str] = NOTHING
     """The whole heading of a list of sources."""
@@ -103,7 +103,7 @@ class Slips(NamedTuple):
 
 
 class Spelling(NamedTuple):
-    """What it takes to mend a pasted word, such as one that a line's end broke."""
+    """The data for mending pasted words, such as one broken at a line end."""
 
     words: Callable[[], Container[str]] = frozenset
     """Loads the known words, in lower case. Two of them may make a compound."""

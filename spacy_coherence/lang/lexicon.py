@@ -33,7 +33,7 @@ def icu(module: str) -> Any:
     return import_module(f"icu4py.{module}")
 
 
-class Lexicon:
+class LanguageData:
     """Answers questions about one language's words, which are given in NFC."""
 
     def __init__(self, lang: str) -> None:
@@ -72,7 +72,7 @@ class Lexicon:
         return self.joins(f"{word}.", "Xyz")
 
     def is_whole_word(self, word: str) -> bool:
-        """Whether what may be an abbreviation is an ordinary word too, like "mar"."""
+        """Whether a possible abbreviation, such as "mar", is also an ordinary word."""
         if word.lower() == word.upper():
             # Without case, only an inflected form is sure to be one.
             return self._lemmas.get(word, word) != word and not self.is_clipped(word)
@@ -123,4 +123,4 @@ def _has_vowel(word: str) -> bool:
     return bool(_VOWEL.search(unicodedata.normalize("NFD", word)))
 
 
-lexicon_of = cache(Lexicon)
+lexicon_of = cache(LanguageData)

@@ -1,10 +1,10 @@
-"""Decide which stops end a sentence, in any language, with the help of a `Lexicon`."""
+"""Decide which stops end a sentence, in any language, using its `LanguageData`."""
 
 import re
 import unicodedata
 from collections.abc import Iterator
 
-from .lexicon import Lexicon
+from .lexicon import LanguageData
 from .scripts import ADDRESS, ends_without_stops, is_unspaced, match_end
 
 # Python's \w leaves out the vowel signs of most Asian scripts.
@@ -46,10 +46,10 @@ _SPEECH_TAG = re.compile(
 _TAG_WORDS = 5
 
 
-class Paragraph:
-    """A paragraph with single spaces, to be split into sentences."""
+class Splitter:
+    """Finds the sentence starts in one paragraph, whose words have single spaces."""
 
-    def __init__(self, text: str, lexicon: Lexicon) -> None:
+    def __init__(self, text: str, lexicon: LanguageData) -> None:
         text = _TITLE.sub(lambda title: f"《{'文' * (len(title[0]) - 2)}》", text)
         for stand_in in _STAND_INS:
             if len(stand_in.findall(text)) >= text.count("।") + text.count(". "):

@@ -113,7 +113,7 @@ def read_lines(tokens: Tokens) -> Iterator[list[Line]]:
 
 
 def _unwrap(tokens: Tokens, rows: list[tuple], bodies: dict[int, int]) -> list[Line]:
-    """Join each line to the one above, unless its writer may have begun it anew."""
+    """Join wrapped lines, but keep each line break that may be deliberate."""
     # A long address overruns any margin.
     widest = max([width for *_, width, reach in rows if width > reach], default=0)
     room = _SHORT * widest * (widest >= _NARROWEST)

@@ -62,7 +62,7 @@ def build_combined_v1(methods: Mapping[str, Any]) -> CoherenceModel:
         "combined",
         weighted_layer("encode_each", _encode, layers=members),
         weighted_layer("weigh_methods", _score, params={"log_weights": None}),
-        trainer=Weigher(learns),
+        trainer=WeightTrainer(learns),
         traits=Traits(
             variant="+".join(member.name for member in members),
             needs=reduce(or_, (traits.needs for traits in each)),
@@ -119,7 +119,7 @@ def _score(scorer: Model, readings: list[Reading], orders: Orders) -> Scores:
 
 
 @dataclass
-class Weigher:
+class WeightTrainer:
     """Learn the weights by logistic regression on texts' leads over their shuffles.
 
     A method that counts its corpus knows those texts by heart, and would get all the

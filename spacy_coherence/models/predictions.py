@@ -34,7 +34,7 @@ class Prediction(NamedTuple):
 
 
 class Predictor(NamedTuple):
-    """A model, and what a text must be to get a score from it and not a warning."""
+    """Screens texts by language and kind, and scores those that pass."""
 
     model: CoherenceModel
     lang: str = ""

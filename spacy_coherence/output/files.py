@@ -1,4 +1,4 @@
-"""Tell which files may be replaced: never an input, and else only a sealed one.
+"""Keep outputs from replacing inputs, and seal the files that we write.
 
 A seal shows that a file is just as we wrote it. It is a checksum of the bytes, kept as
 the fraction of a second in the time of change, which suits every format and leaves no

@@ -160,10 +160,8 @@ class Coherence(VersionedPipe):
     @property
     def model_name(self) -> str:
         """The method's name, then its variant or the version of its weights."""
-        variant, release = (
-            traits_of(self.model).variant,
-            settings_of(self.model).release,
-        )
+        variant = traits_of(self.model).variant
+        release = settings_of(self.model).release
         return "/".join(filter(None, [self.model.name, variant, release]))
 
     @property

@@ -18,7 +18,7 @@ from ..arrays.sentences import Sentences, Tokens
 from ..lang.lexicon import icu, lexicon_of
 from ..lang.scripts import ends_without_stops
 from ..lang.spelling import mend
-from ..lang.stops import Paragraph
+from ..lang.stops import Splitter
 from ..splitting.starts import cut_long, fill_starts, find_bounds
 
 _MAX_TOKENS, _MIN_LAST_PIECE = 120, 12
@@ -82,7 +82,7 @@ def _find_offsets(tokens: Tokens) -> Iterator[int]:
             for token in range(first, stop)
         ]
         ends = list(accumulate(map(len, pieces)))
-        for start in Paragraph("".join(pieces), lexicon_of(lang)).starts():
+        for start in Splitter("".join(pieces), lexicon_of(lang)).starts():
             piece = bisect_right(ends, start)
             word = ids[first + piece]
             head = spellings[word][: start - ends[piece]]

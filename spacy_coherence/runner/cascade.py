@@ -23,7 +23,7 @@ _PASSED = object()
 
 
 class Cascade(Scorer):
-    """A Scorer that first lets the default model turn down the clear junk.
+    """A Scorer that runs a slow model only on texts that the default one passes.
 
     Such a text keeps the default model's score or warning, and its `model` says so. The
     other arguments are those of `Scorer`.

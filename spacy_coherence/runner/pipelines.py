@@ -101,7 +101,7 @@ def open_pipeline(
     line_per_sentence: bool = False,
     exclude: Sequence[str] = (),
 ) -> Language:
-    """Load the named pipeline, or the embedded one without `coherence` or `exclude`."""
+    """Load a named pipeline, or else the embedded one without its scorer."""
     if name is None:
         nlp = load(lang=lang or "en", exclude=[*exclude, "coherence"])
     elif (nlp := _load_named(name)).lang != (lang or nlp.lang):

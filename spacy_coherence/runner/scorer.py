@@ -193,7 +193,7 @@ class Scorer:
         return self if is_ready else self._changed(needs_topics=True)
 
     def is_junk(self, model: str | None) -> bool:
-        """Check whether this model's results count as junk, whatever their score."""
+        """Check whether a result is from the first model of a Cascade, and so junk."""
         return False
 
     def __call__(

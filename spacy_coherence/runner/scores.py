@@ -1,4 +1,4 @@
-"""A document's score, as `Scorer` and the `score` command give it, and its types."""
+"""The record that `Scorer` and the `score` command give, and its Arrow schema."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,1 +1,1 @@
-"""A module or folder for each job that a command does."""
+"""The work that the commands do, as Python functions."""

@@ -1,4 +1,4 @@
-"""Describe each text: by its score, sentence by sentence, or by its indices."""
+"""Do the work of the `score`, `explain` and `indices` commands."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace

@@ -30,7 +30,7 @@ _NAMES = ("train.spacy", "dev.spacy")
 
 
 class TrainingText(NamedTuple):
-    """A Document, and what its row teaches."""
+    """A Document, with the categories and labels from its row."""
 
     document: Document
     cats: dict[str, float]

@@ -29,7 +29,7 @@ _UNIVERSAL_TAGS = """ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUN
 
 
 class Profile(NamedTuple):
-    """The numbers that a text is rated by, and compared with other texts by."""
+    """A text's features, for predicting its rating and for spotting an unusual text."""
 
     n_words: int
     blocks: Predictors

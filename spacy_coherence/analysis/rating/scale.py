@@ -195,7 +195,7 @@ def _read_numbers(cells: list[str]) -> tuple[RatingScale, Floats]:
 
 
 def numeric_scale(values: Floats) -> RatingScale:
-    """Make the scale with the largest step that fits the values, if few are enough."""
+    """Make a scale with the largest step that fits. A very fine one gets no step."""
     levels = numpy.unique(values)
     low, high = float(levels[0]), float(levels[-1])
     if span := high - low:

@@ -1,4 +1,4 @@
-"""Read text files that are one document each, plain or in a markup."""
+"""Read text files that are one document each, and find a web page's encoding."""
 
 import codecs
 import re

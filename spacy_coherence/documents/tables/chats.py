@@ -53,7 +53,7 @@ def is_answered(chat: list[Any]) -> bool:
 
 
 def is_one_chat(items: list[Any]) -> bool:
-    """Check whether these are one chat's turns, and not rows that have a `role`."""
+    """Tell the turns of one chat from table rows that have a `role` column."""
     roles = {_turn(item).role for item in items}
     has_ids = any(isinstance(i, dict) and "id" in i and "role" in i for i in items)
     return bool(roles & _USER and roles & _ASSISTANT) and not has_ids

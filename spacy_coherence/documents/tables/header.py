@@ -128,7 +128,7 @@ class _Candidate:
         return 0 if weight == 1 and is_numbered else weight
 
     def _kinds(self, numbers: Sequence[int]) -> set[tuple[bool, bool]]:
-        """Compare these cells with their columns, as (is a code, all below are)."""
+        """Return pairs: whether a cell is a number or code, and those below it are."""
         return {
             (bool(_CODED.search(self.cells[n])), kinds.pop())
             for n in numbers

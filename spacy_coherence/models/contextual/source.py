@@ -121,7 +121,7 @@ class Encoder:
         return _OF_BYTES + self._hash_with_weights(pieces + numbers.tobytes())
 
     def json_fingerprint(self, loads: Callable[[bytes], Any]) -> str:
-        """Compute the fingerprint of releases up to 0.4. It varies with `loads`."""
+        """Compute the fingerprint of releases up to 0.4, parsing JSON with `loads`."""
         identity = self._read_identity(loads)
         text = json.dumps(identity, separators=(",", ":"), sort_keys=True)
         return self._hash_with_weights(text.encode())

@@ -60,7 +60,7 @@ def count_repeats(
 
 @dataclass(frozen=True)
 class Weigher:
-    """Call it on the heads' outputs, to score the orders and their places."""
+    """Turns the heads' outputs into scores for the orders and their places."""
 
     mix: Mix
     orders: Orders

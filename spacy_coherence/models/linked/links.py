@@ -57,7 +57,7 @@ class Places:
         self.n_after = lengths[self.owners] - 1 - self.n_before
 
 
-class Mentions(NamedTuple):
+class TermMentions(NamedTuple):
     """The terms of some orders, one after another."""
 
     terms: Ints
@@ -69,7 +69,7 @@ class Mentions(NamedTuple):
     """The previous mention of each of those."""
 
     @classmethod
-    def find(cls, terms: TermLists, places: Places) -> "Mentions":
+    def find(cls, terms: TermLists, places: Places) -> "TermMentions":
         sentences = places.orders.sentences
         sizes = terms.sizes[sentences]
         at = run_ids(sizes)
@@ -96,7 +96,7 @@ def link_words(
 ) -> tuple[Array, Callable]:
     """Sum each place's roles, by how far away each word's neighbouring mentions are."""
     xp = model.ops.xp
-    mentions = Mentions.find(keywords, places)
+    mentions = TermMentions.find(keywords, places)
     back, ahead = mentions.distances()
     roles = logistic_curve(logits.take(mentions.terms, axis=0))
     previous = numpy.arange(len(back))
@@ -131,7 +131,7 @@ def link_words(
 
 def link_phrases(phrases: TermLists, places: Places) -> tuple[list[Floats], Ints]:
     """Measure repetition, and find the earlier place that shares most, or else -1."""
-    _, at, later, earlier = Mentions.find(phrases, places)
+    _, at, later, earlier = TermMentions.find(phrases, places)
     size, here, there = places.size, at[later], at[earlier]
     gaps = here - there
     # A phrase that follows a repeated one in both places makes a longer repeated one.

@@ -105,7 +105,7 @@ def leave_states(trunk: Model, sentences: Sentences, tokens: TokenStates) -> Non
 
 
 def drop_states() -> None:
-    """Forget the states that no component came for."""
+    """Clear the cached states that no later component used."""
     _WAITING.clear()
 
 
@@ -118,7 +118,7 @@ def _key(trunk: Model, sentences: Sentences) -> tuple[int, bytes, bytes]:
 
 
 def _check_version(trunk: Model) -> None:
-    """Drop what was worked out from the weights, if they have changed since."""
+    """Clear the cached values if the weights have changed."""
     embed, convolve = trunk.layers
     arrays = embed.attrs["lexicon"], convolve.get_param("W"), convolve.get_param("b")
     version, bias = trunk.attrs["version"], arrays[-1].tobytes()

@@ -158,7 +158,7 @@ class Baseline:
         raise InputError(f"{self.path} is from a later release. Upgrade.")
 
     def take(self, problem: Problem) -> bool:
-        """Use up a finding's entry, and return whether it had one. A copy is new."""
+        """Check whether a finding is accepted. Each entry accepts only one."""
         left, key = self._known.get(self._name(problem.path), Counter()), _key(problem)
         left[key] -= 1
         return left[key] >= 0

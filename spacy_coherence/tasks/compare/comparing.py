@@ -28,8 +28,8 @@ MAX_SYSTEMS = 100
 
 
 @dataclass(kw_only=True)
-class Output(DocumentRecord):
-    """One text of a system."""
+class ComparedText(DocumentRecord):
+    """The score and the counts of one text that a system wrote."""
 
     coherence: float | None = None
     warning: str | None = None
@@ -106,7 +106,7 @@ def compare(
     group: str | None = None,
     seed: int = 0,
     n_process: int = 1,
-    watch: Callable[[Iterator[Output]], Iterable[Output]] = iter,
+    watch: Callable[[Iterator[ComparedText]], Iterable[ComparedText]] = iter,
 ) -> list[SystemResult]:
     """Rank the systems that wrote a table's texts.
 
@@ -125,7 +125,7 @@ def compare(
     scorer = scorer or Scorer()
     documents = require_columns(scorer.documents(documents), system=system, group=group)
     describe = partial(_describe, system)
-    rows, done = tee(scorer.run(documents, describe, Output(), n_process))
+    rows, done = tee(scorer.run(documents, describe, ComparedText(), n_process))
     totals: dict[str, Counter[Any]] = defaultdict(Counter)
     models: set[str | None] = set()
     spellings: dict[str, str] = {}
@@ -149,7 +149,7 @@ def compare(
     return [replace(result, models=sorted(filter(None, models))) for result in ranked]
 
 
-def _describe(system: str, nlp: Language, doc: Doc, document: Document) -> Output:
+def _describe(system: str, nlp: Language, doc: Doc, document: Document) -> ComparedText:
     if read_label(document, system) is None:
         raise InputError(f"Its {system!r} is empty. Name the system that wrote it.")
     text = ScoredDoc(doc, scoring_pipe(nlp).extension)
@@ -158,8 +158,8 @@ def _describe(system: str, nlp: Language, doc: Doc, document: Document) -> Outpu
         counts.update(text.weak.values())
         counts.update(text.note_flags().items())
         counts.update(scored=1, sentences=len(text.sentences))
-    warning, model = text.values.warning, text.values.model
-    return Output(coherence=text.score, warning=warning, model=model, counts=counts)
+    score, warning, model = text.score, text.values.warning, text.values.model
+    return ComparedText(coherence=score, warning=warning, model=model, counts=counts)
 
 
 def _rank(

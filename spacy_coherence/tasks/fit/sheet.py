@@ -23,7 +23,7 @@ Column: TypeAlias = str | Iterable[object]
 
 
 class Sheet:
-    """Each text's rating (or NaN) and labels (or ""), and which `rows` are used."""
+    """The user's ratings (NaN if missing) and groups. `rows` lists those to fit on."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""Learn from held-out texts how far a fit errs, and within what bounds it holds."""
+"""Cross-validate a fit, and find the range of texts that it can rate."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -34,7 +34,7 @@ _QUARTILES_APART = 1.349
 
 
 class Sample:
-    """The rated texts, a row each. Dependent ones, like an author's, share a unit."""
+    """A ridge fit and its cross-validation. Texts of one unit stay in one fold."""
 
     def __init__(
         self,

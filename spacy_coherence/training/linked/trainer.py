@@ -16,7 +16,7 @@ from ...models.judge import softmax
 from ...models.layers import Array, logistic_curve
 from ...models.lexicon import Lexicon
 from ...models.linked.encoder import SentenceVectors
-from ...models.linked.links import NEW, Mentions, Places
+from ...models.linked.links import NEW, Places, TermMentions
 from ...models.linked.scorer import Output
 from ...models.linked.trunk import VECTOR_WIDTH
 from .orders import Targets, draw_orders, is_plain
@@ -122,7 +122,7 @@ def _text_loss(
 def _mention_loss(encoded: SentenceVectors) -> tuple[float, Floats]:
     """Teach a keyword's first role to tell "the quake" from a new one, "a quake"."""
     written = Orders(numpy.arange(len(encoded.sentences)), encoded.sentences.counts)
-    back, _ = Mentions.find(encoded.keywords, Places(written)).distances()
+    back, _ = TermMentions.find(encoded.keywords, Places(written)).distances()
     return _logistic(to_numpy(encoded.roles)[:, 0], 1.0 * (back < NEW), _MENTION)
 
 
