@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Doc
 
+from spacy_coherence.splitting.prose import count_words
 from spacy_coherence.tasks.evaluate.contests import (
     INTRUDER,
     Contest,
@@ -17,7 +18,6 @@ from spacy_coherence.tasks.evaluate.contests import (
 from spacy_coherence.tasks.evaluate.results import (
     Correlation,
     Rated,
-    count_words,
     measure_agreement,
 )
 

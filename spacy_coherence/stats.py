@@ -1,7 +1,7 @@
 """Ranks, correlations, intervals and linked groups. scipy is imported when needed."""
 
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, TypeAlias
 
 import numpy
@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 Values: TypeAlias = NDArray[Any]
 
 _N_RESAMPLES = 2000
+# With fewer clusters than this, an interval resamples single rows instead.
+MIN_CLUSTERS = 10
 
 
 def t_quantile(freedom: Any, error_rate: Any = 0.05) -> Any:
@@ -66,6 +68,12 @@ def resample(statistic: Callable[[Values], Any], n_units: int, seed: int) -> Val
     return numpy.array(list(map(statistic, samples)))
 
 
+def rows_in(sample: Values, clusters: Values) -> Values:
+    """List the rows in order, each as often as the sample has drawn its cluster."""
+    n_draws = numpy.bincount(sample, minlength=len(sample))
+    return numpy.arange(len(clusters)).repeat(n_draws[clusters])
+
+
 def bootstrap(statistic: Callable[[Values], Any], n_units: int, seed: int) -> Values:
     """Compute a 95% bootstrap interval for one statistic or several."""
     with warnings.catch_warnings():
@@ -88,3 +96,9 @@ def link_up(n_items: int, pairs: Iterable[tuple[int, int]]) -> list[int]:
     for first, second in pairs:
         parents[root(first)] = root(second)
     return list(map(root, range(n_items)))
+
+
+def number_labels(labels: Iterable[Hashable]) -> Values:
+    """Number the distinct labels from 0. None becomes -1."""
+    numbers: dict[Hashable, int] = {None: -1}
+    return numpy.array([numbers.setdefault(x, len(numbers) - 1) for x in labels])

@@ -16,7 +16,7 @@ from spacy_coherence.arrays.words import Feature
 from spacy_coherence.models.interface import Orders
 from spacy_coherence.models.lexicon import Lexicon
 from spacy_coherence.models.linked import build_linked_window_v1, encoder, links, trunk
-from spacy_coherence.models.linked.scorer import Output
+from spacy_coherence.models.linked.scorer import Unit
 from spacy_coherence.models.repetition import Phrases, repeated_shares
 from spacy_coherence.training.linked.orders import draw_orders, read_targets
 from spacy_coherence.training.linked.subjects import fit_subjects
@@ -163,8 +163,8 @@ def test_a_label_and_a_teachers_verdict_are_averaged(nlp):
     found = read_targets(doc, sentences, slice(0, len(sentences)))
     doubts = 1 - numpy.array(scores(doc)[1:])
     expected = (doubts + [2 * 0.8, 0, 0, 0, 0]) / 3
-    assert found.values[:, Output.MARKED] == pytest.approx(expected, abs=1e-3)
-    assert found.weights[:, Output.PLANTED_REPEAT].tolist() == [0, 1, 1, 1, 1]
+    assert found.values[:, Unit.MARKED] == pytest.approx(expected, abs=1e-3)
+    assert found.weights[:, Unit.PLANTED_REPEAT].tolist() == [0, 1, 1, 1, 1]
     raw = (doc._.coherence - 0.5) / (doc._.coherence * (1 - doc._.coherence)) ** 0.5
     assert (found.raw_score, found.is_sound) == (pytest.approx(raw / 2.5), False)
 
@@ -178,15 +178,15 @@ def test_drawn_orders_are_labelled_by_where_their_sentences_came_from(nlp, seed)
     owners, n_planted = numpy.arange(3).repeat(sentences.counts), 0
     for index, targets in enumerate(drawn):
         order, values, weights = targets.order, targets.values, targets.weights
-        if weights[:, Output.FOLLOWS].any():
-            assert (values[1:, Output.FOLLOWS] == (numpy.diff(order) == 1)).all()
+        if weights[:, Unit.FOLLOWS].any():
+            assert (values[1:, Unit.FOLLOWS] == (numpy.diff(order) == 1)).all()
         if targets.loses_to:
             assert sorted(order) == drawn[index - targets.loses_to].order.tolist()
-        if weights[:, Output.PLANTED_STRAY].any():
+        if weights[:, Unit.PLANTED_STRAY].any():
             is_stray = owners[order] != numpy.median(owners[order])
             is_copy = [i in order[:place] for place, i in enumerate(order)] & ~is_stray
-            assert (values[:, Output.PLANTED_STRAY] == is_stray).all()
-            assert (values[:, Output.PLANTED_REPEAT] == is_copy).all()
+            assert (values[:, Unit.PLANTED_STRAY] == is_stray).all()
+            assert (values[:, Unit.PLANTED_REPEAT] == is_copy).all()
             n_planted += is_stray.sum() + is_copy.sum()
     assert n_planted >= 2
 

@@ -8,6 +8,7 @@ import spacy
 from spacy.tokens import Doc, DocBin
 
 import spacy_coherence as sc
+from scripts.notes.packing import pack_judges
 from spacy_coherence.extensions import DocValues
 from spacy_coherence.faults import NOTES
 from spacy_coherence.inputs import from_sentences
@@ -115,7 +116,7 @@ JUDGES = {
 @pytest.fixture(scope="module")
 def noting():
     nlp = sc.load(exclude=["tagger", "topic_comment"])
-    settings_of(nlp.get_pipe("coherence").model).notes = judging.pack_judges(JUDGES)
+    settings_of(nlp.get_pipe("coherence").model).notes = pack_judges(JUDGES)
     return nlp
 
 
@@ -147,7 +148,7 @@ def test_notes_that_a_later_release_stored_are_passed_over(nlp):
     assert kinds(doc) == ["stray_paragraph"]
 
 
-@pytest.mark.parametrize("stored", ["no", "abcd", judging.pack_judges(JUDGES)[:-40]])
+@pytest.mark.parametrize("stored", ["no", "abcd", pack_judges(JUDGES)[:-40]])
 def test_damaged_notes_are_refused(nlp, stored):
     doc = nlp(TEXT)
     doc._.coherence_notes = stored
@@ -220,7 +221,7 @@ def test_a_text_that_circles_is_shown_its_likeliest_repeat(nlp, repeat, pair):
 def test_training_drops_the_model_of_notes():
     nlp = sc.load(exclude=["tagger", "topic_comment"])
     model = nlp.get_pipe("coherence").model
-    settings_of(model).notes = judging.pack_judges(JUDGES)
+    settings_of(model).notes = pack_judges(JUDGES)
     assert kinds(nlp.from_bytes(nlp.to_bytes())(TEXT)) == ["stray_paragraph"]
     settings_of(model).mark_tuned(model.name)
     assert kinds(nlp(TEXT)) == []

@@ -22,7 +22,6 @@ from spacy_coherence.models.notes.judging import (
     MAIN,
     OF_TEXTS,
     can_have,
-    pack_judges,
 )
 from spacy_coherence.models.pretrained import FOLDERS
 from spacy_coherence.pretrained import ADAPTERS
@@ -32,6 +31,7 @@ from spacy_coherence.training.fit_judge import fit_network
 from ..contextual.common import kept
 from ..marks.rows import labels_checksum
 from .examples import Example, Set, knows_prompt, read_examples
+from .packing import pack_judges
 from .texts import read_texts
 
 

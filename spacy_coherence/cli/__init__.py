@@ -1,11 +1,14 @@
-"""The `spacy-coherence` command."""
+"""Build the `spacy-coherence` command from its subcommands' functions."""
 
 import gc
 import logging
 import signal
 import sys
 import warnings
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from itertools import pairwise
 from typing import Any
 
@@ -15,7 +18,6 @@ from typer.core import TyperCommand
 from ..errors import InputError
 from .check import check
 from .corpora import compare, evaluate, filter, fit, prepare
-from .options import with_options
 from .terminal import EXIT_ERROR, stop_printing, tell, with_flags
 from .texts import explain, indices, reorder, score, serve
 
@@ -55,6 +57,40 @@ class Command(TyperCommand):
                 sys.exit(EXIT_CLOSED_PIPE)
             except InputError as error:
                 raise InputError(with_flags(str(error))) from error
+
+
+def with_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Show typer a command's options, along with those of its groups.
+
+    A parameter without a default is a group: a class whose arguments are options.
+    """
+
+    @wraps(command)
+    def call(**values: Any) -> None:
+        _call(command, values)
+
+    options = [p.replace(kind=p.KEYWORD_ONLY) for p in _options(command)]
+    call.__signature__ = Signature(options)  # type: ignore[attr-defined]
+    call.__annotations__ = {option.name: option.annotation for option in options}
+    return call
+
+
+def _options(function: Callable[..., Any]) -> Iterator[Parameter]:
+    for name, parameter in signature(function).parameters.items():
+        if parameter.default is parameter.empty:
+            yield from _options(parameter.annotation)
+        elif callable(parameter.default):
+            yield parameter.replace(default=parameter.default(name))
+        else:
+            yield parameter
+
+
+def _call(function: Callable[..., Any], values: dict[str, Any]) -> Any:
+    arguments = {
+        name: _call(p.annotation, values) if p.default is p.empty else values[name]
+        for name, p in signature(function).parameters.items()
+    }
+    return function(**arguments)
 
 
 app = typer.Typer(

@@ -1,11 +1,9 @@
-"""Declare the options that commands share, and run a Job with them."""
+"""The options that commands share, and the Job that they describe."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import wraps
-from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -28,7 +26,8 @@ def option(
 ) -> Any:
     """Declare an option, which is required if its default is `...`, as in typer.
 
-    `with_options` names it after its parameter. `example` is a value for it.
+    Its flag is only known from the parameter that it is the default of. So this returns
+    a function of that name, which `with_options` calls. `example` is a value for it.
     """
 
     def named(name: str) -> Any:
@@ -42,40 +41,6 @@ def option(
 
 def flag(help: str, example: str = "") -> Any:
     return option(None, help, example, default=False)
-
-
-def with_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Show typer a command's options, along with those of its groups.
-
-    A parameter without a default is a group: a class whose arguments are options.
-    """
-
-    @wraps(command)
-    def call(**values: Any) -> None:
-        _call(command, values)
-
-    options = [p.replace(kind=p.KEYWORD_ONLY) for p in _options(command)]
-    call.__signature__ = Signature(options)  # type: ignore[attr-defined]
-    call.__annotations__ = {option.name: option.annotation for option in options}
-    return call
-
-
-def _options(function: Callable[..., Any]) -> Iterator[Parameter]:
-    for name, parameter in signature(function).parameters.items():
-        if parameter.default is parameter.empty:
-            yield from _options(parameter.annotation)
-        elif callable(parameter.default):
-            yield parameter.replace(default=parameter.default(name))
-        else:
-            yield parameter
-
-
-def _call(function: Callable[..., Any], values: dict[str, Any]) -> Any:
-    arguments = {
-        name: _call(p.annotation, values) if p.default is p.empty else values[name]
-        for name, p in signature(function).parameters.items()
-    }
-    return function(**arguments)
 
 
 CONTEXT = option(

@@ -2,12 +2,10 @@
 
 import logging
 import os
-import re
 import sys
 import warnings
-import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from os import PathLike
@@ -31,7 +29,8 @@ from .formats.rst import parse_rst
 from .formats.text import read_html, read_text, read_whole
 from .formats.word import read_docx
 from .markup import MarkupReader
-from .source import ReadOptions, Source, blaming_the_file
+from .own_results import is_result_file
+from .source import ReadOptions, Source
 from .tables.columns import NoSuchColumn
 
 Paths: TypeAlias = str | PathLike[str] | Iterable[str | PathLike[str]]
@@ -70,33 +69,8 @@ _ALIASES = {
 _UNREADABLE = frozenset("doc rtf odt pages xls ods xml zip tar epub pptx".split())
 
 STDIN = Path("-")
-SHEET = "Coherence"
-"""The name of the one sheet in a workbook of results."""
-
 # Office keeps a lock file, ~$name, beside each open document.
 _HIDDEN = (".", "~$", "__MACOSX")
-# The first columns of each command's records.
-_COLUMNS = (
-    "id coherence n_sentences",
-    "id coherence rating rating_low",
-    "id coherence paragraph_index",
-    "id coherence reordered_coherence",
-    "id error warning n_words",
-    "id lang error warning n_words",
-    "system n unscored mean",
-    "path line column kind message",
-    "test accuracy wins losses",
-)
-_IN_A_SHEET = (r'"?[,;\t]"?'.join(names.split()) for names in _COLUMNS)
-_IN_JSON = ('": (?:"[^"]*"|[^,]*), "'.join(names.split()) + '": ' for names in _COLUMNS)
-_OPENING = re.compile(
-    rf'"?(?:{"|".join(_IN_A_SHEET)})\b|\{{"(?:{"|".join(_IN_JSON)})'
-    r'|(?s:<!DOCTYPE html>.{0,400}<meta name="generator" content="spacy-coherence">)'
-    # Results as a terminal shows them.
-    r"| *coherence  .*sentences +id\b|system +n +mean +95%|test +accuracy +wins"
-    r"|.*: coherence \d\.\d+(?:, \d+ sentences|; no better| -> )|.*\s+n_words +\d"
-    r"|.*\.\w+[:\d)]*: (?:error\n|too_short\n)|.*: no score, as |.*:\d+:\d+: [a-z_]+: “"
-)
 
 _log = logging.getLogger(__name__)
 _READ_FROM = "%s: the text is read from %.80r."
@@ -224,7 +198,7 @@ def _read_folder(
     for path in _walk(root, skip, errors):
         if not (format_of(path) in READERS or options.input_format):
             others.append(path)
-        elif _is_result_file(path):
+        elif is_result_file(path, format_of(path)):
             results.append(path)
         else:
             n_read += 1
@@ -269,25 +243,3 @@ def _walk(root: Path, skip: PathTest, errors: list[OSError]) -> Iterator[Path]:
 def _visible(folder: str, names: list[str], skip: PathTest) -> list[Path]:
     paths = (Path(folder, n) for n in sorted(names) if not n.startswith(_HIDDEN))
     return [path for path in paths if not skip(path)]
-
-
-def _is_result_file(path: Path) -> bool:
-    if path.is_file():
-        with suppress(OSError, InputError), path.open("rb") as file:
-            source = Source(file, str(path), ReadOptions())
-            head = _first_row(source) if format_of(path) == "xlsx" else source.head()
-            return bool(_OPENING.match(head[:1000]))
-    return False
-
-
-@blaming_the_file("xlsx")
-def _first_row(source: Source) -> str:
-    import openpyxl
-
-    file = source.archive(max_xml_mb=500)
-    with zipfile.ZipFile(file) as archive, archive.open("xl/workbook.xml") as part:
-        sheets = re.findall(rb'<sheet [^>]*?name="([^"]*)"', part.read(2**16))
-    if sheets != [SHEET.encode()]:
-        return ""
-    workbook = openpyxl.load_workbook(file, read_only=True)
-    return ",".join(map(str, next(workbook[SHEET].values, ())))

@@ -15,7 +15,7 @@ from ..arrays.sentences import Sentences, Tokens, doc_ends
 from ..documents.prose import Block, BlockKind
 from ..extensions import BLOCKS
 from ..lang import description_of
-from .lines import Line, Role, read_lines
+from .lines import Role, TokenLine, read_lines
 from .listings import mark_closing_references, mark_code, mark_markdown, mark_references
 from .titles import mark_courtesies, mark_titles
 
@@ -98,7 +98,7 @@ def _read_parts(columns: Columns) -> Parts:
     return Parts(starts, roles, is_item > 0, docs, numpy.array(markers, int))
 
 
-def _with_blocks(lines: list[Line], blocks: Any) -> list[Line]:
+def _with_blocks(lines: list[TokenLine], blocks: Any) -> list[TokenLine]:
     """Merge a document's stored list items, headings and code into its lines."""
     tokens, found, done = lines[0].tokens, [], 0
     rows = tokens.rows[[line.first for line in lines]]
@@ -109,7 +109,7 @@ def _with_blocks(lines: list[Line], blocks: Any) -> list[Line]:
         done = max(done, index)
         if kind in _STORED_ROLES:
             at = lines[index].first if index < len(lines) else lines[-1].stop
-            found.append(Line(tokens, at, at, at, role=_STORED_ROLES[kind]))
+            found.append(TokenLine(tokens, at, at, at, role=_STORED_ROLES[kind]))
             found[-1].text = text
         elif kind == "list_item":
             for line in lines[index : bisect_left(starts, end)]:

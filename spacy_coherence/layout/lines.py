@@ -40,7 +40,7 @@ class Role(IntEnum):
 
 
 @dataclass
-class Line:
+class TokenLine:
     """A line of tokens, from `first` to `stop`. Any before `body` are a list marker."""
 
     tokens: Tokens
@@ -90,7 +90,7 @@ class Line:
         return self.size <= _BRIEF_TOKENS and len(self.text) <= _BRIEF_CHARS
 
 
-def read_lines(tokens: Tokens) -> Iterator[list[Line]]:
+def read_lines(tokens: Tokens) -> Iterator[list[TokenLine]]:
     """Yield the lines of each run of tokens. Each run is one Doc."""
     breaks = line_breaks_before(tokens)
     breaks[tokens.is_first] = 2
@@ -112,12 +112,14 @@ def read_lines(tokens: Tokens) -> Iterator[list[Line]]:
         yield _unwrap(tokens, rows[start:stop], bodies)
 
 
-def _unwrap(tokens: Tokens, rows: list[tuple], bodies: dict[int, int]) -> list[Line]:
+def _unwrap(
+    tokens: Tokens, rows: list[tuple], bodies: dict[int, int]
+) -> list[TokenLine]:
     """Join wrapped lines, but keep each line break that may be deliberate."""
     # A long address overruns any margin.
     widest = max([width for *_, width, reach in rows if width > reach], default=0)
     room = _SHORT * widest * (widest >= _NARROWEST)
-    lines: list[Line] = []
+    lines: list[TokenLine] = []
     above, is_after_markup = 0, False
     for first, stop, opens_block, word, last, width, reach in rows:
         is_item, is_markup = first in bodies, word.startswith(_MARKUP) or word == "*"
@@ -132,7 +134,9 @@ def _unwrap(tokens: Tokens, rows: list[tuple], bodies: dict[int, int]) -> list[L
             if (body := bodies.get(first, first)) > first:
                 word = tokens.word(body)
             is_item |= not opens and lines[-1].is_item
-            line = Line(tokens, first, body, stop, word, last, opens, is_typed, is_item)
+            line = TokenLine(
+                tokens, first, body, stop, word, last, opens, is_typed, is_item
+            )
             lines.append(line)
         else:
             lines[-1].stop, lines[-1].last = stop, last

@@ -6,7 +6,7 @@ from itertools import pairwise, takewhile
 
 from ..documents.prose import is_a_label
 from ..lang.description import Frame
-from .lines import Line, Role
+from .lines import Role, TokenLine
 
 _SIGNS = tuple("#*_|`~=-─━")
 _HEADING = re.compile(r"#{1,6} (?=\W*\w)")
@@ -47,7 +47,7 @@ _ENTRY_WORDS, _HEADING_TOKENS = 50, 8
 _OF_A_CLAUSE, _CAPITALISED = 0.06, 0.4
 
 
-def mark_markdown(lines: list[Line]) -> None:
+def mark_markdown(lines: list[TokenLine]) -> None:
     fence: int | None = None
     for index, line in enumerate(lines):
         if not (line.opening.startswith(_SIGNS) and line.size):
@@ -68,7 +68,7 @@ def mark_markdown(lines: list[Line]) -> None:
             line.role = Role.HEADING
 
 
-def _is_heading(line: Line) -> bool:
+def _is_heading(line: TokenLine) -> bool:
     if _HEADING.match(line.text):
         return line.is_brief and (line.is_typed or line.ends_typed)
     bold = _BOLD.fullmatch(line.text)
@@ -76,7 +76,7 @@ def _is_heading(line: Line) -> bool:
     return bool(bold and is_alone and is_a_label(bold["text"]))
 
 
-def mark_code(lines: list[Line]) -> None:
+def mark_code(lines: list[TokenLine]) -> None:
     """Mark paragraphs dense with code signs, from the first line that has them."""
     starts = [i for i, line in enumerate(lines) if line.opens_block or line.role]
     for start, stop in pairwise([*starts, len(lines)]):
@@ -91,7 +91,7 @@ def mark_code(lines: list[Line]) -> None:
                 line.role = Role.LISTING
 
 
-def _may_open_code(line: Line) -> bool:
+def _may_open_code(line: TokenLine) -> bool:
     is_keyword = line.opening.islower() and line.tail.endswith(":")
     return (is_keyword and line.is_brief) or bool(_CODE_SIGNS.search(line.text))
 
@@ -108,7 +108,7 @@ def _is_code(text: str) -> bool:
     return n_signs >= max(2, len(_PLAIN_WORD.findall(text)) / 1.5)
 
 
-def mark_references(lines: list[Line], known: Frame) -> None:
+def mark_references(lines: list[TokenLine], known: Frame) -> None:
     """Mark a references heading, and the lines below it that read as entries."""
     for index, line in enumerate(lines):
         rest = _after_heading(line, known) if line.role <= Role.HEADING else None
@@ -124,7 +124,7 @@ def mark_references(lines: list[Line], known: Frame) -> None:
             member.role = Role.OUTSIDE
 
 
-def mark_closing_references(lines: list[Line], known: Frame) -> None:
+def mark_closing_references(lines: list[TokenLine], known: Frame) -> None:
     """Mark final references with no heading, by an author and a year or an address."""
     for entry in reversed(list(_entries(line for line in lines if not line.role))[1:]):
         first = entry[0]
@@ -138,7 +138,7 @@ def mark_closing_references(lines: list[Line], known: Frame) -> None:
             line.role = Role.OUTSIDE
 
 
-def _after_heading(line: Line, known: Frame) -> str | None:
+def _after_heading(line: TokenLine, known: Frame) -> str | None:
     """Return the rest of a line that opens with "References" or the like, or None."""
     word, body = line.tokens.words.text, line.body
     if line.size > _HEADING_TOKENS and word(body + 1) != ":" != word(body + 2):
@@ -148,9 +148,9 @@ def _after_heading(line: Line, known: Frame) -> str | None:
     return rest.strip("*_ ") if is_heading and not heading.islower() else None
 
 
-def _entries(lines: Iterable[Line]) -> Iterator[list[Line]]:
+def _entries(lines: Iterable[TokenLine]) -> Iterator[list[TokenLine]]:
     """Group the lines up to the next heading into entries, split at sure breaks."""
-    entry: list[Line] = []
+    entry: list[TokenLine] = []
     for line in takewhile(lambda line: line.role != Role.HEADING, lines):
         opens = line.opens_block or (line.is_typed and line.size > _HEADING_TOKENS)
         if entry and opens:
@@ -161,11 +161,11 @@ def _entries(lines: Iterable[Line]) -> Iterator[list[Line]]:
         yield entry
 
 
-def _text(entry: list[Line]) -> str:
+def _text(entry: list[TokenLine]) -> str:
     return " ".join(line.text for line in entry)
 
 
-def _names_a_source(entry: list[Line]) -> bool:
+def _names_a_source(entry: list[TokenLine]) -> bool:
     text = _text(entry)
     return bool(_AUTHOR.match(text) or _HARVARD.match(text) or "://" in text)
 

@@ -4,7 +4,7 @@ import re
 
 from ..lang.description import Frame
 from ..lang.scripts import ends_without_stops, split_words
-from .lines import Line, Role
+from .lines import Role, TokenLine
 
 # The maximum number of words in each kind of line.
 _TITLE, _TITLE_CLAUSE, _NAME, _PHRASE = 18, 10, 7, 5
@@ -21,7 +21,7 @@ _INNER_STOP = re.compile(r"\b[a-z]{3,}[.!?] |[。！？]")
 _NUMBERED = re.compile(r"\w+ (?:\d+|[A-Z]|[IVX]+)[:.] |\d+(?:\.\d+)+\.? (?=[A-Z])")
 
 
-def mark_courtesies(lines: list[Line], known: Frame) -> None:
+def mark_courtesies(lines: list[TokenLine], known: Frame) -> None:
     """Mark greetings, word counts, and sign-offs with the name and address below."""
     is_signed = False
     for line, below in zip(lines, [*lines[1:], None], strict=True):
@@ -39,10 +39,10 @@ def mark_courtesies(lines: list[Line], known: Frame) -> None:
                 line.role = Role.OUTSIDE
 
 
-def mark_titles(lines: list[Line], known: Frame) -> None:
+def mark_titles(lines: list[TokenLine], known: Frame) -> None:
     """Mark short runs of non-sentence lines above running text as headings."""
-    above: Line | None = None
-    run: list[Line] = []
+    above: TokenLine | None = None
+    run: list[TokenLine] = []
     for line in lines:
         if line.role in (Role.HEADING, Role.OUTSIDE):
             continue
@@ -65,7 +65,7 @@ def mark_titles(lines: list[Line], known: Frame) -> None:
             member.role = Role.OUTSIDE
 
 
-def _is_name(line: Line, known: Frame) -> bool:
+def _is_name(line: TokenLine, known: Frame) -> bool:
     if not line.is_brief or line.is_item or _UNFINISHED.search(line.text):
         return False
     words = _WORD.findall(line.text)
@@ -78,14 +78,14 @@ def _is_name(line: Line, known: Frame) -> bool:
     )
 
 
-def _is_text(line: Line) -> bool:
+def _is_text(line: TokenLine) -> bool:
     if line.role:
         return line.role == Role.LISTING
     return line.is_finished or not line.is_brief
 
 
 def _can_be_headings(
-    run: list[Line], above: Line | None, below: Line, known: Frame
+    run: list[TokenLine], above: TokenLine | None, below: TokenLine, known: Frame
 ) -> bool:
     # A phrase above some code leads into it.
     if below.role and not _is_title_case(_WORD.findall(run[-1].text), known):
@@ -100,7 +100,9 @@ def _can_be_headings(
     return is_apart and len(run) <= _MOST_WITHIN
 
 
-def _is_title(line: Line, lines: list[Line], known: Frame, at_top: bool) -> bool:
+def _is_title(
+    line: TokenLine, lines: list[TokenLine], known: Frame, at_top: bool
+) -> bool:
     if line.is_item or not (line.is_brief and line.ends_typed):
         return False
     if line.tail == "." and not at_top:
@@ -123,7 +125,7 @@ def _is_title(line: Line, lines: list[Line], known: Frame, at_top: bool) -> bool
     return _is_phrase(text, words, known, at_top) and _uses_stops(lines, line)
 
 
-def _uses_stops(lines: list[Line], title: Line) -> bool:
+def _uses_stops(lines: list[TokenLine], title: TokenLine) -> bool:
     """Check that the writer uses stops. Otherwise, a missing one shows nothing."""
     n_closed = n_open = 0
     for line in lines[:_SAMPLE]:

@@ -13,7 +13,8 @@ from os import PathLike
 from pathlib import Path
 from typing import IO, Any
 
-from ..documents.reading import SHEET, format_of
+from ..documents.own_results import SHEET
+from ..documents.reading import format_of
 from ..errors import InputError
 from ..records import CellStyle, DocumentRecord, Fields, Record
 from ..safe_text import no_formula, one_line, printable

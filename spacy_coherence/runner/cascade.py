@@ -15,7 +15,7 @@ from ..settings import check_fraction
 from .pipelines import scoring_pipe
 from .processing import Result
 from .scorer import Describe, Scorer
-from .scores import NO_RATING, Score
+from .scores import EMPTY_RATING, Score
 
 # 99% of edited prose scores higher, and most strings of unrelated sentences lower.
 JUNK_BELOW = 0.15
@@ -70,7 +70,7 @@ class Cascade(Scorer):
                 return _PASSED
             result = describe(nlp, doc, document)
             if self.rating_type and isinstance(result, Score):
-                return replace(result, **NO_RATING)
+                return replace(result, **EMPTY_RATING)
             return result
 
         first = self._ready(replace(self._spec, pipeline=None, method=None))

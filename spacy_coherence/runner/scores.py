@@ -17,7 +17,7 @@ from .pipelines import rating_pipe, scoring_pipe
 
 # The fields that a record has only under a fitted pipeline.
 RATING_FIELDS = rating_names("rating")
-NO_RATING: Fields = dict.fromkeys(RATING_FIELDS)
+EMPTY_RATING: Fields = dict.fromkeys(RATING_FIELDS)
 
 
 @dataclass(kw_only=True)
@@ -53,7 +53,7 @@ class Score(DocumentRecord):
 
 def blank_score(is_rated: bool) -> Score:
     """Make the empty record for a document that failed."""
-    return Score(**NO_RATING) if is_rated else Score()
+    return Score(**EMPTY_RATING) if is_rated else Score()
 
 
 def describe_score(nlp: Language, doc: Doc, document: Document) -> Score:

@@ -31,6 +31,10 @@ def read_prose(docs: Sequence[Doc], *, keep_citations: bool = False) -> Sentence
     return Sentences.shared(Columns(docs), "prose", key, read)
 
 
+def count_words(doc: Doc) -> int:
+    return int(read_prose([doc]).is_word.sum())
+
+
 def _running_text(sentences: Sentences) -> Sentences:
     """Return the sentences that have a word of prose, without markers or titles."""
     parts = find_parts(sentences.columns)

@@ -87,7 +87,7 @@ def _reorder(across: bool, nlp: Language, doc: Doc, document: Document) -> Reord
             {"from": order[place], "to": place, "text": text[words[order[place]]]}
             for place in _moved_places(order)
         ],
-        reordered_text=_rearrange(doc, words, order),
+        reordered_text=rearrange(doc, order),
         model=pipe.model_name,
         warning=doc._.get(warning_name(pipe.extension)),
     )
@@ -109,8 +109,9 @@ def _find_words(doc: Doc) -> list[slice]:
     return words
 
 
-def _rearrange(doc: Doc, words: list[slice], order: list[int]) -> str:
-    whole, texts = doc.text, []
+def rearrange(doc: Doc, order: list[int]) -> str:
+    """Return the text with its sentences in this order, and its layout unchanged."""
+    whole, words, texts = doc.text, _find_words(doc), []
     for place, (span, old) in enumerate(zip(doc.sents, words, strict=True)):
         after = whole[old.stop : span.start_char + len(span.text_with_ws)]
         text = whole[span.start_char : old.start] + whole[words[order[place]]] + after

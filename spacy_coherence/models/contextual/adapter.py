@@ -20,8 +20,8 @@ from .windows import (
     SHORT_WINDOWS,
     Limit,
     Pieces,
-    Plan,
     Window,
+    WindowPlan,
     WindowSizes,
     WindowText,
     plan_windows,
@@ -127,7 +127,7 @@ class Adapter:
 
     def plan(
         self, sentences: Sequence[Pieces], prompt: list[str]
-    ) -> Iterator[tuple[Plan, WindowText]]:
+    ) -> Iterator[tuple[WindowPlan, WindowText]]:
         """Divide a text into windows, each with the text's prompt."""
         sizes, asked = self.learned.sizes, Pieces()
         if sizes.prompt and prompt:

@@ -15,7 +15,7 @@ from ...faults import Fault, columns_of
 from ..interface import Orders
 from ..repetition import Phrases
 from .adapter import Adapter
-from .windows import Pieces, Plan, WindowText
+from .windows import Pieces, WindowPlan, WindowText
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Outputs:
         self.splits = numpy.zeros(n_places, dtype=int)
 
     def add_window(
-        self, adapter: Adapter, plan: Plan, first: int, rows: Floats
+        self, adapter: Adapter, plan: WindowPlan, first: int, rows: Floats
     ) -> None:
         """Apply the heads to one window of the order that begins at `first`."""
         learned, last = adapter.learned, plan.judged
@@ -106,7 +106,7 @@ def read_orders(
     """
     pieces, prompts = encoded.pieces(adapter), encoded.prompts(orders)
     # Orders that differ in one place have many of their windows in common.
-    uses: dict[WindowText, list[tuple[int, Plan]]] = {}
+    uses: dict[WindowText, list[tuple[int, WindowPlan]]] = {}
     for first, size, prompt in zip(orders.firsts, orders.lengths, prompts, strict=True):
         ordered = [pieces[i] for i in orders.sentences[first : first + size]]
         for plan, text in adapter.plan(ordered, prompt):

@@ -132,7 +132,7 @@ SHORT_WINDOWS = WindowSizes(8, 0, sum(CONTEXT_LIMIT), 0, 0)
 LONG_WINDOWS = WindowSizes(40, 320, 300, 56, 56)
 
 
-class Plan(NamedTuple):
+class WindowPlan(NamedTuple):
     """The places in a text that one window holds, in their order."""
 
     recalled: list[int]
@@ -164,7 +164,7 @@ def plan_windows(
     sizes: WindowSizes,
     sentences: Sequence[Pieces],
     vector_of: Callable[[Pieces], Floats],
-) -> Iterator[Plan]:
+) -> Iterator[WindowPlan]:
     """Plan the fewest windows, of about equal size, that judge each sentence once."""
     if not sizes.n_pieces:
         bounds = _bounds_by_sentences(len(sentences), sizes.n_sentences)
@@ -183,7 +183,7 @@ def plan_windows(
                 if room < 0:
                     break
                 recalled.append(place)
-        yield Plan(sorted(recalled), start, stop)
+        yield WindowPlan(sorted(recalled), start, stop)
 
 
 def _bounds_by_sentences(n_sentences: int, size: int) -> list[int]:

@@ -28,8 +28,8 @@ _AS_EARLIER = slice(_STATE.stop, _AS_LATER.start)
 _LONG, _LONGEST = 25, 120
 
 
-class Output(IntEnum):
-    """The network's outputs for a place. All but the first are logits."""
+class Unit(IntEnum):
+    """The network's output units for a place. All but the first are logits."""
 
     VOTE = 0
     """Its part in the raw score of its text, which is the mean of these."""
@@ -45,10 +45,10 @@ class Output(IntEnum):
     PLANTED_STRAY, PLANTED_REPEAT, PLANTED_GARBLED, PLANTED_CUT_OFF = range(9, 13)
 
 
-MARKED = slice(Output.MARKED_STRAY, Output.PLANTED_STRAY)
-PLANTED = slice(Output.PLANTED_STRAY, None)
+MARKED = slice(Unit.MARKED_STRAY, Unit.PLANTED_STRAY)
+PLANTED = slice(Unit.PLANTED_STRAY, None)
 _EVIDENCE_NAMES = [
-    *(output.name.lower().replace("_", " ") for output in Output),
+    *(output.name.lower().replace("_", " ") for output in Unit),
     *MEASURES,
     *("text vote", "text marked", "words", "words past the usual", "punctuation"),
 ]
@@ -56,7 +56,7 @@ _EVIDENCE_NAMES = [
 
 class PlaceOutputs(NamedTuple):
     outputs: Array
-    """A row for each place, and a column for each `Output`."""
+    """A row for each place, and a column for each `Unit`."""
     measures: Floats
     """What was counted of each place's phrases, subject and position."""
     closest: Ints
@@ -65,7 +65,7 @@ class PlaceOutputs(NamedTuple):
 
 def build_scorer(hidden_width: int) -> Model[tuple[SentenceVectors, Orders], Scores]:
     mix = dense(hidden_width, PAIR_WIDTH + N_LINKS)
-    layers = [mix, convolutions(hidden_width, _DEPTH), dense(len(Output), hidden_width)]
+    layers = [mix, convolutions(hidden_width, _DEPTH), dense(len(Unit), hidden_width)]
     network = parent("read_places", _read_places, layers)
     return parent("score_places", _forward, [network])
 
@@ -121,7 +121,7 @@ def _forward(
     odds = outputs[:, PLANTED][:, : len(UNLABELLED_FAULTS)]
 
     def evidence() -> Evidence:
-        of_text = means[:, [Output.VOTE, Output.MARKED]].repeat(orders.lengths, axis=0)
+        of_text = means[:, [Unit.VOTE, Unit.MARKED]].repeat(orders.lengths, axis=0)
         n_words = encoded.phrases.sizes[orders.sentences]
         n_others = encoded.sentences.lengths[orders.sentences] - n_words
         counts = [n_words, numpy.maximum(n_words, _LONG), n_others + 1]
@@ -130,7 +130,7 @@ def _forward(
         return Evidence(_EVIDENCE_NAMES, values, closest)
 
     return Scores(
-        squash(means[:, Output.VOTE]),
+        squash(means[:, Unit.VOTE]),
         squash(-numpy.logaddexp.reduce(odds, axis=1)),
         numpy.take(FAULTS, odds.argmax(axis=1)),
         numpy.where(closest < 0, -1, orders.sentences[closest]),

@@ -1,7 +1,7 @@
 """Judge a text's shape, with a small fitted network for each kind of verdict."""
 
 import zlib
-from base64 import b64decode, b64encode
+from base64 import b64decode
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -31,19 +31,9 @@ _SHORTEST = 2
 _MAX_PACKED_BYTES = 10**6
 
 
-def pack_judges(judges: Mapping[str, Judge]) -> str:
-    """Pack a model of notes into a short string, which a Doc can hold too."""
-    small = {
-        name: [
-            f.astype("float16") if isinstance(f, numpy.ndarray) else f for f in judge
-        ]
-        for name, judge in judges.items()
-    }
-    return b64encode(zlib.compress(srsly.msgpack_dumps(small))).decode()
-
-
 @lru_cache(maxsize=8)
 def unpack_judges(packed: str) -> dict[str, Judge]:
+    """Read a model of notes from the string that scripts/notes/packing.py made."""
     try:
         data = zlib.decompressobj().decompress(b64decode(packed), _MAX_PACKED_BYTES)
         judges = srsly.msgpack_loads(data)

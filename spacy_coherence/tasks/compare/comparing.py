@@ -20,8 +20,9 @@ from ...faults import NOTES, WEAK
 from ...records import INTERNAL, DocumentRecord, Fields, Record
 from ...runner.pipelines import scoring_pipe
 from ...runner.scorer import Scorer
+from ...splitting.prose import count_words
+from ...stats import number_labels
 from ...wording import count, interval, number, percent
-from ..evaluate.results import count_words
 from .differences import Difference, Estimate, verdict_in_words
 
 MAX_SYSTEMS = 100
@@ -171,11 +172,9 @@ def _rank(
     """Yield the systems, best first, given each text's system, group and score."""
     names = list(totals)
     # A unit is what is resampled: a group, or a text that is in none.
-    units: dict[object, int] = {}
-    keys = (i if group is None else group for i, (_, group, _) in enumerate(texts))
-    rows = [units.setdefault(key, len(units)) for key in keys]
-    cells = rows, [names.index(name) for name, _, _ in texts]
-    sums, counts = numpy.zeros((2, len(units), len(names)))
+    units = number_labels(i if g is None else g for i, (_, g, _) in enumerate(texts))
+    cells = units, number_labels(name for name, _, _ in texts)
+    sums, counts = numpy.zeros((2, units.max() + 1, len(names)))
     numpy.add.at(sums, cells, [score for _, _, score in texts])
     numpy.add.at(counts, cells, 1)
     estimate = Estimate(sums, counts, seed)

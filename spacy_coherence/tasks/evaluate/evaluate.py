@@ -22,9 +22,10 @@ from ...runner.pipelines import rating_pipe, scoring_pipe
 from ...runner.processing import bounded_batches
 from ...runner.scorer import Scorer
 from ...settings import check_int
+from ...splitting.prose import count_words
 from .contests import INTRUDER, KINDS, Contest, draw_contest, score_by_length
 from .grid import GRID, count_links, grid_outcomes, rank_weights, share_links
-from .results import Evaluation, Measured, Rated, correlate, count_words, tally_tests
+from .results import Evaluation, Measured, Rated, correlate, tally_tests
 
 _TESTS = re.compile(r"R1|R2|R|block[1-9]\d{0,3}|insertion|intruder|own")
 # Donors are drawn within stretches of the input, so that memory stays flat.

@@ -7,19 +7,15 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy
-from spacy.tokens import Doc
 
-from ...arrays.ragged import Floats, Ints, ranges, run_ids, run_starts
+from ...arrays.ragged import Floats, Ints
 from ...errors import InputError
 from ...records import INTERNAL, DocumentRecord, Record
-from ...splitting.prose import read_prose
-from ...stats import bootstrap, spearman
+from ...stats import MIN_CLUSTERS, bootstrap, number_labels, rows_in, spearman
 from ...wording import interval, number, percent
 from .contests import INTRUDER, Outcome, Tally
 
 _MIN_RATED = 3
-# With fewer groups than this, an interval resamples documents instead.
-_MIN_GROUPS = 10
 
 
 class Rated(NamedTuple):
@@ -174,36 +170,32 @@ def correlate(documents: list[Measured], seed: int) -> list[Correlation]:
     return list(measure_agreement(rated, seed))
 
 
-def count_words(doc: Doc) -> int:
-    return int(read_prose([doc]).is_word.sum())
-
-
 def measure_agreement(texts: Sequence[Rated], seed: int = 0) -> Iterator[Correlation]:
     """Correlate scores with ratings: overall, at fixed length, and within subsets.
 
     Within groups and within systems, the figure is the mean of their correlations.
     """
     scores, lengths, ratings = numpy.array([text[:3] for text in texts], float).T
-    groups = _number([text.group for text in texts])
-    systems = _number([text.system for text in texts])
+    groups = number_labels(text.group for text in texts)
+    systems = number_labels(text.system for text in texts)
     # The texts of a group aren't independent, so they are resampled together.
     units: Ints = numpy.arange(len(texts))
-    if has_many_groups := groups.max() + 1 >= _MIN_GROUPS:
-        units = _number(numpy.where(groups < 0, -1 - units, groups).tolist())
-    members, sizes = units.argsort(kind="stable"), numpy.bincount(units)
+    if has_many_groups := groups.max() + 1 >= MIN_CLUSTERS:
+        units = number_labels(numpy.where(groups < 0, -1 - units, groups).tolist())
+    whole = numpy.arange(units.max() + 1)
 
     def figures(values: Floats, sample: Ints) -> Floats:
-        rows = members[ranges(run_starts(sizes)[sample], sizes[sample])]
-        # A group that is drawn twice counts twice.
-        copies = run_ids(sizes[sample]) if has_many_groups else groups[rows]
+        rows = rows_in(sample, units)
+        # A group that is drawn twice counts as two groups.
+        draws = numpy.arange(len(rows)) - rows.searchsorted(rows)
+        copies = groups[rows] + len(whole) * draws * has_many_groups
         rho = partial(spearman, values[rows], ratings[rows])
         by_group = rho(within=numpy.where(groups[rows] < 0, -1, copies))
         found = rho(), rho(lengths[rows, None]), by_group, rho(within=systems[rows])
         return numpy.array(found, dtype=float)
 
-    whole = numpy.arange(len(sizes))
     rhos, baselines = figures(scores, whole), figures(lengths, whole)
-    lows, highs = bootstrap(partial(figures, scores), len(sizes), seed)
+    lows, highs = bootstrap(partial(figures, scores), len(whole), seed)
     counts = {
         "overall": len(texts),
         "length held fixed": len(texts),
@@ -215,9 +207,3 @@ def measure_agreement(texts: Sequence[Rated], seed: int = 0) -> Iterator[Correla
         if count:
             rho, low, high, baseline = (None if numpy.isnan(x) else x for x in row)
             yield Correlation(measure, rho, low, high, baseline, count)
-
-
-def _number(labels: Sequence[Hashable]) -> Ints:
-    """Number the distinct labels from 0. None becomes -1."""
-    numbers: dict[Hashable, int] = {None: -1}
-    return numpy.array([numbers.setdefault(x, len(numbers) - 1) for x in labels])

@@ -26,6 +26,7 @@ from ...records import INTERNAL, DocumentRecord
 from ...runner.pipelines import scoring_pipe
 from ...runner.scorer import Scorer
 from ...settings import check_fraction, check_int
+from ..reorder import rearrange
 from .report import FitReport
 from .sheet import NO_RATING, Column, Sheet, find_units
 from .validation import Sample, find_bounds, make_report
@@ -207,16 +208,10 @@ def _describe(
 
 def _shuffled(nlp: Language, text: AnalysedText) -> Profile | None:
     """Profile a copy with shuffled sentences, keeping the whitespace between them."""
-    whole, done = text.doc.text, 0
-    pieces: list[str] = []
-    spans = [(a, whole[a:b]) for a, b in text.sentences.chars.tolist()]
-    moved = Random(" ".join(text.forms)).sample(spans, len(spans))
-    for (start, sentence), (_, other) in zip(spans, moved, strict=True):
-        start += len(sentence) - len(sentence.lstrip())
-        pieces += whole[done:start], other.strip()
-        done = start + len(sentence.strip())
-    doc = nlp("".join([*pieces, whole[done:]]))
-    if moved == spans or doc._.get(text.extension) is None:
+    order, scored = numpy.arange(len(list(text.doc.sents))), text.sentences.numbers
+    order[scored] = Random(" ".join(text.forms)).sample(scored.tolist(), len(scored))
+    doc = nlp(rearrange(text.doc, order.tolist()))
+    if doc.text == text.doc.text or doc._.get(text.extension) is None:
         return None
     copy = AnalysedText.of(doc, text.extension)
     return None if copy is None else Profile.of(copy, ())

@@ -13,13 +13,11 @@ from ...analysis.rating.ridge import Ridge, fit_ridge, split
 from ...analysis.rating.scale import RatingScale
 from ...arrays.ragged import Bools, Floats, Ints, run_ids
 from ...errors import InputError
-from ...stats import bootstrap, spearman, t_quantile
+from ...stats import MIN_CLUSTERS, bootstrap, rows_in, spearman, t_quantile
 from .report import FitReport, Influence, RatingAccuracy, Subgroup
 from .sheet import Sheet
 
 _N_FOLDS = 10
-# With fewer units than this, an interval resamples texts instead.
-_MIN_UNITS = 10
 _MIN_TRAINING_TEXTS = _MIN_INTERVAL_UNITS = 5
 # A text may be this many times shorter than the shortest, or longer than the longest.
 _LENGTH_ROOM = 2
@@ -115,13 +113,11 @@ def find_margin(errors: Floats, coverage: float) -> float:
 def find_gain(sample: Sample, baseline: Floats) -> tuple[float, float]:
     """Compute a 95% interval for the gain in ρ. A constant counts as a ρ of 0."""
     units = numpy.unique(sample.units, return_inverse=True)[1]
-    if units.max() + 1 < _MIN_UNITS:
+    if units.max() + 1 < MIN_CLUSTERS:
         units = numpy.arange(len(units))
-    n_units = units.max() + 1
 
     def difference(drawn: Ints) -> float:
-        n_draws = numpy.bincount(drawn, minlength=n_units)
-        rows = numpy.arange(len(units)).repeat(n_draws[units])
+        rows = rows_in(drawn, units)
         ours, theirs = (
             spearman(values[rows], sample.ratings[rows]) or 0.0
             for values in (sample.predicted, baseline)
@@ -129,7 +125,7 @@ def find_gain(sample: Sample, baseline: Floats) -> tuple[float, float]:
         # Folds that differ in their mean give a useless baseline a ρ below 0.
         return ours - max(theirs, 0.0)
 
-    low, high = bootstrap(difference, n_units, sample.seed)
+    low, high = bootstrap(difference, units.max() + 1, sample.seed)
     return float(low), float(high)
 
 

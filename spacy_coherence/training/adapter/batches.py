@@ -16,7 +16,7 @@ from ...models.contextual.adapter import Adapter
 from ...models.contextual.heads import MarkLogits, PlantedLogits
 from ...models.contextual.network import Network
 from ...models.contextual.source import Encoder
-from ...models.contextual.windows import CONTEXT_LIMIT, Plan, WindowText
+from ...models.contextual.windows import CONTEXT_LIMIT, WindowPlan, WindowText
 from ..labels import RULED_OUT, Target
 from ..passages.passage import Passage
 from .lessons import Lesson
@@ -122,7 +122,9 @@ def _load_network(encoder: Encoder, n_layers: int, device: str) -> Network:
 
 
 def _lesson_loss(
-    lesson: Lesson, windows: Sequence[tuple[Plan, MarkLogits]], columns: Sequence[Fault]
+    lesson: Lesson,
+    windows: Sequence[tuple[WindowPlan, MarkLogits]],
+    columns: Sequence[Fault],
 ) -> Tensor:
     """Sum the marks head's loss over a lesson. `columns` lists the head's faults."""
     votes = torch.cat([marks.rating[plan.judged] for plan, marks in windows])

@@ -10,11 +10,11 @@ from ...arrays.ragged import Floats, Ints, run_sums
 from ...arrays.sentences import Sentences
 from ...faults import Fault
 from ...models.calibration import unsquash
-from ...models.linked.scorer import FAULTS, MARKED, PLANTED, Output
+from ...models.linked.scorer import FAULTS, MARKED, PLANTED, Unit
 from ..labels import RULED_OUT, TEACHING, known_faults, read_labels
 from ..passages.passage import Passage
 
-_ALL_MARKED = slice(Output.MARKED, MARKED.stop)
+_ALL_MARKED = slice(Unit.MARKED, MARKED.stop)
 # The weights of a sentence's label, of its teacher's verdict, and of planted damage.
 _LABEL, _TEACHER, _PLANTED = 4.0, 2.0, 1.0
 # The weights of a text's rating, of its teacher's score, and of the guess that a text
@@ -35,8 +35,8 @@ _MIN_TOKENS = 6
 _JUNK_SHARE = 0.15
 # The weight of finding what was put in. That of a place in a shuffle is 1.
 _PUT_IN_WEIGHT = 4
-_ORDER = [Output.FOLLOWS, Output.IS_LATER]
-_PUT_IN = [Output.PLANTED_STRAY, Output.PLANTED_REPEAT]
+_ORDER = [Unit.FOLLOWS, Unit.IS_LATER]
+_PUT_IN = [Unit.PLANTED_STRAY, Unit.PLANTED_REPEAT]
 
 
 @dataclass
@@ -53,8 +53,8 @@ class Targets:
     """Whether nothing is known to be wrong with it, so that damage makes it worse."""
 
     def __post_init__(self) -> None:
-        # Each place's targets and their weights, with a column for each `Output`.
-        self.values, self.weights = numpy.zeros((2, len(self.order), len(Output)))
+        # Each place's targets and their weights, with a column for each `Unit`.
+        self.values, self.weights = numpy.zeros((2, len(self.order), len(Unit)))
 
 
 def read_targets(doc: Doc, sentences: Sentences, rows: slice) -> Targets:
@@ -151,8 +151,8 @@ def _reordered(written: Ints, keys: Floats | Ints, loses_to: int) -> Targets:
     targets = Targets(order, loses_to=loses_to if (steps != 1).any() else 0)
     targets.values[1:, _ORDER] = numpy.column_stack([steps == 1, steps > 0])
     targets.weights[1:, _ORDER] = 1
-    targets.values[:, Output.OPENS] = order == written[0]
-    targets.weights[:, Output.OPENS] = loses_to > 0
+    targets.values[:, Unit.OPENS] = order == written[0]
+    targets.weights[:, Unit.OPENS] = loses_to > 0
     return targets
 
 

@@ -17,7 +17,7 @@ from ...models.layers import Array, logistic_curve
 from ...models.lexicon import Lexicon
 from ...models.linked.encoder import SentenceVectors
 from ...models.linked.links import NEW, Places, TermMentions
-from ...models.linked.scorer import Output
+from ...models.linked.scorer import Unit
 from ...models.linked.trunk import VECTOR_WIDTH
 from .orders import Targets, draw_orders, is_plain
 from .subjects import fit_subjects
@@ -73,7 +73,7 @@ class LinkedTrainer:
         values = numpy.concatenate([targets.values for targets in drawn])
         weights = numpy.concatenate([targets.weights for targets in drawn])
         place_loss, d_logits = _logistic(logits, values, weights)
-        text_loss, d_logits[:, Output.VOTE] = _text_loss(logits, orders, drawn)
+        text_loss, d_logits[:, Unit.VOTE] = _text_loss(logits, orders, drawn)
         d_vectors, d_roles = backprop_places(xp.asarray(scale * d_logits, logits.dtype))
         mention_loss, d_known = _mention_loss(encoded)
         d_roles[:, 0] += xp.asarray(scale * d_known, logits.dtype)
@@ -103,7 +103,7 @@ def _text_loss(
     outputs: Floats, orders: Orders, drawn: Sequence[Targets]
 ) -> tuple[float, Floats]:
     """Pull each raw score to its target, and below that of a better order."""
-    raw = run_sums(outputs[:, Output.VOTE], orders.lengths) / orders.lengths
+    raw = run_sums(outputs[:, Unit.VOTE], orders.lengths) / orders.lengths
     table = [(t.loses_to, t.raw_score, t.score_weight, t.is_junk) for t in drawn]
     back, wanted, weights, is_junk = numpy.array(table, float).T
     errors = numpy.where(is_junk, (raw - _JUNK_BELOW).clip(min=0), raw - wanted)

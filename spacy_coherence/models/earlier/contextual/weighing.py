@@ -13,7 +13,7 @@ from ...calibration import squash
 from ...contextual.adapter import Adapter
 from ...contextual.reading import CutSentences, Outputs
 from ...contextual.weighing import SHORT, Weigher, by_fault, count_repeats, soundness
-from ...contextual.windows import CONTEXT_LIMIT, Plan, WindowText
+from ...contextual.windows import CONTEXT_LIMIT, WindowPlan, WindowText
 from ...interface import Orders, Scores
 from ...repetition import repeated_shares
 from .endings import Ending, find_endings
@@ -138,7 +138,7 @@ def _after_prompts(
             texts[first] = WindowText((*context, pieces[orders.sentences[first]]))
     again = deepcopy(outputs)
     for first, (rows, _) in zip(texts, adapter.read(texts.values()), strict=True):
-        again.add_window(adapter, Plan([], 0, 1), first, rows)
+        again.add_window(adapter, WindowPlan([], 0, 1), first, rows)
     # A sentence that follows a prompt need not read like the start of a text.
     again.opening = outputs.opening.clip(min=0)
     return again
