@@ -16,7 +16,7 @@ from .trunk import TokenStates
 PAIR_WIDTH = 32
 # The commonest words are function words, which link no sentences.
 _N_FUNCTION_WORDS = 100
-# Keeps the subject of a sentence with few telling words short, and its cosines small.
+# Added in quadrature to a subject's norm, so a vague sentence gets small cosines.
 _VAGUE = 40.0
 _TOKENS_AT_ONCE = 20_000
 _ODD_MULTIPLIER = 0x9E3779B1
@@ -27,15 +27,15 @@ _CPU = NumpyOps()
 class SentenceVectors(NamedTuple):
     sentences: Sentences
     vectors: Array
-    """Each sentence's own state, then its parts as the earlier and later of a pair."""
+    """Per sentence: its state, and its vectors as the earlier and later of a pair."""
     roles: Array
-    """The logits of each keyword's learned roles, such as being worded as known."""
+    """The logits of each keyword's roles, the learned weights that `links` sums."""
     subjects: Floats
-    """The sum of each sentence's subject vectors, at about unit length."""
+    """Each sentence's topic: the sum of its words' vectors, at about unit length."""
     keywords: TermLists
     """The stems of each sentence's words, other than function words."""
     phrases: TermLists
-    """Each word together with the one before it."""
+    """The hashes of each sentence's bigrams of stems."""
     states: Array = None
     """The trunk's output for each token. It is kept only in training."""
 
@@ -48,7 +48,7 @@ def build_encoder(
         dense(hidden_width, 4 * width + 2, relu=True),
         dense(hidden_width + 2 * PAIR_WIDTH, hidden_width),
     )
-    # It learns tags too, if it is given their labels. The tagger copies this layer.
+    # An auxiliary tagging head, trained if it has labels. The tagger copies this layer.
     tags = dense(_MAX_TAGS, width)
     tags.attrs["labels"] = []
     layers: list[Model] = [trunk, summarise, dense(N_ROLES, width), tags]
@@ -91,7 +91,7 @@ def _encode(
     (states, ranks, stems), backprop_trunk = trunk(sentences, is_train)
     lengths, ids = sentences.lengths, sentences.sentence_ids
     words = stems.nonzero()[0]
-    # The last row is for unknown words, which are keywords however few are known.
+    # The last row is for unknown words, which are keywords even in a tiny lexicon.
     table = model.attrs["subjects"]
     keywords = words[ranks[words] >= min(_N_FUNCTION_WORDS, len(table) - 1)]
     subjects, norms = _sum_subjects(table, ranks, lengths)
@@ -130,7 +130,7 @@ def _sum_subjects(table: Ints, ranks: Ints, lengths: Ints) -> tuple[Floats, Floa
 def _pool(
     model: Model, states: Array, lengths: Ints, counts: Floats
 ) -> tuple[Array, Callable]:
-    """Join the mean, maximum, first and last state of each sentence to its counts."""
+    """Concatenate each sentence's mean, maximum, first and last state, and `counts`."""
     ops: Array = model.ops
     sizes, ends = ops.xp.asarray(lengths, "int32"), lengths.cumsum()
     firsts, lasts = ends - lengths, ends - 1

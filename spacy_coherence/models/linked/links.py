@@ -1,6 +1,6 @@
 """Measure what links each sentence of an order to the others.
 
-The links are repeated words, repeated phrases and a common subject.
+The links are repeated words, repeated phrases and a common subject (that is, topic).
 """
 
 from collections.abc import Callable
@@ -17,9 +17,9 @@ from ..layers import Array, logistic_curve, sum_rows
 # Here each mention of a word gets learned weights from 0 to 1 instead, called roles.
 # The first few are also multiplied with the last few of the word's previous mention.
 N_ROLES, _N_MATCHED = 12, 4
-# A word is new again after this many sentences, so long texts are judged like short.
+# Mentions further back than this many sentences are ignored, so length matters less.
 _MEMORY = 20
-# The class of each distance to the previous mention, and to the next. The last is none.
+# Buckets for the distance to the previous and next mention. The last means no mention.
 _BACK = numpy.array([0, 1, 2, 3, 3, *[4] * (_MEMORY - 4), 5])
 _AHEAD = numpy.array([0, 1, *[2] * (_MEMORY - 1), 3])
 NEW = len(_BACK) - 1
@@ -48,7 +48,7 @@ class TermLists(NamedTuple):
 
 
 class Places:
-    """Where each place of some orders lies."""
+    """Each place's order, and the number of places before and after it there."""
 
     def __init__(self, orders: Orders) -> None:
         self.orders, lengths = orders, orders.lengths
@@ -58,15 +58,15 @@ class Places:
 
 
 class TermMentions(NamedTuple):
-    """The terms of some orders, one after another."""
+    """Every occurrence of a term in some orders, with links between repeats."""
 
     terms: Ints
-    """The index of each in its `TermLists`."""
+    """Each mention's index in its `TermLists`."""
     places: Ints
     later: Ints
-    """The mentions of a term that their order has mentioned before."""
+    """The indices of the mentions whose term occurs earlier in the same order."""
     earlier: Ints
-    """The previous mention of each of those."""
+    """The index of the previous mention, for each entry of `later`."""
 
     @classmethod
     def find(cls, terms: TermLists, places: Places) -> "TermMentions":
@@ -94,7 +94,7 @@ class TermMentions(NamedTuple):
 def link_words(
     model: Model, keywords: TermLists, logits: Array, places: Places
 ) -> tuple[Array, Callable]:
-    """Sum each place's roles, by how far away each word's neighbouring mentions are."""
+    """Sum each place's roles, bucketed by distance to the previous and next mention."""
     xp = model.ops.xp
     mentions = TermMentions.find(keywords, places)
     back, ahead = mentions.distances()
@@ -130,11 +130,11 @@ def link_words(
 
 
 def link_phrases(phrases: TermLists, places: Places) -> tuple[list[Floats], Ints]:
-    """Measure repetition, and find the earlier place that shares most, or else -1."""
+    """Return repetition features, and the earlier place sharing most phrases or -1."""
     _, at, later, earlier = TermMentions.find(phrases, places)
     size, here, there = places.size, at[later], at[earlier]
     gaps = here - there
-    # A phrase that follows a repeated one in both places makes a longer repeated one.
+    # Two consecutive repeated bigrams are a repeated trigram, and three a 4-gram.
     offsets = numpy.zeros(len(at) + 2, int)
     offsets[later + 2] = spans = later - earlier
     is_long = offsets[later + 1] == spans
@@ -152,7 +152,7 @@ def link_phrases(phrases: TermLists, places: Places) -> tuple[list[Floats], Ints
 def _most_shared(here: Ints, there: Ints, size: int) -> tuple[Ints, Ints]:
     pairs = here * size + there
     pairs.sort()
-    # Each pair's last copy has the number of its copies. Ties go to the nearer place.
+    # After sorting, a pair's last copy gets its total count. Ties go to the nearer one.
     counts = numpy.arange(1, len(pairs) + 1) - pairs.searchsorted(pairs)
     here, there = numpy.divmod(pairs, size)
     best = numpy.full(size, -1)

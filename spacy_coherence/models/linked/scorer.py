@@ -17,28 +17,28 @@ from .encoder import PAIR_WIDTH, SentenceVectors
 from .links import MEASURES, N_LINKS, Places, link_phrases, link_subjects, link_words
 
 FAULTS = (Fault.STRAY, Fault.REPEAT, Fault.GARBLED, Fault.CUT_OFF)
-# Training plants these in any text. A model without a judge names no others.
+# Training inserts these faults into unlabelled text. Only a judge can report others.
 UNLABELLED_FAULTS = FAULTS[:2]
 # Each convolution sees one sentence further in both directions.
 _DEPTH = 2
 # The parts of a sentence's vector.
 _STATE, _AS_LATER = slice(-2 * PAIR_WIDTH), slice(-PAIR_WIDTH, None)
 _AS_EARLIER = slice(_STATE.stop, _AS_LATER.start)
-# Most sentences have fewer words than the first. Past the second, length says no more.
+# Word counts for the length features: a long sentence, and the cap on any length.
 _LONG, _LONGEST = 25, 120
 
 
 class Unit(IntEnum):
-    """The network's output units for a place. All but the first are logits."""
+    """The outputs per place. All but VOTE are logits. PLANTED means synthetic."""
 
     VOTE = 0
-    """Its part in the raw score of its text, which is the mean of these."""
+    """The place's raw score. The text's raw score is the mean over its places."""
     FOLLOWS = 1
-    """Was it written right after the sentence that stands before it?"""
+    """In the original text, did this sentence directly follow the previous place's?"""
     IS_LATER = 2
-    """Was it written anywhere after that one?"""
+    """In the original text, did it come anywhere after the previous place's?"""
     OPENS = 3
-    """Was it written first?"""
+    """Was this sentence the first of the original text?"""
     MARKED = 4
     """Would a reader mark it for any fault?"""
     MARKED_STRAY, MARKED_REPEAT, MARKED_GARBLED, MARKED_CUT_OFF = range(5, 9)
@@ -58,7 +58,7 @@ class PlaceOutputs(NamedTuple):
     outputs: Array
     """A row for each place, and a column for each `Unit`."""
     measures: Floats
-    """What was counted of each place's phrases, subject and position."""
+    """A row for each place, and a column for each of `MEASURES`."""
     closest: Ints
     """The earlier place that shares most phrases with each, or else -1."""
 
@@ -79,7 +79,7 @@ def _read_places(
     mix, convolve, head = model.layers
     places = Places(orders)
     vectors = encoded.vectors.take(orders.sentences, axis=0)
-    # A product with the sentence before says how well the two go together.
+    # An elementwise product with the previous sentence gives the pair's features.
     has_earlier = xp.asarray(places.n_before[1:, None] > 0)
     earlier = vectors[:-1, _AS_EARLIER] * has_earlier
     later = vectors[1:, _AS_LATER]

@@ -1,13 +1,12 @@
-"""The network that reads each sentence's tokens, for both the tags and coherence.
+"""The token encoder (the trunk) that the tagger and `coherence` share.
 
-The tagger and `coherence` each save their own copy of it. While the copies are equal,
-the tagger leaves its states for `coherence`, which otherwise works them out itself.
-models/earlier/linked uses the functions for words here, so their results must stay.
+Each component saves its own copy. The tagger caches its output, and `coherence` reuses
+it if their weights are equal. models/earlier/linked calls the word-level functions
+here, so their results must not change.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from operator import is_
 from typing import NamedTuple
 from zlib import crc32
@@ -28,8 +27,8 @@ _N_SUFFIXES = 2000
 _N_SHAPES = 250
 _N_POSITIONS = 12
 _LOWER, _TITLE, _UPPER, _MIXED = _CASES = range(4)
-_LOUD_SHARE = 0.8
-# A float32 holds a whole number below this exactly.
+_CAPITALS_SHARE = 0.8
+# Stem hashes are stored as float32, which is exact for integers below this.
 _N_STEMS = 2**24
 # A word's vector is cached with its rank, its stem, its case and `isalpha()`.
 _N_FACTS = 4
@@ -49,9 +48,9 @@ class TokenStates(NamedTuple):
     """A short hash of each word's stem, or 0 for punctuation."""
 
 
-# The states that wait for `coherence` take up at most about 30 MB.
+# This limits the cached trunk outputs to about 30 MB.
 _MAX_WAITING_TOKENS = 100_000
-# They are keyed by the weights and the words, so they are never stale and hold no Doc.
+# The cache is keyed by the weights and the words, so it is never stale and pins no Doc.
 _WAITING: dict[tuple[int, bytes, bytes], TokenStates] = {}
 
 
@@ -61,7 +60,7 @@ class _Version:
 
     arrays: tuple[Array, ...] = ()
     bias: bytes = b""
-    """An optimizer may change an array in place, and then this changes too."""
+    """A copy of the convolutions' bias, to detect an optimizer's in-place updates."""
     checksum: int | None = None
 
 
@@ -74,7 +73,7 @@ def build_trunk(width: int, depth: int, n_words: int) -> Model[Sentences, TokenS
     frozen = dense(width, VECTOR_WIDTH)
     sizes = (n_words + 1, _N_RARITIES, _N_SUFFIXES, _N_SHAPES)
     layers: list[Model] = [places, frozen, *(table(width, size) for size in sizes)]
-    # An array that is no parameter is saved but not updated.
+    # The lexicon is an attr and not a parameter, so it is saved but never trained.
     embed = parent("embed_words", _embed, layers, attrs={"lexicon": ()})
     layers = [embed, convolutions(width, depth)]
     return parent("trunk", _forward, layers, attrs={"version": _Version()})
@@ -84,7 +83,7 @@ def _forward(
     model: Model, sentences: Sentences, is_train: bool
 ) -> tuple[TokenStates, Callable]:
     if not is_train:
-        _check_version(model)
+        _clear_stale_caches(model)
         if _WAITING and (tokens := _WAITING.pop(_key(model, sentences), None)):
             return tokens, no_backprop
     embed, convolve = model.layers
@@ -98,7 +97,7 @@ def _forward(
 
 
 def leave_states(trunk: Model, sentences: Sentences, tokens: TokenStates) -> None:
-    """Keep the trunk's output for the next equal trunk that reads these sentences."""
+    """Cache the output, for a trunk with equal weights to reuse on these sentences."""
     n_waiting = sum(len(waiting.ranks) for waiting in list(_WAITING.values()))
     if n_waiting + len(tokens.ranks) <= _MAX_WAITING_TOKENS:
         _WAITING[_key(trunk, sentences)] = tokens
@@ -117,13 +116,12 @@ def _key(trunk: Model, sentences: Sentences) -> tuple[int, bytes, bytes]:
     return version.checksum, words.tobytes(), sentences.lengths.tobytes()
 
 
-def _check_version(trunk: Model) -> None:
-    """Clear the cached values if the weights have changed."""
+def _clear_stale_caches(trunk: Model) -> None:
     embed, convolve = trunk.layers
     arrays = embed.attrs["lexicon"], convolve.get_param("W"), convolve.get_param("b")
     version, bias = trunk.attrs["version"], arrays[-1].tobytes()
     if bias != version.bias or not all(map(is_, arrays, version.arrays)):
-        # thinc saves no attr of this type.
+        # thinc does not save a VectorTable, so this cache stays out of the weights.
         embed.attrs["words"] = VectorTable(arrays[-1].shape[1] + _N_FACTS)
         trunk.attrs["version"] = _Version(arrays, bias)
 
@@ -134,10 +132,10 @@ def _embed(
     """Embed each token from its word, its case and its position in the sentence."""
     words = sentences.words
     if is_train:
-        by_word, backprop_words = _fold(model, words, is_train)
+        by_word, backprop_words = _word_rows(model, words, is_train)
         rows = by_word[words.ids]
     else:
-        rows = model.attrs["words"](words, partial(_predict_words, model))
+        rows = model.attrs["words"](words, lambda new: _word_rows(model, new, False)[0])
     ranks, stems, cases, has_letters = rows[:, -_N_FACTS:].T.astype(int, order="C")
     cases = without_capitals(cases, has_letters > 0, sentences)
     if is_train:
@@ -152,19 +150,15 @@ def _embed(
     return TokenStates(vectors, ranks, stems), backprop
 
 
-def _predict_words(model: Model, words: Words) -> Floats:
-    return _fold(model, words, False)[0]
-
-
-def _fold(model: Model, words: Words, is_train: bool) -> tuple[Floats, Callable]:
-    """Work out all that depends on a word alone: its vector, and then its facts."""
+def _word_rows(model: Model, words: Words, is_train: bool) -> tuple[Floats, Callable]:
+    """Compute a row per word: its embedding, then rank, stem, case and `isalpha()`."""
     lexicon, features = Lexicon(*model.attrs["lexicon"]), words.features
     ranks = lexicon.rank(features[:, Feature.FORM])
     if is_train:
         is_hidden = numpy.random.random(len(ranks)) < _HIDDEN_WORDS
         ranks[is_hidden & (ranks >= _NEVER_HIDDEN)] = lexicon.unknown
     inputs, cases, has_letters = word_inputs(words, ranks, lexicon)
-    # In float32, the last digits of a row would depend on the words that came with it.
+    # Predict in float64. In float32, a row's last digits would depend on its batch.
     inputs[0] = model.ops.xp.asarray(inputs[0], "float32" if is_train else "float64")
     by_layer = zip(model.layers[1:], inputs, strict=True)
     parts, callbacks = zip(*(layer(x, is_train) for layer, x in by_layer), strict=True)
@@ -183,7 +177,7 @@ def _fold(model: Model, words: Words, is_train: bool) -> tuple[Floats, Callable]
 def word_inputs(
     words: Words, ranks: Ints, lexicon: Lexicon
 ) -> tuple[list[Array], Ints, Ints]:
-    """Return the embedding tables' inputs, the case, and 1 for a word of letters."""
+    """Return the embedding layers' inputs, and each word's case and `isalpha()`."""
     shapes, cases, has_letters = numpy.array(list(map(_shape_and_case, words.texts))).T
     suffixes = (words.features[:, Feature.SUFFIX] % _N_SUFFIXES).astype(int)
     rarities = rarity_of(ranks, lexicon).astype(int)
@@ -197,7 +191,7 @@ def rarity_of(ranks: Ints, lexicon: Lexicon) -> Floats:
 
 
 def place_ids(cases: Ints, sentences: Sentences) -> Ints:
-    """Number each token by its position in the sentence and its case."""
+    """Return an embedding index for each token's position in its sentence and case."""
     positions = numpy.minimum(run_positions(sentences.lengths), _N_POSITIONS - 1)
     return positions * len(_CASES) + cases
 
@@ -215,11 +209,11 @@ def _shape_and_case(text: str) -> tuple[int, int, bool]:
 
 
 def without_capitals(cases: Ints, has_letters: Bools, sentences: Sentences) -> Ints:
-    """Reset the cases of a sentence in capitals or title case to plain text's."""
+    """Give sentences in capitals or title case the case ids of ordinary text."""
     ids = sentences.sentence_ids
     n_capitals = numpy.bincount(ids, has_letters & (cases != _LOWER))
-    is_loud = n_capitals >= _LOUD_SHARE * numpy.bincount(ids, has_letters)
-    cases[is_loud[ids]] = _LOWER
+    is_capitals = n_capitals >= _CAPITALS_SHARE * numpy.bincount(ids, has_letters)
+    cases[is_capitals[ids]] = _LOWER
     return numpy.maximum(cases, sentences.is_first & has_letters)
 
 
