@@ -27,7 +27,7 @@ def build_content_hmm_v1(n_states: int = 20, smoothing: float = 0.01) -> Coheren
 
 
 def read_words(sentences: Sentences) -> Symbols:
-    """Read words as lower-case symbols, without punctuation and with numbers alike."""
+    """Return lower-case words as symbols, without punctuation. Numbers share one."""
     (is_number,) = sentences.attrs("LIKE_NUM")
     keys = numpy.where(is_number, _ANY_NUMBER, sentences.words.feature(Feature.FORM))
     is_word = sentences.is_word

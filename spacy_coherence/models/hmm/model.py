@@ -74,15 +74,15 @@ class BigramModels(Saved):
     seen: Ints = field(default_factory=_empty)
     """Each bigram that a state has emitted, as bigram × states + state, sorted."""
     boosts: Floats = field(default_factory=_empty)
-    """The log of how much likelier each of those is than one that it has not."""
+    """For each entry of `seen`, the log-probability that it adds to its floor."""
     floors: Floats = field(default_factory=_empty)
-    """log P(b | a) of any that it has not: a row per state, a column per a."""
+    """log P(b | a) of an unseen bigram, with a row per state and a column per a."""
 
     @classmethod
     def fit(
         cls, symbols: Symbols, states: Ints, n_states: int, smoothing: float
     ) -> tuple["BigramModels", Floats]:
-        """Count the models, and give the sentences' emissions under them."""
+        """Estimate the models from counts, and return them and the emissions."""
         known = numpy.unique(symbols.keys)
         bigrams, owners = symbols.bigrams(known), states.repeat(symbols.lengths)
         seen, counts = numpy.unique(bigrams * n_states + owners, return_counts=True)
@@ -118,9 +118,9 @@ class UnigramModels(Saved):
     def fit(
         cls, symbols: Symbols, states: Ints, n_states: int, smoothing: float
     ) -> tuple["UnigramModels", Floats]:
-        """Count the models, and give each sentence's emissions without its own counts.
+        """Estimate the models from counts, and return them and leave-one-out emissions.
 
-        With them, as in a Gibbs sampler's step, it would hardly ever leave its state.
+        As in Gibbs sampling, a sentence's own counts would keep it in its state.
         """
         known, ids = numpy.unique(symbols.keys, return_inverse=True)
         sentences = run_ids(symbols.lengths)
@@ -181,7 +181,6 @@ class Estimator:
         check_number("smoothing", self.smoothing, minimum=_LEAST_SMOOTHING)
 
     def build(self, name: str, needs: Needs = Needs.NOTHING) -> CoherenceModel:
-        """Build an HMM that scores each place by its gain in log-likelihood."""
         encoder = weighted_layer("emit", self.emit, attrs={"bigrams": BigramModels()})
         params = {"move_counts": None}
         scorer = weighted_layer("follow_states", score_states, params=params)

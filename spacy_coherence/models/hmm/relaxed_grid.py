@@ -64,14 +64,14 @@ class Slots(NamedTuple):
         stride = len(orders.sentences) + 1
         cells, roles = grid.columns * stride + grid.places, numpy.append(grid.roles, 0)
         saliences = numpy.bincount(grid.columns).clip(max=_MAX_SALIENCE) - 1
-        # Each entity's history while it is out of sight.
+        # Each entity's history when the last two sentences don't mention it.
         unseen = saliences * _N_CELL_PAIRS
 
         def histories(at: Ints) -> Ints:
             last, before = roles[find(cells, at - 1)], roles[find(cells, at - 2)]
             return unseen[at // stride] + last * _N_CELL_VALUES + before
 
-        # Count each entity as out of sight from its first mention to the order's end.
+        # Count each entity with that history from its first mention to the order's end.
         is_new = numpy.diff(grid.columns, prepend=-1) > 0
         stops = orders.lengths.cumsum().repeat(orders.lengths)[grid.places]
         rivals = numpy.zeros((stride, _N_HISTORIES))
@@ -98,7 +98,7 @@ def _score(scorer: Model, encoded: tuple[Floats, Entities], orders: Orders) -> S
     rates = to_numpy(scorer.get_param("fill_rates"))
     totals = (rates[slots.roles] * slots.rivals).sum(axis=1)
     chances = rates[slots.roles, slots.histories] / totals
-    # The gain is over a choice by frequency alone, which is the same in every order.
+    # The baseline picks entities by frequency alone, and is the same in every order.
     owners, sizes = run_ids(orders.lengths), numpy.bincount(grid.columns)
     n_slots = numpy.bincount(owners[slots.places])[owners[slots.places]]
     logs = numpy.log(chances * n_slots / (sizes - 1).repeat(sizes - 1))

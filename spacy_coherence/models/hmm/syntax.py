@@ -35,10 +35,10 @@ def build_syntax_hmm_v1(
 
 
 def read_d_sequences(sentences: Sentences, depth: int) -> Symbols:
-    """Make a symbol for each token within `depth` arcs of the root, and its phrase.
+    """Make a symbol for each token within `depth` arcs of the root.
 
-    Its symbol is its dependency label, with the tag of that phrase's first token.
-    The paper has a constituent's label, with that of its leftmost child.
+    A symbol is the token's dependency label plus the tag of its phrase's first token.
+    The paper uses a constituent's label plus the label of its leftmost child.
     """
     labels, fine, coarse = sentences.attrs("DEP", "TAG", "POS")
     tags = numpy.where(fine, fine, coarse)
@@ -50,7 +50,7 @@ def read_d_sequences(sentences: Sentences, depth: int) -> Symbols:
     heads, longest = sentences.heads, int(sentences.lengths.max(initial=0))
     tokens = numpy.arange(len(heads))
     is_kept = heads == tokens
-    # Where the parser's root was whitespace, the token in its place has another label.
+    # Clear the root's label, which differs if the parser's own root was whitespace.
     labels = labels * ~is_kept
     for _ in range(min(depth, longest)):
         is_kept = is_kept[heads]

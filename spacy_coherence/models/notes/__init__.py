@@ -1,1 +1,1 @@
-"""The model of a whole text's shape: its notes, key sentences and main point."""
+"""Analyse a whole text's structure: find its notes, key sentences and main point."""

@@ -1,6 +1,6 @@
 """The named features of a text, of its paragraphs and of its sentences.
 
-Stored Docs and pipelines ask for these by name, so add a feature and change none.
+Saved judges look features up by name. Add new ones, but never change an existing one.
 """
 
 import re
@@ -19,10 +19,10 @@ from ...lang.spelling import plain, stem
 from ...layout import SentenceLayout
 from ..pretrained import english_lexicon
 
-# The sentences on either side of a possible break that are compared.
+# The number of sentences compared on either side of a possible paragraph break.
 _REACH = 3
 _POINT_WORDS = 12
-# Only so many of a huge paragraph's stems are matched by meaning, to bound the memory.
+# At most this many of a paragraph's stems are matched by vector, to bound the memory.
 _MOST_STEMS = 500
 # The word of this rank by frequency gets half the weight of a rare one.
 _HALF_WEIGHT_AT = 300
@@ -31,7 +31,7 @@ _WORD = re.compile(r"\w+")
 
 
 class Shape:
-    """One text, or a stretch of a long one. Its paragraphs include list items."""
+    """The features of a text or a part of one. List items count as paragraphs."""
 
     def __init__(
         self,
@@ -49,7 +49,7 @@ class Shape:
         self.paragraph_words = self._by_paragraph(self.n_words * 1.0)
         self.words, self.vectors = _weigh_stems(sentences, prompt)
         self.has_prompt = bool(self.words[-1].any())
-        # Two ways to compare sentences: by their rare words, and by what these mean.
+        # Sentences are compared both as weighted bags of stems and as summed vectors.
         self.spaces = {"words": self.words, "meaning": self.words @ self.vectors}
         last_tokens = sentences.lengths.cumsum() - 1
         self.openings = _opening_vectors(sentences)
@@ -62,12 +62,12 @@ class Shape:
     def _matches(self) -> Floats:
         """Each stem's best cosine with a stem of each paragraph, and of the prompt."""
         groups = numpy.vstack([self._by_paragraph(self.words[:-1]), self.words[-1]])
-        found = numpy.ones_like(groups)
-        for best, row in zip(found, groups, strict=True):
+        matches = numpy.ones_like(groups)
+        for best, row in zip(matches, groups, strict=True):
             stems = numpy.argsort(-row)[: min(numpy.count_nonzero(row), _MOST_STEMS)]
             table = self.vectors[stems] @ self.vectors.T
             best[row == 0] = table.max(axis=0, initial=0)[row == 0]
-        return found
+        return matches
 
     def of_sentences(self) -> dict[str, Any]:
         """Compute a column of features with a value for each sentence."""
@@ -117,7 +117,7 @@ class Shape:
         # The first and the last paragraph have one neighbour, which counts as both.
         before, after = abs(places - 1) % n, (n - 1 - abs(n - 2 - places)) % n
         weights = self._by_paragraph(self.words[:-1]).clip(max=1)
-        # A paragraph matches its own stems best, so the next best is another's match.
+        # A stem's best match is in its own paragraph, so take the second best.
         matches = numpy.vstack([0 * weights[0], self._matches[:-1]])
         elsewhere = numpy.sort(matches, axis=0)[-2]
         # Each of these is also given as its mean over the other paragraphs.
@@ -195,8 +195,8 @@ class Shape:
         return numpy.tril(units @ units.T, -1)
 
     def repeated_point(self) -> list[int]:
-        """Find the two sentences that most plainly make the same point."""
-        # A few words match much, and state no point.
+        """Return the indices of the two sentences likeliest to make the same point."""
+        # Discount short sentences, which match easily but state no point.
         sizes = self.n_words.clip(max=_POINT_WORDS)
         pairs = self._earlier_cosines * numpy.minimum.outer(sizes, sizes)
         pairs /= 1 + numpy.exp(-numpy.c_[self.readings.get("marked repeat", 0)])

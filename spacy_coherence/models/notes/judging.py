@@ -1,4 +1,4 @@
-"""Judge a text's shape, with a small fitted network for each kind of verdict."""
+"""Find a text's notes, key sentences and main point, with a `Judge` for each kind."""
 
 import zlib
 from base64 import b64decode
@@ -33,7 +33,7 @@ _MAX_PACKED_BYTES = 10**6
 
 @lru_cache(maxsize=8)
 def unpack_judges(packed: str) -> dict[str, Judge]:
-    """Read a model of notes from the string that scripts/notes/packing.py made."""
+    """Deserialize the judges from the string that scripts/notes/packing.py made."""
     try:
         data = zlib.decompressobj().decompress(b64decode(packed), _MAX_PACKED_BYTES)
         judges = srsly.msgpack_loads(data)
@@ -75,7 +75,7 @@ def find_outline(
 def find_shapes(
     sentences: Sentences, layout: SentenceLayout, readings: Mapping[str, Floats]
 ) -> Iterator[tuple[int, Shape]]:
-    """Cut one Doc's sentences into stretches, and yield each with its first index."""
+    """Split a Doc's sentences into stretches, and yield (first index, `Shape`)."""
     prompt = sentences.docs[int(sentences.counts.argmax())].user_data.get(CONTEXT, [])
     opens = run_positions(run_lengths(layout.opens_block)) % _STRETCH == 0
     layout = replace(layout, opens_block=opens)
@@ -88,7 +88,7 @@ def find_shapes(
 
 
 def place_splits(sentences: Sentences, splits: Ints) -> list[tuple[int, int]]:
-    """Turn `Evidence.splits` into `Outline.splits`. One inside a token is dropped."""
+    """Convert `Evidence.splits` to `Outline.splits`, dropping any inside a token."""
     sizes = sentences.words.map(lambda word: len(plain(word)))
     before, ids = sizes.cumsum() - sizes, sentences.sentence_ids
     before -= before[sentences.is_first][ids]
@@ -99,7 +99,7 @@ def place_splits(sentences: Sentences, splits: Ints) -> list[tuple[int, int]]:
 
 
 def can_have(kind: str, shape: Shape) -> Bools:
-    """Say which paragraphs a kind of note is defined for, or whether the text is."""
+    """Return whether this kind of note can apply to each paragraph, or to the text."""
     is_paragraph = ~shape.layout.is_item[shape.starts]
     if kind == "stray_paragraph":
         # Of two paragraphs, neither is the odd one out.
@@ -136,13 +136,13 @@ def _judge(judges: Mapping[str, Judge], shape: Shape, kinds: Sequence[str]) -> O
     if not has_focus or 1 - chances[MAIN].max() >= judges[MAIN].weak_below:
         return Outline(notes, keys)
     main = int(chances[MAIN].argmax())
-    # The point of the whole is that of its own paragraph too.
+    # The main point is also the key sentence of its paragraph.
     keys[shape.owners[main]] = numbers[main]
     return Outline(notes, keys, numbers[main])
 
 
 def _breaks(chances: Floats, block: range) -> list[int]:
-    """Choose the likeliest sentence to open a paragraph, and others that likely do."""
+    """Choose the likeliest paragraph break, and any others above probability 0.5."""
     chosen: list[int] = []
     for index in sorted(block, key=lambda index: -chances[index]):
         bounds = (block.start, block.stop, *chosen)

@@ -1,4 +1,4 @@
-"""The verdicts on a text's shape. Sentences are indices into `list(doc.sents)`."""
+"""The results on a text's structure. Sentences are indices into `list(doc.sents)`."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -7,30 +7,28 @@ from ...faults import NOTES
 
 
 class Verdict(NamedTuple):
-    """A note before it is worded."""
+    """A note on the sentences in `range(start, stop)`, without its message."""
 
     kind: str
     """A key of `faults.NOTES`."""
     start: int
-    """Its first sentence."""
     stop: int
-    """The sentence after its last."""
     confidence: float
     is_sure: bool = False
     sentences: Sequence[int] = ()
-    """Those that should open a paragraph, or the points that the text returns to."""
+    """The sentences that should open a paragraph, or that repeat the same point."""
 
 
 class Outline(NamedTuple):
-    """All the verdicts on one Doc."""
+    """The notes, key sentences, main point and run-on splits of one Doc."""
 
     notes: Sequence[Verdict] = ()
     key_sentences: Sequence[int] = ()
     main_point: int | None = None
     splits: Sequence[tuple[int, int]] = ()
-    """A run-on, and how many of its characters precede the word after the split."""
+    """Pairs of a run-on sentence and the character offset in it at which to split."""
     kinds: Sequence[str] = ()
-    """The kinds of note that the model looked for, whose shares `compare` gives."""
+    """The kinds of note that the model looked for. `compare` reports their rates."""
 
     def to_stored(self) -> dict[str, Any]:
         """Convert it to plain values, for `doc._.coherence_notes`."""

@@ -25,11 +25,11 @@ from ...settings import check_choice, check_int
 from ..layers import Array, sum_rows
 from ..needs import Needs
 
-# Rarer words share row 0, so that it is trained for the words that are never seen.
+# Rarer words share row 0, which trains that row as the vector for unknown words.
 _MIN_COUNT = 2
-# How many of a vectors table's words are kept, beside those of the corpus.
+# The number of words kept from the pipeline's vectors, besides those of the corpus.
 _N_TABLE_WORDS = 30_000
-# The standard deviation that a table is scaled to.
+# The pipeline's vectors are scaled to this standard deviation.
 _VECTOR_SCALE = 0.5
 
 Encoder: TypeAlias = Model[Sentences, Array]
@@ -94,7 +94,7 @@ def _init(shapes: dict[str, Any], model: Model, X: Any = None, Y: Any = None) ->
 def _forward(model: Model, batch: Sentences, is_train: bool) -> tuple[Array, Callable]:
     leaves, backprop_words = model.get_ref("embed")(batch, is_train)
     if is_chain := model.has_param("h0"):
-        # A chain is the tree in which a starting state heads all the sentence's words.
+        # Treat the chain as a tree, with the initial state as the head of every word.
         words = numpy.insert(numpy.arange(len(leaves)), batch.starts, -1)
         leaves, backprop_leaves = take_rows(model, leaves, "h0", words)
         lengths = batch.lengths + 1
@@ -102,7 +102,7 @@ def _forward(model: Model, batch: Sentences, is_train: bool) -> tuple[Array, Cal
     else:
         trees = binarize(batch.heads, batch.lengths)
     nodes, backprop_compose = _compose(model, leaves, trees)
-    # Pooling the roots is taking the maximum of one node per sentence.
+    # "root" pooling is max pooling over a single node per sentence.
     is_pooled = model.attrs["pooling"] == "max"
     rows = trees.sentence_ids.argsort(kind="stable") if is_pooled else trees.roots
     sizes = model.ops.asarray1i(numpy.bincount(trees.sentence_ids[rows]))
@@ -117,7 +117,7 @@ def _forward(model: Model, batch: Sentences, is_train: bool) -> tuple[Array, Cal
 
 
 def take_rows(model: Model, X: Array, param: str, rows: Ints) -> tuple[Array, Callable]:
-    """Take some rows of X. Negative ones are those of one of the model's params."""
+    """Index the rows of X. Negative indices select rows of the named parameter."""
     table = model.ops.xp.concatenate([X, model.get_param(param)])
 
     def backprop(d_rows: Array) -> Array:
@@ -136,7 +136,6 @@ class Trees(NamedTuple):
     """The left and the right child of each parent."""
     roots: Ints
     sentence_ids: Ints
-    """The sentence that each node is in."""
 
     def levels(self) -> list[tuple[Ints, Ints]]:
         """List the parents at each depth and their children, from the roots down."""
@@ -151,12 +150,12 @@ class Trees(NamedTuple):
 def binarize(heads: Ints, lengths: Ints) -> Trees:
     """Convert dependency trees, whose roots head themselves, to binary trees.
 
-    A head takes in the phrases of its right dependents, nearest first, and then
-    those of its left ones: a verb joins its object before its subject.
+    A head is joined to the phrases of its right dependents, nearest first, and then
+    to those of its left dependents: a verb joins its object before its subject.
     """
     tokens = numpy.arange(len(heads))
     by_turn = numpy.lexsort((abs(tokens - heads), tokens < heads, heads))
-    # Each dependent makes one parent: its own phrase joined to its head's so far.
+    # Each dependent adds a parent node, joining its phrase to its head's phrase so far.
     dependents = by_turn[heads[by_turn] != by_turn]
     governors = heads[dependents]
     parents = len(tokens) + numpy.arange(len(dependents))
@@ -196,7 +195,7 @@ def _compose(model: Model, leaves: Array, trees: Trees) -> tuple[Array, Callable
 
 
 def fit_words(model: Model, counts: Counter[str], vocab: Vocab) -> None:
-    """Make the embedding tables for these lower-cased words, from any vectors."""
+    """Build the learned embeddings, and the fixed ones from any pipeline vectors."""
     width = model.attrs["fixed"].shape[1]
     frequent = [word for word, count in counts.items() if count >= _MIN_COUNT]
     shape = (len(frequent) + 1, width)

@@ -22,7 +22,7 @@ from ..layers import Array, dense, initialize_layers, weighted_layer
 from ..needs import Needs
 from .encoders import Encoder, fit_words, small_uniform, take_rows
 
-# What a window holds beyond the ends of its text.
+# The padding indices for the positions before and after a text.
 START, END = -2, -1
 
 LABEL = "coherent"
@@ -47,7 +47,7 @@ def build_window_v1(
         hidden_width: The width of the hidden layer: the paper's H.
         l2: The penalty on the weights: the paper's Q.
         negatives: "replaced" puts another sentence of the text in a window's centre,
-            as the paper does. "swapped" does too, but never leaves one there twice.
+            as the paper does. "swapped" does too, but never duplicates a sentence.
             "labelled" takes the windows of texts whose `doc.cats["coherent"]` is 0.
 
     Returns:
@@ -124,8 +124,8 @@ def _classify(
 def other_centres(sentences: Sentences, size: int, *, swap: bool) -> Examples:
     """Pair each true window with a copy centred on another sentence of its text.
 
-    swap: If the window has that sentence already, put the old centre in its place, or
-        the model would learn that similar neighbours are a sign of damage.
+    swap: If the new centre is already in the window, swap it with the old one. With
+        duplicates, the model would learn that similar neighbours are incoherent.
     """
     orders = Orders.as_written(sentences)
     true = windows_of(orders, size)
@@ -140,7 +140,7 @@ def other_centres(sentences: Sentences, size: int, *, swap: bool) -> Examples:
 
 
 def labelled_texts(sentences: Sentences, size: int) -> Examples:
-    """Label each window with its text's label."""
+    """Return every window, with its text's label as the target."""
     labels = [read_label(doc) for doc in sentences.docs]
     orders = Orders.as_written(sentences)
     targets = numpy.array(labels, dtype=float).repeat(sentences.counts)
