@@ -16,7 +16,7 @@ from .needs import Needs
 def once_per_pair(
     function: Callable[[Ints, Ints], Floats], earlier: Ints, later: Ints
 ) -> Floats:
-    """Compute a value for each distinct pair, as a text's orders share most links."""
+    """Apply `function` once per distinct pair, since shuffles repeat most pairs."""
     base = later.max(initial=0) + 1
     pairs, ids = numpy.unique(earlier * base + later, return_inverse=True)
     return function(*numpy.divmod(pairs, base))[ids]
@@ -29,7 +29,7 @@ def trained_by(config: str, needs: Needs = Needs.NOTHING, variant: str = "") -> 
 
 
 def usable_batches(corpus: Iterable[Sentences]) -> Iterator[Sentences]:
-    """Yield the batches that have a text of two sentences. Raise if there are none."""
+    """Yield the batches with a text of two or more sentences. Raise if none has."""
     is_empty = True
     for batch in corpus:
         if batch.counts.max() > 1:

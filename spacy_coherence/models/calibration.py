@@ -7,7 +7,7 @@ import numpy
 
 from ..arrays.ragged import Floats
 
-# A score of exactly 0 or 1 would lie infinitely far out.
+# Scores are clipped by this much, since 0 and 1 have infinite raw scores.
 _NEAREST_TO_END = 1e-15
 
 
@@ -27,7 +27,7 @@ def unsquash(scores: Floats) -> Floats:
 
 
 class Scale(NamedTuple):
-    """A rising map from scores to scores, which is linear before they are squashed."""
+    """A monotonic rescaling of scores: unsquash, shift and scale, then squash."""
 
     centre: float
     slope: float
@@ -51,7 +51,7 @@ class Calibration(NamedTuple):
     text: Scale | None = None
     sentence: Scale | None = None
     weak_below: float | None = None
-    """The score below which a sentence is weak."""
+    """The threshold below which a sentence is reported as a finding."""
 
     @classmethod
     def from_saved(cls, saved: Sequence[Any]) -> "Calibration":

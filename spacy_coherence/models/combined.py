@@ -48,7 +48,7 @@ def build_combined_v1(methods: Mapping[str, Any]) -> CoherenceModel:
     """
     # Sort by name: weights are saved by position, and a config may be reordered.
     members = [methods[name] for name in sorted(methods)]
-    # spaCy can't check this: it validates a block before it builds what is inside.
+    # spaCy validates a block before building its contents, so it can't check this.
     are_methods = all(isinstance(m, Model) and "traits" in m.attrs for m in members)
     if len(members) < 2 or not are_methods:
         raise InputError(
@@ -106,7 +106,7 @@ def _log_odds(scores: Sequence[Floats]) -> Floats:
 
 
 def _score(scorer: Model, readings: list[Reading], orders: Orders) -> Scores:
-    found, weights = [reading(orders) for reading in readings], _weights(scorer)
+    results, weights = [reading(orders) for reading in readings], _weights(scorer)
 
     def mean(scores: list[Floats]) -> Floats:
         """Average the log-odds of the methods that give a score."""
@@ -114,22 +114,22 @@ def _score(scorer: Model, readings: list[Reading], orders: Orders) -> Scores:
         totals = ~numpy.isnan(odds) @ weights
         return numpy.nan_to_num(odds) @ weights / numpy.where(totals, totals, numpy.nan)
 
-    means = Scores(mean([s.orders for s in found]), mean([s.places for s in found]))
+    means = Scores(mean([s.orders for s in results]), mean([s.places for s in results]))
     return means.map(logistic_curve)
 
 
 @dataclass
 class WeightTrainer:
-    """Learn the weights by logistic regression on texts' leads over their shuffles.
+    """A trainer that fits the weights by logistic regression, texts against shuffles.
 
-    A method that counts its corpus knows those texts by heart, and would get all the
-    weight. So while the weights are learned, a copy that has not seen a text scores it.
+    A count-based method memorizes its corpus, and would get all the weight. So during
+    training, each text is scored by a copy of that method fitted on the other folds.
     """
 
     learns: Sequence[bool]
-    """Whether each method came untrained. The others are left as they are."""
+    """Whether to train each method. Those that were already trained stay frozen."""
     stand_ins: dict[int, list[CoherenceModel]] = field(default_factory=dict)
-    """A copy per fold of each counting method, by its index. They are not saved."""
+    """The per-fold copies of each count-based method, by method index. Not saved."""
 
     def initialize(self, model: CoherenceModel, corpus: Iterable[Sentences]) -> None:
         batches = list(usable_batches(corpus))
@@ -139,7 +139,7 @@ class WeightTrainer:
                 blank = deepcopy(member)
                 member.attrs["trainer"].initialize(member, batches)
                 if settings_of(member).is_trained:
-                    # With too few texts to hold any out, it stands in for itself.
+                    # With too few texts to hold any out, the method itself is used.
                     with suppress(InputError):
                         self.stand_ins[place] = list(_count_by_fold(blank, batches))
         scorer = model.get_ref("scorer")
@@ -167,7 +167,7 @@ class WeightTrainer:
 
 
 def _folds(sentences: Sentences, n_folds: int) -> Ints:
-    """Assign each sentence its text's fold, by its words so that all batches agree."""
+    """Return each sentence's fold. It hashes the Doc's words, so all batches agree."""
     texts = run_ids(sentences.counts)
     remainders = sentences.attrs("ORTH")[0] % numpy.uint64(n_folds)
     sums = numpy.bincount(texts[sentences.sentence_ids], remainders)

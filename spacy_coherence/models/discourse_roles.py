@@ -50,8 +50,8 @@ def build_discourse_roles_v1(
         A model for English that needs training. Its classifier of relations does not.
     """
     n_tags = 2 if check_bool("arguments", arguments) else 1
-    # A table gives the roles of each relation's two arguments. Typed transitions are
-    # too rare to learn alone, so they stand beside a matrix of untyped ones.
+    # Each table maps a relation to its two sentences' role ids. Typed transitions are
+    # too rare to learn from alone, so the untyped table is always included.
     tables: list[Ints] = [1 + numpy.arange(n_tags)[None]]
     if check_bool("types", types):
         tables.append(tables[0] + n_tags * (1 + numpy.arange(len(RELATIONS)))[:, None])
@@ -70,7 +70,7 @@ def build_discourse_roles_v1(
 def hash_words(sentences: Sentences) -> tuple[Ints, Ints, Floats]:
     """List the classifier's features of each sentence, as (sentence, bucket, value).
 
-    These are its words, and its first few again by position, for any connective.
+    The features are its words, and its first few with positions, to catch connectives.
     """
     words = sentences.without(~sentences.is_word)
     ids, positions = words.sentence_ids, run_positions(words.lengths)
@@ -97,7 +97,7 @@ def count_shared(bags: Bags, earlier: Ints, later: Ints) -> Ints:
 
 
 class Arguments(NamedTuple):
-    """Sentences, with the logits that each gives a relation as its two arguments."""
+    """Each sentence's relation logits as the earlier and as the later of a pair."""
 
     stems: Entities
     as_earlier: Floats
@@ -136,16 +136,16 @@ def _encode(
     entities = Entities.collect(sentences, with_roles=True) if joined else None
 
     def make_grid(orders: Orders) -> Grid:
-        """Give each term the roles that its sentence has towards its two neighbours."""
+        """Give each term its sentence's roles in the relations to its neighbours."""
         seconds, earlier, later = orders.pairs()
         relations = arguments.logits(earlier, later).argmax(axis=1)
         terms = Grid.from_entities(arguments.stems, orders)
         grids = [Grid.from_entities(entities, orders)] if entities else []
         for table in tables:
             roles = numpy.zeros((len(orders.sentences), 2), dtype=int)
-            found = table[relations % len(table)]
-            roles[seconds - 1, 0], roles[seconds, 1] = found[:, 0], found[:, -1]
-            # A cell holds a set, and without argument tags its roles may be the same.
+            ids = table[relations % len(table)]
+            roles[seconds - 1, 0], roles[seconds, 1] = ids[:, 0], ids[:, -1]
+            # Without argument tags a cell's two roles may be equal. Keep only one.
             roles[roles[:, 0] == roles[:, 1], 1] = 0
             cells, sides = roles[terms.places].nonzero()
             places, columns = terms.places[cells], terms.columns[cells]

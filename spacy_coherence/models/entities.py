@@ -14,12 +14,12 @@ from ..arrays.terms import find_terms
 from ..lang.dependencies import NAME_PARTS, OBJECTS, SHARE_A_ROLE, SUBJECTS
 from .interface import Orders
 
-# These are also the roles' weights in the entity graph. An entity takes its highest.
+# The role ids are also the entity graph's weights. An entity keeps its highest role.
 OTHER, OBJECT, SUBJECT = 1, 2, 3
 
 _ROLES = dict.fromkeys(SUBJECTS, SUBJECT) | dict.fromkeys(OBJECTS, OBJECT)
 _CLUSTER_NAME = re.compile(r"coref_(?:head_)?clusters_([0-9]{1,9})")
-# The kinds of pronoun. Each is also the key of those that find no antecedent.
+# The kinds of pronoun. A pronoun without an antecedent has its kind as its entity key.
 _IT, _THEY, _HE_OR_SHE = _KINDS = 1, 2, 3
 
 
@@ -31,7 +31,7 @@ class Entities:
     roles: Ints
     """The role of each entry of `bags`: OTHER, OBJECT or SUBJECT."""
     counts: Ints
-    """How often the sentence mentions it."""
+    """The number of mentions of each entry of `bags` in its sentence."""
 
     @classmethod
     def collect(cls, sentences: Sentences, *, with_roles: bool) -> "Entities":
@@ -63,10 +63,10 @@ class Mentions(NamedTuple):
     """The nouns and third-person pronouns of some sentences, with a row for each."""
 
     keys: Ints
-    """The hash of a noun's lemma, a pronoun's kind, or else its given cluster."""
+    """The entity key: a noun's lemma hash, a pronoun's kind, or a coref cluster id."""
     roles: Ints
     agrees: Bools
-    """Whether each kind of pronoun, one per column, could refer to it."""
+    """Whether each kind of pronoun, one per column, could refer to the mention."""
     sizes: Ints
     """The number of mentions in each sentence."""
 
@@ -80,7 +80,7 @@ class Mentions(NamedTuple):
         is_noun, lemmas = find_terms(sentences, "nouns")
         keys = kinds.astype("uint64")
         keys[is_noun] = lemmas
-        # Only its head stands for a name, so "Ada Webb" and "Webb" are one entity.
+        # Keep only the head of a name, so "Ada Webb" and "Webb" are one entity.
         is_name = sentences.attrs("POS")[0] == PROPN
         is_part = sentences.strings("DEP").matches(NAME_PARTS.__contains__)
         keys[is_part & is_name & is_name[sentences.heads]] = 0
@@ -96,8 +96,8 @@ class Mentions(NamedTuple):
     def resolve(self, orders: Orders) -> Entities:
         """Collect each place's entities, resolving a pronoun by what precedes it.
 
-        It takes the agreeing mention with the highest role, and of those the latest:
-        earlier in its own sentence if there is one, or else in the sentence before.
+        The antecedent is the agreeing mention with the highest role, the latest on a
+        tie. It is sought earlier in the same sentence, and then in the previous one.
         """
         sizes = self.sizes[orders.sentences]
         rows = ranges(run_starts(self.sizes)[orders.sentences], sizes)
@@ -117,7 +117,7 @@ class Mentions(NamedTuple):
 
 
 def _apply_given_clusters(sentences: Sentences, keys: Ints) -> None:
-    """Key each head by its cluster, and drop the other pronouns of a Doc with any."""
+    """In Docs with coref clusters, key mentions by cluster and drop other pronouns."""
     given = numpy.full(sum(map(len, sentences.docs)), -1)
     by_doc = numpy.split(given, doc_ends(sentences.docs)[:-1])
     for doc, in_doc in zip(sentences.docs, by_doc, strict=True):

@@ -52,7 +52,7 @@ class Grid(NamedTuple):
     places: Ints
     columns: Ints
     roles: Ints
-    """These count from 1, as 0 stands for a gap."""
+    """The role ids, from 1 up. 0 stands for an entity's absence (a gap)."""
     mentions: Ints
     """How often each column's entity is mentioned."""
 
@@ -92,7 +92,7 @@ class Ranker:
     salience: int
     n_roles: int
     centring: float = 0.0
-    """How strongly shuffles are drawn to a score of 0.5. Ranking sets no level."""
+    """The weight of a loss that pulls shuffles to 0.5. Ranking alone sets no offset."""
 
     def __post_init__(self) -> None:
         check_int("length", self.length, minimum=2)
@@ -114,7 +114,7 @@ class Ranker:
         owners, positions = run_ids(orders.lengths), run_positions(orders.lengths)
         cells = grid.columns * len(owners) + grid.places
         is_salient = (grid.mentions >= self.salience).astype(int)
-        found, base = [], self.n_roles + 1
+        by_span, base = [], self.n_roles + 1
         for span in range(2, self.length + 1):
             # List the last cell of each transition that passes through a filled one.
             lasts = positions[grid.places, None] + numpy.arange(span)
@@ -123,7 +123,7 @@ class Ranker:
             ends, ids = numpy.unique(cells[filled] + steps, return_inverse=True)
             windows, codes = numpy.arange(len(ends)), numpy.zeros_like(ends)
             for back in range(span):
-                # Each cell is a digit. A transition forks at one with several roles.
+                # Each cell is one digit of the code. Several roles give several codes.
                 roles = numpy.append(grid.roles[filled[steps == back]], 0)
                 sizes = numpy.bincount(ids[steps == back], minlength=len(ends))
                 firsts = numpy.where(sizes, run_starts(sizes), len(roles) - 1)
@@ -132,8 +132,8 @@ class Ranker:
                 windows, codes = windows.repeat(forks), codes.repeat(forks) + digits
             columns, end_places = numpy.divmod(ends[windows], len(owners))
             index = (span - 2, is_salient[columns], codes)
-            found.append((end_places, numpy.ravel_multi_index(index, self.shape)))
-        end_places, features = map(numpy.concatenate, zip(*found, strict=True))
+            by_span.append((end_places, numpy.ravel_multi_index(index, self.shape)))
+        end_places, features = map(numpy.concatenate, zip(*by_span, strict=True))
         # The paper divides by the number of cells, which makes long texts' features
         # tiny. We divide by the number of filled cells per sentence.
         n_filled = numpy.bincount(owners[grid.places], minlength=len(orders.lengths))

@@ -2,8 +2,8 @@
 
 The encoder reads each sentence once, without regard to its neighbours. The scorer
 then rates any number of orders of the encoded sentences. It may read sentences
-together, as long as it reads each order afresh. What passes between the two is the
-method's own business. Its `Traits` tell the rest of the package how to treat it.
+together, but must do so anew for each order. The encoder's output can be of any type.
+A method's `Traits` tell the rest of the package how to treat it.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -63,7 +63,7 @@ class Orders:
         return run_starts(self.lengths)
 
     def means(self, values: Floats) -> Floats:
-        """Average a value for each place over each order."""
+        """Return the mean of `values` in each order, given one value per place."""
         return run_sums(values, self.lengths) / self.lengths
 
     def slices(self) -> Iterator[slice]:
@@ -84,7 +84,7 @@ class Orders:
         return Orders(self.sentences[places[numpy.lexsort((noise, owners))]], lengths)
 
     def pairs(self, distance: int = 1) -> tuple[Ints, Ints, Ints]:
-        """Find sentences `distance` apart, as (later place, earlier, later)."""
+        """Find pairs `distance` apart: (later place, earlier sentence, later one)."""
         places = numpy.flatnonzero(run_positions(self.lengths) >= distance)
         return places, self.sentences[places - distance], self.sentences[places]
 
@@ -96,13 +96,13 @@ class Scores(NamedTuple):
     places: Floats
     """How well each sentence fits its place."""
     faults: Ints | int = Fault.NONE
-    """The `Fault` to name at each place if its score is weak."""
+    """The `Fault` to report at each place if its score is below the threshold."""
     related: Ints | int = -1
     """The sentence that each place contradicts or restates, or else -1."""
     features: Mapping[str, Floats] = {}
-    """What the model saw, to fit ratings to: named blocks, with a row per order."""
+    """Named arrays with a row per order, from which ratings are predicted."""
     evidence: Callable[[], Evidence] | None = None
-    """Works out what a judge reads, with a row for each place."""
+    """A function that computes the judge's input, with a row for each place."""
 
     @classmethod
     def from_links(cls, orders: Orders, links: Floats, distance: int = 1) -> "Scores":
@@ -135,7 +135,7 @@ class Trainer(Protocol):
     """The protocol for training a method on the examples' reference Docs."""
 
     def initialize(self, model: CoherenceModel, corpus: Iterable[Sentences]) -> None:
-        """Set the initial weights, and anything that is counted rather than learned."""
+        """Set the initial weights, and collect any statistics from the corpus."""
 
     def backprop(self, model: CoherenceModel, sentences: Sentences) -> float:
         """Add one batch's gradients to the model, and return its loss."""
@@ -145,15 +145,15 @@ class Trainer(Protocol):
 class Traits:
     """A method's requirements and optional hooks.
 
-    thinc saves no attr of this type, so it can't outlive a change to the config.
+    thinc does not save this attr, so the traits always follow the current config.
     """
 
     variant: str = ""
-    """A suffix to the method's name in results, to tell its settings apart."""
+    """A suffix for the method's name in results, to tell configurations apart."""
     needs: Needs = Needs.NOTHING
-    """What the pipeline must have done before it."""
+    """The annotations that earlier pipeline components must provide."""
     training_vars: str = ""
-    """The variables that make project.yml train a method without shipped weights."""
+    """The `--vars` options with which project.yml trains this method."""
     extra: str = ""
     """The package's extra that the method needs installed."""
     max_orders: int | None = None
@@ -161,19 +161,19 @@ class Traits:
     hint: Callable[[Model, Any, Ints], Hints] | None = None
     """Guesses which orders to score, given the scorer, the encoding and one order."""
     check: Callable[[CoherenceModel], None] | None = None
-    """Raises a ValueError if its weights can't be used on this machine."""
+    """Raises a ValueError if the model's weights can't be used on this system."""
     adapt: Callable[[CoherenceModel, str], None] | None = None
-    """Gives it the shipped weights for the language of the pipeline that it joins."""
+    """Loads the shipped weights for the pipeline's language into the model."""
     remember: Callable[[CoherenceModel], None] | None = None
-    """Makes it keep what it reads, for an editor that scores a text again and again."""
+    """Turns on the model's cache, for an editor that scores a text repeatedly."""
     reads_context: bool = False
-    """Whether it makes use of text that stands before a Doc, such as a prompt."""
+    """Whether the model reads text that precedes a Doc, such as a prompt."""
     has_evidence: bool = False
     """Whether its scores come with evidence, so that a judge can be fitted."""
 
     @property
     def is_slow(self) -> bool:
-        """Whether a text takes seconds to score, as it does if orders are costly."""
+        """Whether a text takes seconds to score. Such a method sets `max_orders`."""
         return self.max_orders is not None
 
 
@@ -197,8 +197,8 @@ def build_method(
 ) -> CoherenceModel:
     """Join an encoder and a scorer into a model. With a trainer, it needs training.
 
-    faults: Those that it can name.
-    calibration: A rough one, to serve until `calibrate` fits another.
+    faults: The faults that the model can report.
+    calibration: A rough calibration, used until `calibrate` fits a better one.
     """
     labels = [str(fault.label) for fault in faults]
     settings = Settings(trainer is None, labels, calibration or Calibration())
@@ -262,7 +262,7 @@ def require_trained(model: CoherenceModel) -> None:
 def require_usable(model: CoherenceModel) -> None:
     """Raise an error now, not at the first text, if the weights can't be used here.
 
-    Not for a model that is just built: saved weights may yet replace its own.
+    Don't call this on a newly built model, whose weights may yet be loaded from disk.
     """
     if (check := traits_of(model).check) and settings_of(model).is_trained:
         check(model)

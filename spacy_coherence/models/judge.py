@@ -18,9 +18,9 @@ class Evidence(NamedTuple):
     names: Sequence[str]
     values: Floats
     related: Ints
-    """The earlier row that it is likeliest to repeat or contradict, or else -1."""
+    """The earlier row that each row most likely repeats or contradicts, or else -1."""
     splits: Ints | None = None
-    """How many characters, less spaces, precede a stop that it surely lacks, or 0."""
+    """The number of non-space characters before a run-on's missing stop, or else 0."""
 
     @classmethod
     def from_columns(cls, columns: Mapping[str, Floats], related: Ints) -> "Evidence":
@@ -50,13 +50,13 @@ class Judge(NamedTuple):
     names: Sequence[str]
     """The names of the features that it reads."""
     labels: Sequence[str]
-    """The faults that it has an output for, after the one for none."""
+    """The fault label of each output after the first, which stands for no fault."""
     centre: Floats
     scale: Floats
     hidden: Floats
-    """The hidden layer's weights. In this and the next, the last row is the bias."""
+    """The hidden layer's weights. Here and in `output`, the last row is the bias."""
     output: Floats
-    """The weights of the hidden units, and then of the features themselves."""
+    """The output weights: for the hidden units, then for a skip from the features."""
     weak_below: float
     """A sentence that scores below this is a finding."""
     sure_below: float

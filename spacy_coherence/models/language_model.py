@@ -22,7 +22,7 @@ from .interface import CoherenceModel, Orders, Scores, Traits, build_method
 from .layers import logistic_curve, plain_layer
 
 DEFAULT_NAME = "HuggingFaceTB/SmolLM2-135M"
-# Each token's logits are as long as the vocabulary, so they set the memory.
+# Each token has a logit per vocabulary entry, so the token count sets the memory use.
 _TOKENS_AT_ONCE = 1024
 # Each order costs a pass through the model. Five sentences have this many orders.
 _MAX_ORDERS = 120
@@ -76,7 +76,7 @@ class CausalModel:
         gains = logs - alone.logs[orders.sentences]
         gains[orders.firsts] = 0
         n_tokens = alone.n_tokens[orders.sentences].clip(min=1)
-        # The same divisor for every order, so they rank as their likelihoods do.
+        # All orders of a text get the same divisor, so they rank by likelihood.
         n_linked = run_sums(n_tokens, orders.lengths) * (1 - 1 / orders.lengths)
         by_order = run_sums(gains, orders.lengths) / n_linked
         gains[orders.firsts] = numpy.nan
@@ -108,7 +108,7 @@ class CausalModel:
         size = min(self.context, limit or self.context)
         lengths = numpy.array([len(text) for text in texts])
         tokens = numpy.concatenate(texts).astype(int)
-        # Each window's places, and how many of its first tokens are only context.
+        # Maps each window's token range to the number of its leading context tokens.
         windows: dict[range, int] = {}
         for first, end in zip(run_starts(lengths), lengths.cumsum(), strict=True):
             new = first
@@ -142,8 +142,7 @@ class CausalModel:
 
 @lru_cache(maxsize=1)
 def _load(name: str) -> tuple[Any, Any]:
-    """Load the tokenizer and the network, once per process."""
-    # Otherwise it tells the Hub what is installed, and asks it to convert the weights.
+    # Stop transformers from sending telemetry and asking the Hub to convert weights.
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
     import torch
@@ -159,7 +158,7 @@ def _load(name: str) -> tuple[Any, Any]:
     except (OSError, ValueError) as error:
         reason = str(error).partition("\n")[0]
         raise InputError(f"Can't load {name!r} ({reason}) {fix}") from error
-    # transformers loads BERT and its like too, which see the token they predict.
+    # Reject masked models such as BERT, which load too but see the token they predict.
     probe = network(torch.tensor([[1, 1], [1, 2]])).logits[:, 0]
     if not torch.allclose(probe[0], probe[1], atol=1e-3):
         raise InputError(f"{name!r} reads ahead, so it gives no likelihood. {fix}")

@@ -41,7 +41,7 @@ Array: TypeAlias = Any
 """A numpy or a cupy array, as the model's `ops` decides."""
 
 Runs: TypeAlias = tuple[Array, Ints]
-"""A row per token, and the lengths of the runs that they form."""
+"""An array with a row per item, and the lengths of the runs that divide its rows."""
 
 
 def dense(n_out: int, n_in: int, *, relu: bool = False) -> Model[Array, Array]:
@@ -81,7 +81,7 @@ def _dense_forward(model: Model, X: Array, is_train: bool) -> tuple[Array, Calla
 
 
 def rectify(model: Model, X: Array) -> Array:
-    """Clip X at zero in place. A row as the floor is five times as fast in numpy."""
+    """Apply ReLU in place. numpy is five times as fast with a row of zeros as 0."""
     xp = model.ops.xp
     return xp.maximum(X, xp.zeros(X.shape[-1], X.dtype), out=X)
 
@@ -106,7 +106,7 @@ def _convolutions_forward(
 
 
 def _convolve(model: Model, X: Array, run_lengths: Ints) -> Array:
-    """Run the convolutions for inference, with half the products (Lavin & Gray 2016).
+    """Run the convolutions for inference by Winograd's method (Lavin & Gray 2016).
 
     With a row of zeros between runs, the rows are cut into tiles of four. Each tile and
     its two neighbouring rows take six products with a matrix, in place of twelve.
@@ -126,7 +126,7 @@ def _convolve(model: Model, X: Array, run_lengths: Ints) -> Array:
         tiles[0, 1:], tiles[5, :-1] = tiles[4, :-1], tiles[1, 1:]
         points = (to_points @ tiles.reshape(6, -1)).reshape(tiles.shape)
         points = points @ (of_weights @ W.reshape(3, -1)).reshape(6, width, width)
-        # Each of a tile's four rows takes this point once.
+        # Point 1 has weight 1 in all four output rows, so the bias is added here.
         points[1] += b
         change = (to_rows @ points.reshape(6, -1)).reshape(-1, width)
         states += rectify(model, change)
@@ -170,7 +170,7 @@ def _convolve_plainly(
 
 
 def sum_rows(model: Model, rows: Array, targets: Ints, n_targets: int) -> Array:
-    """Add each row to its target: the reverse of `table[targets]`."""
+    """Sum the rows by target index. This is the backprop of `table[targets]`."""
     ops, xp = model.ops, model.ops.xp
     table = xp.zeros((n_targets, rows.shape[1]), dtype=rows.dtype)
     if len(targets):
@@ -189,7 +189,7 @@ def weighted_layer(name: str, function: Callable, **parts: Any) -> Model:
 def plain_layer(name: str, function: Callable, **parts: Any) -> Model:
     """Build a layer that returns `function(*inputs)`.
 
-    Bind settings to the function: saved attrs would undo an override of the config.
+    Bind settings with `partial`: attrs are saved, and would undo config overrides.
     """
     return Model(name, partial(_call, function, False), **parts)
 
@@ -202,7 +202,7 @@ def _call(
 
 
 def parent(name: str, forward: Callable, layers: list[Model], **parts: Any) -> Model:
-    """Build the parent of layers that know their own sizes, with any refs and attrs."""
+    """Build a container whose sublayers are initialized without sample data."""
     return Model(name, forward, init=initialize_layers, layers=layers, **parts)
 
 

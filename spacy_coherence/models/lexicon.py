@@ -24,7 +24,7 @@ class Lexicon(NamedTuple):
     keys: NDArray[numpy.uint64]
     """The words' hashes, sorted."""
     ranks: Ints
-    """Each key's place by frequency."""
+    """Each key's frequency rank, with 0 for the commonest word."""
     vectors: NDArray[numpy.int8]
     """A row per rank, and one of zeros for unknown words."""
 
@@ -66,7 +66,7 @@ def _frozen_vectors(vocab: Vocab, forms: list[str], width: int) -> NDArray[numpy
     if len(known) > width:
         full = numpy.stack([to_numpy(vocab.get_vector(forms[i])) for i in known])
         reduced = principal_components(to_unit_length(full).astype(float), width)
-        # Every direction gets the same spread, so that no few decide every cosine.
+        # Whiten the components, so that the first few don't dominate every cosine.
         vectors[known] = reduced / reduced.std(axis=0).clip(min=1e-6)
     vectors /= numpy.sqrt((vectors**2).mean(axis=1, keepdims=True)).clip(min=1e-9)
     stored = (vectors * _INT8_RMS).round().clip(-127, 127).astype("int8")

@@ -1,4 +1,4 @@
-"""Load shipped weights, or those that any release saved, to give the same scores."""
+"""Load shipped or saved weights. Older formats are upgraded and keep their scores."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -12,7 +12,7 @@ from .interface import CoherenceModel
 from .linked import build_linked_window_v1
 from .saved import TUNED
 
-# 2 moved the calibration out of the linked model, for any model to have one.
+# Format 2 moved the calibration out of the linked model, so any model can have one.
 # 3 typed the settings, and named each fault by its label.
 # 4 added the judge, and the contextual model's marks head and long windows.
 # 5 added the one-pass network, and the model of notes.
@@ -23,7 +23,7 @@ Attrs: TypeAlias = dict[str, Any]
 _LINKED, _EARLIER_SCORER = "linked_window", "score_orders"
 
 _FAULTS_OF_FORMAT_2 = "gap misplaced stray repeat connective garbled".split()
-# A window had no limit in wordpieces, a sentence had 62, and nothing else was read.
+# Format 3's wordpiece limits: none per window, 62 per sentence, and no other input.
 _PIECES_OF_FORMAT_3 = 0, 62, 0, 0
 # The fields of the contextual mix that only models/earlier reads.
 _SENTENCE_MIX = "names excuse named_above blame leeway new_below listed_copy".split()

@@ -15,7 +15,7 @@ class Needs(Flag):
     NOTHING = 0
     TAGS = auto()
     TOPICS = auto()
-    """The split that `topic_comment` makes."""
+    """Each sentence's topic and comment, from the `topic_comment` component."""
     PARSE = auto()
     VECTORS = auto()
 
@@ -33,7 +33,7 @@ def require(needs: Needs, docs: Sequence[Doc], model: str) -> None:
 
 
 def require_in_corpus(needs: Needs, doc: Doc, model: str, path: Path) -> None:
-    """Check a training document, and name the commands that make a better corpus."""
+    """Raise an error if a training Doc lacks an annotation that the model needs."""
     if lack := _find_lack(needs, [doc]):
         what, name = lack
         vectors = f" --initialize.vectors {name}" * (Needs.VECTORS in needs)
@@ -47,7 +47,7 @@ def require_in_corpus(needs: Needs, doc: Doc, model: str, path: Path) -> None:
 
 
 def _find_lack(needs: Needs, docs: Sequence[Doc]) -> tuple[str, str] | None:
-    """Return what the Docs lack, if anything, and a pipeline that has all they need."""
+    """Return the missing annotation and a pipeline that provides it, or else None."""
     has_tags = (doc.has_annotation("TAG") or doc.has_annotation("POS") for doc in docs)
     if Needs.PARSE in needs and not all(doc.has_annotation("DEP") for doc in docs):
         what = "a dependency parse from a 'parser'"

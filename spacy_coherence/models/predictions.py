@@ -25,7 +25,7 @@ class Prediction(NamedTuple):
     sentence_scores: Sequence[float | None]
     faults: Sequence[str | None]
     warning: str | None
-    """Why it has no score."""
+    """The reason why the Doc has no score."""
     features: dict[str, list[float]] | None = None
     related: Sequence[tuple[int, int]] = ()
     """Index pairs: a sentence, and the one that it contradicts or restates."""
@@ -34,7 +34,7 @@ class Prediction(NamedTuple):
 
 
 class Predictor(NamedTuple):
-    """Screens texts by language and kind, and scores those that pass."""
+    """A model with the checks that skip texts in another language or not in prose."""
 
     model: CoherenceModel
     lang: str = ""
@@ -54,7 +54,7 @@ class Predictor(NamedTuple):
     def score_orders(
         self, sentences: Sentences, orders: Sequence[Ints]
     ) -> list[float | None]:
-        """Score each order that would get a score if it were a text."""
+        """Score each order, or give None where the same text would get a warning."""
         lengths = numpy.array(list(map(len, orders)), dtype=int)
         members = numpy.concatenate([numpy.zeros(0, int), *orders])
         is_scored = [not found for found in self._screen(sentences, members, lengths)]
@@ -93,7 +93,7 @@ def _predict(
     scores, evidence = _judge(model, sentences, orders)
     values, labels, pairs = _by_whole_sentence(sentences, orders, scores)
     texts, chars = _none_for_nan(scores.orders), sentences.chars[orders.sentences]
-    # A quick model leaves its model of notes on the Doc, to be run only when asked.
+    # A fast model stores its packed judges on the Doc, and notes are found on demand.
     packed = settings_of(model).notes
     notes: list[Any] = [packed or None] * len(texts)
     if packed and evidence and traits_of(model).is_slow:
@@ -116,7 +116,7 @@ def _predict(
 def _judge(
     model: CoherenceModel, sentences: Sentences, orders: Orders
 ) -> tuple[Scores, Evidence | None]:
-    """Score the orders, with any judge's verdicts. Only a weak place has a fault."""
+    """Score the orders, apply any judge, and keep faults only below the threshold."""
     settings, places = settings_of(model), orders.sentences
     scores, evidence = encode(model, sentences).inspect(orders), None
     if settings.judge and scores.evidence:
@@ -131,9 +131,9 @@ def _judge(
 def _by_whole_sentence(
     sentences: Sentences, orders: Orders, scores: Scores
 ) -> tuple[list[float | None], list[str | None], list[tuple[int, int]]]:
-    """Give each piece of a sentence its weakest piece's score, fault and index pair.
+    """Give all pieces of a split sentence the results of its lowest-scoring piece.
 
-    A sentence that is related to no other is paired with itself.
+    Return scores, fault labels and (sentence, related sentence or itself) index pairs.
     """
     numbers, faults = sentences.numbers[orders.sentences], numpy.asarray(scores.faults)
     wholes = run_ids(orders.lengths) * 2.0**32 + numbers
@@ -150,7 +150,7 @@ def _by_whole_sentence(
 def _outlines(
     packed: str, sentences: Sentences, orders: Orders, scores: Scores, seen: Evidence
 ) -> Iterator[dict[str, Any]]:
-    """Judge the shape of each Doc, and place the splits of its run-ons."""
+    """Yield each Doc's stored `Outline`, with the splits of its run-on sentences."""
     is_garbled = numpy.equal(scores.faults, Fault.GARBLED)
     for rows in orders.slices():
         places = orders.sentences[rows]

@@ -31,7 +31,7 @@ def build_pretrained_v1(lang: str = "en") -> CoherenceModel:
 
 @cache
 def english_lexicon() -> Lexicon:
-    """Read only the default model's word vectors, the same in every release."""
+    """Load only the default model's lexicon, which is the same in every release."""
     nodes = srsly.msgpack_loads(read_shipped(FOLDERS["en"])[0])["attrs"]
     (packed,) = (attrs["lexicon"] for attrs in nodes if "lexicon" in attrs)
     return Lexicon(*srsly.msgpack_loads(packed))

@@ -1,6 +1,6 @@
 """Measure how much a text repeats itself, in two-word phrases.
 
-It is counted, not learned: shuffle tests reward repetition, and readers punish it.
+Repetition is counted, not learned: shuffle tests reward it, but readers dislike it.
 """
 
 from collections.abc import Sequence
@@ -21,8 +21,8 @@ from .saved import Saved
 _N_COMPARED = 4
 # Added to each sentence's length, since short ones share a phrase or two by chance.
 _SMOOTHING_WORDS = 3
-# A sentence with a smaller share of repeated phrases loses nothing for them.
-_WORTH_BLAME = 0.3
+# A sentence is penalized only if at least this share of its phrases is repeated.
+_MIN_SHARE = 0.3
 # A sentence with this share of its phrases said before is called a repeat.
 REPEAT = 0.4
 # A text of this many words gets half the penalty for repetition, and a long one all.
@@ -31,12 +31,12 @@ _FEW_WORDS = 25
 
 @dataclass(frozen=True)
 class Phrases:
-    """Each sentence's bag of phrases: two neighbouring stems, or a lone word's."""
+    """Each sentence's bag of stem bigrams. A one-word sentence has its stem instead."""
 
     bags: Bags
     n_words: Ints
     n_repeated: Ints
-    """How many times each sentence says a phrase again."""
+    """The number of repeated phrases within each sentence."""
     fingerprints: Ints
     """A hash of each sentence that does not depend on where it stands."""
 
@@ -71,20 +71,20 @@ class Phrases:
 
 @dataclass(slots=True)
 class SamenessMix(Saved):
-    """The part of a model's mix that shapes its measure of sameness."""
+    """The saved weights that control `Repeats.sameness`."""
 
     repetition_gain: float = 50.0
     closest_share: float = 0.3
-    """The most that the two most alike count for: they may be a summary or a quote."""
+    """The cap on the two highest repeated shares, which may be a summary or a quote."""
     closest_factor: Sequence[float] = (-0.15, 0.2)
-    """Short texts hold together by repeating. So those two are multiplied by the first
-    number, plus the second for each sentence, up to 1."""
+    """(base, step): the two highest squared shares are multiplied by base + step ×
+    sentences, up to 1, because some repetition is normal in a short text."""
 
 
 def repeated_shares(phrases: Phrases, orders: Orders) -> Floats:
     """Compute the share of each place's phrases that it or one other sentence repeats.
 
-    Both copies count, so it is the same in every order.
+    Both occurrences of a phrase count, so the result does not depend on the order.
     """
     first, second, n_shared = phrases.overlaps(orders.sentences, orders.lengths)
     n_repeated = numpy.zeros_like(orders.sentences)
@@ -104,7 +104,7 @@ def closest_earlier(phrases: Phrases, orders: Orders) -> tuple[Ints, Ints]:
     keys = n_shared * size + numpy.minimum(first, second)
     numpy.maximum.at(best, numpy.maximum(first, second), keys)
     most, closest = numpy.divmod(best, size)
-    # A sentence of one word has it as its phrase.
+    # A one-word sentence has a phrase but no bigram, so it counts as sharing none.
     most = most.clip(max=phrases.n_words[orders.sentences] - 1)
     return numpy.where(best > 0, closest, -1), most
 
@@ -117,7 +117,7 @@ class Repeats(NamedTuple):
     sameness: Floats
     """How much each order's sentences use the same phrases."""
     looping: Floats
-    """Above 0 if most of them repeat another, as in a loop or a filled template."""
+    """Above 0 if most sentences repeat another, as in a loop or a filled template."""
 
 
 def measure_repeats(
@@ -126,9 +126,9 @@ def measure_repeats(
     """Measure repetition. If given, `shares` replaces the `repeated_shares`."""
     shares = repeated_shares(phrases, orders) if shares is None else shares
     lengths, n_words = orders.lengths, phrases.n_words[orders.sentences]
-    n_said, is_suspect = numpy.zeros(len(shares)), shares >= _WORTH_BLAME
+    n_said, is_suspect = numpy.zeros(len(shares)), shares >= _MIN_SHARE
     if is_suspect.any():
-        # What a short sentence repeats may be a small share of a long one.
+        # Keep all that share anything: a long source may have only a small share.
         kept = shares > 0
         sharing = Orders(orders.sentences[kept], run_counts(kept, lengths))
         _, n_said[kept] = closest_earlier(phrases, sharing)
@@ -146,4 +146,4 @@ def measure_repeats(
     mean = orders.means(squares) / numpy.log2(lengths)
     sizes = run_sums(n_words, lengths)
     gain = mix.repetition_gain * mean * sizes / (sizes + _FEW_WORDS)
-    return Repeats(said, numpy.log1p(gain), numpy.maximum(medians - _WORTH_BLAME, 0))
+    return Repeats(said, numpy.log1p(gain), numpy.maximum(medians - _MIN_SHARE, 0))

@@ -17,7 +17,7 @@ TUNED = "+tuned"
 class Saved:
     """The base class of saved settings.
 
-    A field that a file lacks gets its default, never the shipped model's value.
+    A field missing from the saved data gets its default, not the built model's value.
     """
 
 
@@ -37,18 +37,18 @@ class Settings(Saved):
 
     is_trained: bool
     faults: Sequence[str]
-    """The labels of the faults that the weights can name."""
+    """The labels of the faults that the model can report without a judge."""
     calibration: Calibration
     judge: Judge | None = None
     """The judge. Without one, a sentence keeps the method's own score and fault."""
     sure_below: float = 1.0
-    """Without a judge, a finding is sure below this score."""
+    """Without a judge, a finding is reported as sure if it scores below this."""
     release: str = ""
     """The version of shipped weights."""
     lang: str = ""
     """The language of the weights, if they serve only one."""
     notes: str = ""
-    """The model of notes, as `pack_judges` gives it."""
+    """The judges that find notes, serialized by `pack_judges`."""
 
     def __post_init__(self) -> None:
         self.calibration = Calibration.from_saved(self.calibration)
@@ -56,7 +56,7 @@ class Settings(Saved):
 
     @property
     def thresholds(self) -> tuple[float | None, float]:
-        """The scores below which a sentence is a finding, and a sure one."""
+        """The score thresholds for reporting a finding, and for calling it sure."""
         if self.judge:
             return self.judge.weak_below, self.judge.sure_below
         return self.calibration.weak_below, self.sure_below

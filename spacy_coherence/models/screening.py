@@ -1,7 +1,7 @@
 """Tell English prose from text that an English model would give a meaningless score.
 
 The evidence is counted per sentence and summed, so the verdict on some sentences is
-the same in every order. Each test needs a margin, so a short text passes in doubt.
+the same in every order. Each test has a margin, so a doubtful short text passes.
 """
 
 import re
@@ -23,13 +23,13 @@ from ..lang.spelling import plain
 # The first classes are for words that the table lacks, and for numbers.
 UNKNOWN_CLASS, NUMBER_CLASS = range(2)
 
-# Chosen on dev data. English prose has about 0.45 of stop words, and 0.05 of unknown.
+# Tuned on dev data. In English prose, 45% of words are stop words and 5% are unknown.
 _MIN_STOP_SHARE, _STOP_MARGIN = 0.15, 3.5
 _MAX_UNKNOWN_SHARE, _UNKNOWN_MARGIN = 0.5, 1.5
 _MIN_FOREIGN_SHARE, _FOREIGN_MARGIN = 0.15, 1.0
 # A mixed text is turned down once this much of it is in foreign sentences.
 _MAX_FOREIGN_SHARE, _MIXED_MARGIN = 0.3, 8.0
-# Prose has about 0.7 nats a word, and the same words shuffled have -0.7.
+# `Counts.order` is about 0.7 nats a word for prose, and -0.7 for shuffled words.
 _MIN_ORDER, _ORDER_MARGIN = -0.05, 4.5
 _ENOUGH_WORDS = 22
 # A list of key phrases has some stop words ("shoes for men"), but more commas.
@@ -37,9 +37,9 @@ _SEPARATORS, _SEPARATOR_WEIGHT = frozenset(",;|，、،"), 0.7
 _LIST_SHARE = 0.4
 # A menu has this many items or more, of fewer words than this on average.
 _MENU_ITEMS, _MENU_WORDS = 8, 2
-# Written languages have a third or more of vowels, and random letters under a quarter.
+# A third or more of a language's letters are vowels, and under 25% of random ones.
 _MIN_VOWEL_SHARE = 0.3
-# A script without spaces makes one token of many words.
+# In a script without spaces, one token holds many words of about this length.
 _LETTERS_A_WORD = 5
 _NOT_LATIN = re.compile("[^\0-\u036f]")
 _VOWELS = re.compile("[aeiouyıøæ]")
@@ -59,9 +59,9 @@ class Counts(NamedTuple):
     vowels: Any
     separators: Any
     in_foreign_sentences: Any
-    """The words of the sentences that are foreign by themselves."""
+    """The number of words in sentences that count as foreign on their own."""
     order: Any
-    """How much likelier the words are in their order than in any, in nats."""
+    """The log-likelihood ratio of this word order to a random one, in nats."""
 
     def is_foreign(self) -> Any:
         outnumbers = self.foreign + self.unknown / 4 > self.stop_words + _FOREIGN_MARGIN
@@ -73,7 +73,7 @@ class _EnglishTable:
 
     def __init__(self) -> None:
         table = dict(srsly.read_msgpack(TABLE))
-        # A common word is a class by itself, and others go by their usual tag.
+        # A common word has its own class. Other words are classed by their usual tag.
         groups = enumerate(table["classes"])
         self.classes = {word: i for i, group in groups for word in group.split()}
         self.stop_words = frozenset(table["stop_words"])
@@ -95,7 +95,7 @@ class _EnglishTable:
         is_name[starts] = False
         is_name[1:] |= is_name[:-1] & ~sentences.is_word[1:]
         rows[is_name.nonzero()] = 0
-        # A misspelt word says nothing of the order, nor does a run of marks: "???".
+        # Skip pairs with an unknown word, and pairs of punctuation marks, as in "???".
         is_word, is_known = sentences.is_word, classes != UNKNOWN_CLASS
         counts = (is_word[:-1] | is_word[1:]) & is_known[:-1] & is_known[1:]
         pairs = classes[:-1] * len(self.affinities) + classes[1:]
@@ -107,14 +107,14 @@ class _EnglishTable:
         return totals
 
     def _describe(self, text: str) -> list[int]:
-        """Return a word's `Counts`, with its capital and its class as the last two."""
+        """Return a word's `Counts`, with the last two replaced by capital and class."""
         form = plain(text).lower()
         words: int = form.isalnum() or any(map(str.isalnum, form))
         foreign: int = form in self.foreign_words
         unknown = ""
         if form not in self.classes:
             letters = "".join(filter(str.isalpha, unicodedata.normalize("NFD", form)))
-            # One such letter alone is a symbol, as in "α".
+            # A single non-Latin letter is a symbol, as in "α", and not a foreign word.
             if (n_other := len(_NOT_LATIN.findall(letters))) > 1:
                 words = foreign = max(1, n_other // _LETTERS_A_WORD)
             elif form.isalpha():
@@ -138,8 +138,8 @@ def screen(
 ) -> list[str | None]:
     """Return a warning or None for each run of the sentence indices in `members`.
 
-    lang: That of the model's weights. Other languages than English are
-        screened only for what no prose is made of.
+    lang: The language of the model's weights. For languages other than English,
+        only menus, lists and text with few letters get a warning.
     """
     if not lang or not len(members):
         return [None] * len(lengths)

@@ -15,32 +15,31 @@ from ..arrays.sentences import Sentences
 from .interface import CoherenceModel, Hints, Orders, Scores, encode, traits_of
 
 _ROUNDING = 1e-6
-# Every order of this many sentences is tried. A long text has many paragraphs, and
-# each would pay for that.
+# All orders of a text are tried up to the first size. In a longer text the limit for
+# a paragraph is lower, because the cost is paid once per paragraph.
 _MAX_EXACT, _MAX_EXACT_PARAGRAPH = 8, 6
 _MAX_BLOCK = 3
 _MAX_SWEEPS = 4
-# In a longer stretch, only the moves whose new neighbours look best are scored in full.
+# In a longer section, moves are shortlisted by pair scores before they are scored.
 _MAX_THOROUGH = 16
 _N_SHORTLISTED = 8
-# Hints depend a little on the order that they are read in, so each reading after
-# the first is of the best guess so far, and their sum counts.
+# Hints depend a little on the order that they are computed from. So they are computed
+# up to this many times, each time from the best order so far, and summed.
 _N_READINGS = 3
 
 Score: TypeAlias = Callable[[Orders], Scores]
 Choose: TypeAlias = Callable[[Ints], Ints]
-"""Returns the best of some rows, each of which is an order of one section."""
+"""Returns the best-scoring row of an array of candidate orders for one section."""
 Improve: TypeAlias = Callable[[Choose, Ints], Ints]
 
 
 def find_order(model: CoherenceModel, sentences: Sentences, run_lengths: Ints) -> Ints:
-    """Search in the way that suits the method: a slow one is guided by hints."""
+    """Find the best order within each run. A slow method's search uses hints."""
     reading, traits = encode(model, sentences), traits_of(model)
     if traits.max_orders is None:
         return best_order(reading, run_lengths)
 
     def hint(order: Ints) -> Hints:
-        """Return the method's own hints, or else its scores for each pair alone."""
         if traits.hint:
             return traits.hint(model.get_ref("scorer"), reading.encoded, order)
         links = numpy.nan_to_num(_score_pairs(reading, order))
@@ -97,13 +96,13 @@ def _search(
                 order[start:stop] = improve(choose, order[start:stop])
     if (order == given).all():
         return given
-    # Sections were judged apart, and the whole may disagree.
-    found, original = score(Orders.from_lists([order, given])).orders
-    return order if found > original else given
+    # Sections were scored separately, so check that the whole text has improved.
+    reordered, original = score(Orders.from_lists([order, given])).orders
+    return order if reordered > original else given
 
 
 def _choose(score: Score, before: Ints, after: Ints, rows: Ints) -> Ints:
-    """Return the best row. The first wins unless beaten by over a rounding error."""
+    """Return the best row, keeping the first unless another clearly scores higher."""
     left, right = (numpy.tile(edge, (len(rows), 1)) for edge in (before, after))
     whole = numpy.hstack([left, rows, right])
     scores = score(Orders(whole.ravel(), numpy.full(len(rows), whole.shape[1]))).orders
@@ -116,7 +115,7 @@ def _every_order(n_sentences: int) -> Ints:
 
 
 def _climb(score: Score, choose: Choose, order: Ints) -> Ints:
-    """Move each sentence, alone or with the next few, to where it does most good."""
+    """Hill-climb by moving each sentence, alone or in a block, to its best place."""
     members = numpy.sort(order)
     links = _score_pairs(score, members) if len(order) > _MAX_THOROUGH else None
     for _ in range(_MAX_SWEEPS):

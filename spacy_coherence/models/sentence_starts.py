@@ -1,4 +1,4 @@
-"""The embedded senter's network, which convolves the words around a gap.
+"""The embedded senter's network: a CNN over the tokens around a possible boundary.
 
 Unlike spaCy's own tok2vec it is blind to whitespace tokens, curly quotes and
 Unicode normal form, and it never looks past the end of a run of tokens.
@@ -37,7 +37,7 @@ def build_sentence_starts_v3(width: int, depth: int, rows: int) -> Model[Tokens,
     """Build a model that gives each token the logit that it starts a sentence.
 
     It knows words' usual tags, so it can tell "vitamin C. Sailors" from "John F.
-    Kennedy". The senter asks it only where a sentence is likely to end.
+    Kennedy". The senter runs it only where a sentence is likely to end.
 
     Args:
         width: The size of a token's vector.
@@ -54,7 +54,7 @@ def build_sentence_starts_v3(width: int, depth: int, rows: int) -> Model[Tokens,
 
 
 def _classes_init(model: Model, X: Any = None, Y: Any = None) -> None:
-    """Keep a copy of the word list, so that a later list changes no saved model."""
+    """Copy the word list into the model, so editing the list changes no saved model."""
     classes = word_classes()
     keys = _short_keys(numpy.array(list(map(hash_string, classes)), dtype="uint64"))
     # To save space, one number holds a word's short hash and its class.
@@ -71,13 +71,13 @@ def _classes_forward(
     model: Model, features: Array, is_train: bool
 ) -> tuple[Array, Callable]:
     entries, keys = model.attrs["words"], _short_keys(features[:, Feature.FORM])
-    found = entries.take(entries.searchsorted(keys * _N_CLASSES), mode="clip")
-    classes = numpy.where(found // _N_CLASSES == keys, found % _N_CLASSES, 0)
+    nearest = entries.take(entries.searchsorted(keys * _N_CLASSES), mode="clip")
+    classes = numpy.where(nearest // _N_CLASSES == keys, nearest % _N_CLASSES, 0)
     return model.layers[0](classes.astype(int), is_train)
 
 
 def _spacing(tokens: Tokens) -> Ints:
-    """Return 1 for a mark that touches the last token, and 2 for a word on a stop."""
+    """Flag tokens with no space before: 1 for punctuation, 2 for a word after .!?"""
     after_stop = shifted(is_among(tokens.words.feature(Feature.PREFIX), _STOPS))
     return numpy.where(tokens.is_word, 2 * after_stop, 1) * tokens.is_glued
 
@@ -127,8 +127,8 @@ def _embed_words(
     return sum(vectors for vectors, _ in parts), [callback for _, callback in parts]
 
 
-class _Folded(NamedTuple):
-    """The embeddings of one set of weights, summed for each word that has been read."""
+class _Cache(NamedTuple):
+    """A cache of each word's summed embeddings, valid for one set of weights."""
 
     fingerprint: bytes
     words: VectorTable
@@ -143,13 +143,13 @@ def logits_at(model: Model[Tokens, Array], tokens: Tokens, wanted: Bools) -> Flo
         to_numpy(layer.get_param(name)) for layer in (convolve, output) for name in "Wb"
     )
     # Loading, training and averaging all change the last layer's weights.
-    folded = model.attrs.get("folded")
-    if folded is None or folded.fingerprint != W_out.tobytes():
+    cache = model.attrs.get("folded")
+    if cache is None or cache.fingerprint != W_out.tobytes():
         spacings = to_numpy(embed.layers[1].predict(model.ops.asarray(_SPACINGS)))
-        folded = _Folded(W_out.tobytes(), VectorTable(len(W_out)), spacings)
-        model.attrs["folded"] = folded
+        cache = _Cache(W_out.tobytes(), VectorTable(len(W_out)), spacings)
+        model.attrs["folded"] = cache
 
-    # Each layer is needed one token further from a wanted one than the next is.
+    # Working back from the output, each layer needs one more token on either side.
     needed = [wanted.nonzero()[0]]
     for _ in W:
         near = wanted.copy()
@@ -157,12 +157,12 @@ def logits_at(model: Model[Tokens, Array], tokens: Tokens, wanted: Bools) -> Flo
         near[:-1] |= wanted[1:]
         needed.append((wanted := near).nonzero()[0])
     read = needed.pop()
-    vectors = folded.words(
+    vectors = cache.words(
         tokens.words.take(read),
         lambda new: to_numpy(_embed_words(embed, new, False)[0]),
     )
-    vectors += folded.spacings.take(embed.attrs["read_spacing"](tokens)[read], axis=0)
-    # The tokens that are read lie close together, with a row of zeros between runs.
+    vectors += cache.spacings.take(embed.attrs["read_spacing"](tokens)[read], axis=0)
+    # Pack the needed tokens into one array, with a row of zeros between runs.
     places = numpy.empty(len(wanted), dtype=int)
     places[read] = numpy.arange(1, len(read) + 1) + run_ids(tokens.lengths)[read]
     states = numpy.zeros((len(read) + len(tokens.lengths) + 1, len(W_out)), "float32")

@@ -22,7 +22,7 @@ from .pretrained import build_pretrained_v1
 def build_trunk_tagger_v1() -> Model[list[Doc], list[Floats2d]]:
     """Build an English tagger that reads each sentence alone.
 
-    Training starts from the default model's trunk, which gives it its sizes.
+    Initializing copies the default model's trunk, whose sizes replace the dummy ones.
 
     Returns:
         A model that scores each tag for each token. Whitespace gets zeros.

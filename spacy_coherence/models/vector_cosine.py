@@ -55,6 +55,6 @@ def _score(distance: int, encoded: tuple[Floats, Ints], orders: Orders) -> Score
     units, hashes = encoded
     _, earlier, later = orders.pairs(distance)
     cosines = numpy.einsum("ij,ij->i", units[earlier], units[later]).astype(float)
-    # As in `Span.similarity`, a sentence is like itself even without vectors.
+    # As in `Span.similarity`, identical sentences get 1 even without vectors.
     cosines[hashes[earlier] == hashes[later]] = 1
     return Scores.from_links(orders, (1 + cosines.clip(-1, 1)) / 2, distance)

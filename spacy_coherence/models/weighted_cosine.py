@@ -22,8 +22,8 @@ def build_weighted_cosine_v1(
     """Build the paper's Eq. 1 and 2, which weigh the terms that neighbours share.
 
     Args:
-        w_tt, w_ct, w_tc, w_cc: The weights of links from a topic (t) or a comment (c)
-            to one of the next sentence.
+        w_tt, w_ct, w_tc, w_cc: The weights of terms shared between a sentence's topic
+            (t) or comment (c), and the next sentence's topic or comment.
         terms: "content" for all but stop words, or "nouns".
 
     Returns:

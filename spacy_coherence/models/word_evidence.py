@@ -10,7 +10,7 @@ from .repetition import Phrases, closest_earlier
 
 _ENDS = frozenset(f"{STOPS}!?…！？؟\"'”’»」』)]")
 _COMMAS = frozenset(",;，、،")
-# Beyond these, a count says no more, and a judge has seen few examples.
+# Counts are capped: larger ones add nothing, and are rare in a judge's training data.
 _MOST_WORDS, _MOST_COMMAS = 120, 12
 
 

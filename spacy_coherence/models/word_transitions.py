@@ -52,7 +52,7 @@ def build_word_transitions_v1(
 
 
 class SentenceTerms(NamedTuple):
-    """Each sentence's distinct terms, end to end."""
+    """The hashes of each sentence's distinct terms, concatenated."""
 
     keys: Ints
     sizes: Ints
@@ -84,7 +84,7 @@ class TransitionTable(NamedTuple):
     """A table of log P(b | a) / P(b) for known words a and b."""
 
     words: Ints
-    """Their hashes, sorted."""
+    """The known words' hashes, sorted."""
     pairs: Ints
     """The stored pairs as a × len(words) + b, sorted."""
     stored: Floats
@@ -129,7 +129,7 @@ def _count(
             "There is nothing to learn from: no two neighbouring sentences both "
             f"have a term of the kind {kind!r}. Give it more text."
         )
-    # Witten-Bell smoothing, which gives rare pairs' counts to P(b).
+    # Witten-Bell smoothing. The counts of pairs below `min_count` go to the backoff.
     a, b = numpy.divmod(pairs, len(words))
     is_kept = counts >= min_count
     p_b = numpy.bincount(b, counts, len(words)) / counts.sum()
