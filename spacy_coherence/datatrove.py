@@ -95,7 +95,7 @@ class CoherenceFilter(BaseFilter):
     Args:
         min_score: Keep documents that score at least this, and drop those that are in
             another language or are not prose. At 0, it only annotates.
-        keep_unscored: Keep the others without a score: too short or too long.
+        keep_unscored: Keep other unscored documents, such as too short or long ones.
         scorer: The model to use.
         exclusion_writer: Where dropped documents go, with their `filter_reason`.
         batch_size: How many documents are scored at once.
@@ -145,9 +145,9 @@ class CoherenceFilter(BaseFilter):
 class CoherenceParquetWriter(ParquetWriter):
     """Writes Parquet, with columns and types that hold every document's values.
 
-    datatrove's own writer takes them from the first, and rounds or drops what doesn't
-    fit. Without a `schema`, a task's documents wait in a temporary file until it ends.
-    scorer: The filter's, if it adds ratings. The other arguments are datatrove's.
+    datatrove's writer infers them from the first document, and rounds or drops values
+    that don't fit. Without a `schema`, rows wait in a temporary file until `close`.
+    scorer: The filter's Scorer, if it adds ratings. Other arguments are datatrove's.
     """
 
     schema: Any
@@ -206,7 +206,7 @@ def _with_strings(row: dict) -> dict:
 
 
 def _declare(fields: Iterable[Any], declared: Iterable[Any]) -> list[Any]:
-    """Give our fields their declared types, inside `metadata` or beside it."""
+    """Give the coherence fields their declared types, also inside `metadata`."""
     ours = {field.name: field for field in declared}
     return [
         field.with_type(pyarrow.struct(_declare(field.type, declared)))

@@ -1,4 +1,4 @@
-"""A scorer for Inspect AI, which finds it by its entry point."""
+"""A scorer for Inspect AI, registered through an entry point."""
 
 from collections import Counter
 from typing import Any
@@ -32,7 +32,7 @@ __all__ = ["coherence"]
 
 @scoring.metric
 def note_shares() -> Any:
-    """Give the share of scored answers with each kind of note that the model gives."""
+    """Report, for each kind of note, the share of scored answers that have it."""
 
     def shares(scores: list[SampleScore]) -> dict[str, float]:
         described = (sample.score.metadata or {} for sample in scores)
@@ -46,7 +46,7 @@ def note_shares() -> Any:
 def coherence(
     method: str | None = None, pipeline: str | None = None, lang: str | None = None
 ) -> Any:
-    """Score each answer as Markdown, after the last prompt and without its thinking.
+    """Score each answer as Markdown, without its reasoning, given the last prompt.
 
     Args:
         method: The model, such as "contextual".
@@ -70,7 +70,7 @@ def coherence(
     async def score(state: TaskState, target: Target) -> Score:
         prompts = [m.text for m in state.messages if m.role == "user" and m.text]
         prompt = prompts[-1] if prompts else None
-        # In a thread, so that Inspect goes on with its other samples.
+        # Score in a thread, so that Inspect can go on with its other samples.
         return await to_thread.run_sync(judge, state.output.completion, prompt)
 
     return score

@@ -44,7 +44,7 @@ class Command(TyperCommand):
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: Any) -> Any:
-        # Show what the readers log, such as the column that they chose.
+        # Show the file readers' log messages, such as which column they chose.
         logger = logging.getLogger("spacy_coherence.documents")
         logger.setLevel(logging.INFO)
         logger.handlers = [_Teller()]
@@ -60,7 +60,7 @@ class Command(TyperCommand):
 
 
 def with_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Show typer a command's options, along with those of its groups.
+    """Wrap a command so that typer sees its option groups as one flat signature.
 
     A parameter without a default is a group: a class whose arguments are options.
     """
@@ -107,9 +107,9 @@ for command in (*_FOR_TEXTS, *_FOR_CORPORA):
 
 
 def main() -> None:
-    # Stop as on Ctrl-C.
+    # Treat SIGTERM like Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # What spaCy has imported is never garbage, and looking through it takes time.
+    # Exempt the imported objects from garbage collection, as scanning them is slow.
     gc.freeze()
     try:
         app(prog_name="spacy-coherence")

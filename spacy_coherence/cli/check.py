@@ -51,7 +51,7 @@ def check(
     job = Job(input, Output(format, output, overwrite), model)
     projects = Projects(baseline, is_updating=update_baseline)
     named = input.paths or [projects.here.root / path for path in projects.here.paths]
-    # A hook is given every file that changed, so exclusions hold for named ones too.
+    # A pre-commit hook names every changed file, so named files can be excluded too.
     wanted = [p for p in named if not (p.exists() and projects.leaves_out(p))]
     if named and not wanted:
         if input.paths and all(path.is_file() for path in named):
@@ -100,7 +100,7 @@ def _read(input: Input, projects: Projects, output: Path | None) -> Iterator[Doc
     documents = each_file_once([one.read(output, skip=is_skipped) for one in each])
     if input.text_column or input.id_column or input.context_column:
         return documents
-    # A folder of documentation also holds settings and data, which have no prose.
+    # Skip data files without a text column, unless the user named them.
     named = set(map(str, input.files))
     return (d for d in documents if not d.lacks_column or d.path in named)
 

@@ -26,8 +26,8 @@ def option(
 ) -> Any:
     """Declare an option, which is required if its default is `...`, as in typer.
 
-    Its flag is only known from the parameter that it is the default of. So this returns
-    a function of that name, which `with_options` calls. `example` is a value for it.
+    The flag comes from the parameter's name, so this returns a function that
+    `with_options` calls with that name. `example` is a sample value for the help text.
     """
 
     def named(name: str) -> Any:
@@ -140,7 +140,7 @@ class Model(Pipeline):
     n_process: int = option("N", "How many processes to use.", "4", default=1, min=1)
 
     def arguments(self, input: Input, kind: type[Scorer] = Scorer) -> dict[str, Any]:
-        """Make a task's `scorer` and `n_process`, and warn of an unread context."""
+        """Return a task's `scorer` and `n_process`. Warn if `context` is not used."""
         settings = vars(self).copy()
         n_process = settings.pop("n_process")
         scorer = kind(**settings)
@@ -180,13 +180,13 @@ class Job(Progress):
 
     @contextmanager
     def drafting(self) -> Iterator[Drafts]:
-        """Open the drafts of the output files, which are kept if the block succeeds."""
+        """Open temporary outputs, which replace the real ones if the block succeeds."""
         with Drafts(overwrite=self._output.overwrite, intake=self.intake) as drafts:
             self._draft = self._output.output and drafts.file(self._output.output)
             yield drafts
 
     def write(self, records: Iterable[Record], beside: Path | None = None) -> None:
-        """Write the records. Ignore a closed pipe if a file `beside` them is due."""
+        """Write the records. If `beside` names another output, ignore a closed pipe."""
         try:
             write_draft(records, self._draft, self._format)
         except BrokenPipeError:

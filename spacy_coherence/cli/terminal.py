@@ -20,7 +20,7 @@ from ..wording import count, no_score
 EXIT_FOUND = 1
 EXIT_ERROR = 2
 
-# The arguments that the library's messages name, and that are options here.
+# Argument names in the library's messages that `with_flags` rewrites as CLI flags.
 FLAGS = frozenset(
     """by coverage dev_share encoding format group html id_column ignore input_format
     keep_best lang line_per_sentence markup method min_score n_process order output
@@ -47,7 +47,7 @@ def with_flags(message: str) -> str:
 
 
 def tell(message: str) -> None:
-    """Write a line to standard error, clear of any progress bar."""
+    """Write a line to standard error, without breaking any progress bar."""
     tqdm.write(one_line(with_flags(message)), file=sys.stderr)
 
 

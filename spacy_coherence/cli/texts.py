@@ -60,7 +60,7 @@ def explain(
         page = html and drafts.file(html)
         job.write(shown, beside=page)
         if page:
-            # The page needs the records that a closed pipe did not take.
+            # If the pipe closed early, consume the remaining records for the page.
             deque(records, maxlen=0)
             page.write_text(report.render(), "utf-8")
     job.exit()

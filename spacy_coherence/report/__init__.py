@@ -1,1 +1,1 @@
-"""Pages and figures."""
+"""Render results as HTML pages and plots."""

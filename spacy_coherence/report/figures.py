@@ -18,7 +18,7 @@ def check_figure(path: Path | None) -> None:
 
 
 def draw_grid(grid: list[GridResult], path: Path) -> None:
-    """Draw the paper's Fig. 1: accuracy against each weight, the others held fixed."""
+    """Plot accuracy against each weight, as in Fig. 1 of Ermakova et al. (2017)."""
     from matplotlib.figure import Figure
 
     in_order = sorted(grid, key=lambda r: (r.w_tt, r.w_ct, r.w_tc, r.w_cc))

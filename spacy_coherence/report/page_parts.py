@@ -15,7 +15,7 @@ from ..lang.scripts import ITEM_OPENING
 from ..lang.spelling import mend
 from ..records import Fields
 
-# More bars would be too thin to see or to hit.
+# More bars would be too thin to see or to click.
 MAX_BARS = 80
 
 # The models' names in the editor's menu.
@@ -23,15 +23,15 @@ _MODEL_TITLES = {"linked_window": "Quick", "contextual": "Thorough"}
 
 
 class StyledRun(NamedTuple):
-    """A stretch of a sentence that is drawn in one way."""
+    """A part of a sentence that is drawn in a single style."""
 
     text: str
     role: str
     """"topic", "verb" or "comment"."""
     links: str
-    """The indices of the sentences whose backward links include this run."""
+    """The space-separated indices of sentences whose links to earlier text use it."""
     is_repeated: bool
-    """Whether it is in a phrase that the text keeps using."""
+    """Whether the run is part of a phrase that the text overuses."""
 
 
 class DrawnBlock(NamedTuple):
@@ -40,7 +40,7 @@ class DrawnBlock(NamedTuple):
     kind: str
     text: str
     marker: str | None
-    """What replaces a list item's bullet. It is empty if the text has its own."""
+    """A list item's number, "" if its text has a marker, or None for the default."""
     sentences: list[tuple[Sentence, list[StyledRun]]]
     notes: list[Fields]
 
@@ -49,7 +49,7 @@ class Bar(NamedTuple):
     """A bar of the chart, for one sentence or, in a long text, a run of them."""
 
     sentence: Sentence
-    """The sentence that the bar links to: the lowest-scoring one."""
+    """The bar's link target: its lowest-scoring sentence, preferring weak ones."""
     label: str
     score: float
     size: int
@@ -119,7 +119,7 @@ def gap_before(record: Explained, sentence: Sentence) -> str:
 
 
 def direction(text: str) -> str:
-    """Return the direction of most words. A browser would go by the first word."""
+    """Return "rtl" or "ltr" by a majority of words, as browsers use only the first."""
     firsts = re.findall(r"(?<!\w)[^\W\d_]", text)
     kinds = Counter(map(bidirectional, firsts))
     return "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"

@@ -24,12 +24,12 @@ from ..tasks.compare.differences import verdict_in_words
 from . import page_parts
 
 TEMPLATES = Path(__file__).with_name("templates")
-# Past this many sentences in all, a browser would crawl. Later texts get only a row.
+# Beyond this many sentences a browser is too slow, so later texts get only a table row.
 MAX_SENTENCES = 30_000
 
 _FIT_FRAME = "this.height = this.contentDocument.documentElement.scrollHeight"
 _N_BINS = 10
-# The length of an example sentence. A longer one is too much to show to a class.
+# The preferred length of an example sentence. A longer one is too much to show a class.
 _EXAMPLE_CHARS = range(25, 200)
 
 _ENVIRONMENT = Environment(
@@ -38,7 +38,7 @@ _ENVIRONMENT = Environment(
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
-    # Escaping leaves control codes as they are.
+    # Autoescaping does not remove control characters.
     finalize=lambda value: printable(value) if type(value) is str else value,
 )
 _ENVIRONMENT.globals.update(wording=wording, parts=page_parts, warnings=WARNINGS)
@@ -50,7 +50,7 @@ class HtmlPage(str):
     """HTML that a notebook shows as a page."""
 
     def _repr_html_(self) -> str:
-        # In a frame, the page's styles and the notebook's leave each other alone.
+        # An iframe isolates the page's styles from the notebook's.
         return (
             f'<iframe srcdoc="{escape(self)}" title="Coherence" width="100%" '
             f'height="500" style="border: 0" onload="{_FIT_FRAME}"></iframe>'
@@ -59,7 +59,7 @@ class HtmlPage(str):
     def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
         """Write the page to a file.
 
-        Without `overwrite`, only an earlier page that is unchanged is replaced.
+        Without `overwrite`, it replaces only an earlier page that has not been edited.
         """
         with Drafts(overwrite=overwrite) as drafts:
             drafts.file(Path(path)).write_text(self, "utf-8")
@@ -75,13 +75,12 @@ def render(
     """Show a text with its findings.
 
     Args:
-        doc: One that `coherence` has scored, now or before it was stored.
+        doc: A Doc that the `coherence` component has scored. It may be deserialized.
         extension: The `extension` of the `coherence` component.
         title: The page's title.
 
     Returns:
-        A self-contained HTML page, as a `str` that notebooks display. `save(path)`
-        writes it.
+        A self-contained HTML page: a `str` that notebooks display, with `save(path)`.
     """
     return _fill("text.html", text=describe_sentences(doc, extension), title=title)
 
@@ -122,13 +121,13 @@ class Entry(NamedTuple):
 
 
 class Example(NamedTuple):
-    """One text's case of a thing to work on."""
+    """One text's instance of a Priority, which the report may quote as an example."""
 
     number: int
-    """The row that it is from, counting from 1."""
+    """The text's row in the table, counting from 1."""
     priority: Priority
     sentence: Sentence | None
-    """The sentence that its message is about, unless that is a note's."""
+    """The sentence that the priority's message is about. None for a note."""
 
     @property
     def is_awkward(self) -> bool:
@@ -153,7 +152,7 @@ class Report:
         self.entries.append(Entry(record, record.writer or str(record.id), is_shown))
 
     def collect(self, records: Iterable[Explained]) -> Iterator[Explained]:
-        """Add each record as it goes by."""
+        """Yield the records, adding each to the report."""
         for record in records:
             self.add(record)
             yield record
@@ -180,7 +179,7 @@ class Report:
 
 
 def _count_priorities(entries: Sequence[Entry]) -> Iterator[tuple[int, Example]]:
-    """Count the texts with each thing to work on, the commonest first."""
+    """Yield each priority's number of texts and an example, the commonest first."""
     by_title = defaultdict(list)
     for number, (record, _, is_shown) in enumerate(entries, 1):
         for priority in record.priorities:

@@ -1,1 +1,1 @@
-"""Load a pipeline, and take many texts through it in any process."""
+"""Load a pipeline and run it over many texts, in one process or several."""

@@ -1,4 +1,4 @@
-"""Two models in turn, so that the slow one reads only what the quick one passes."""
+"""Filter texts with the fast default model before scoring them with a slow one."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,7 +17,7 @@ from .processing import Result
 from .scorer import Describe, Scorer
 from .scores import EMPTY_RATING, Score
 
-# 99% of edited prose scores higher, and most strings of unrelated sentences lower.
+# 99% of edited prose scores above this, and most runs of unrelated sentences below.
 JUNK_BELOW = 0.15
 _PASSED = object()
 
@@ -25,12 +25,12 @@ _PASSED = object()
 class Cascade(Scorer):
     """A Scorer that runs a slow model only on texts that the default one passes.
 
-    Such a text keeps the default model's score or warning, and its `model` says so. The
-    other arguments are those of `Scorer`.
+    A text that fails keeps the default model's score or warning, and its `model` field
+    names that model. The other arguments are those of `Scorer`.
 
     Args:
         method: The second model. By default the contextual one, or the pipeline's.
-        junk_below: A text that the default model scores lower goes no further.
+        junk_below: The default model's score below which a text skips the second model.
     """
 
     _pickled = (*Scorer._pickled, "_junk_below")

@@ -37,7 +37,7 @@ METHODS: dict[str, Mapping[str, object]] = {
     "window": _model("Window", encoder=_model("Recurrent")),
 }
 
-# In "contextual:FOLDER" and the like, the setting that the second part fills in.
+# For a method such as "contextual:FOLDER", the setting given after the colon.
 _NAMED_SETTINGS = {"contextual": "encoder", "lm": "name"}
 
 

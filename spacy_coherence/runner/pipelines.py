@@ -35,7 +35,7 @@ def load(
     disable: str | Iterable[str] = (),
     config: Mapping[str, Any] = util.SimpleFrozenDict(),
 ) -> Language:
-    """Make a pipeline that takes raw text to scores.
+    """Load a spaCy pipeline that scores the coherence of raw text.
 
     Args:
         method: The model, by its short name. By default "pretrained" for English,
@@ -101,7 +101,7 @@ def open_pipeline(
     line_per_sentence: bool = False,
     exclude: Sequence[str] = (),
 ) -> Language:
-    """Load a named pipeline, or else the embedded one without its scorer."""
+    """Load a named pipeline, or else the built-in one without `coherence`."""
     if name is None:
         nlp = load(lang=lang or "en", exclude=[*exclude, "coherence"])
     elif (nlp := _load_named(name)).lang != (lang or nlp.lang):
@@ -145,7 +145,7 @@ class PipelineSpec:
     needs_topics: bool = False
     """Whether to run `topic_comment` even if the method can do without."""
     for_fitting: bool = False
-    """Whether to keep the model's features, and drop any earlier ratings."""
+    """Whether to store the model's features on Docs, and drop any rating component."""
     remembers: bool = False
 
     def __post_init__(self) -> None:
@@ -171,7 +171,7 @@ class PipelineSpec:
         if self.for_fitting:
             # Set it in the config too, as a saved pipeline is built from that.
             pipe.keep_features = nlp.get_pipe_config(pipe.name)["keep_features"] = True
-        # A pipeline that lacks something should say so once, not for every text.
+        # Run a test text, so that a broken pipeline fails once and not for every text.
         nlp("This is a test. It has two sentences.")
         return nlp
 
@@ -227,7 +227,7 @@ def lacks_topics(nlp: Language) -> bool:
 
 
 def add_topics(nlp: Language) -> None:
-    """Add `topic_comment`, if it is missing and the pipeline finds finite verbs."""
+    """Add `topic_comment` if it is missing and the pipeline tags finite verbs."""
     if _TOPIC not in _assigned(nlp) and _finds_verbs(nlp):
         scorer = coherence_pipe(nlp)
         nlp.add_pipe("topic_comment", before=scorer.name if scorer else None)

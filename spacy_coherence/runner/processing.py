@@ -25,7 +25,7 @@ from ..threads import share_threads
 Result = TypeVar("Result")
 _Work: TypeAlias = Callable[[list[Document]], Iterable[Any]]
 
-# The tokenizer's cache doesn't fill inside a memory zone, so the first words stay.
+# Memory zones start at this vocab size, as the tokenizer's cache can't fill in one.
 _PERMANENT_WORDS = 30_000
 # The function that a worker process applies to each batch.
 _work: _Work
@@ -40,7 +40,7 @@ def bounded_batches(
     for document in documents:
         batch.append(document)
         size += len(document.content or "")
-        # A row's other columns take memory too, though no time.
+        # A row's other columns count for less, as they take memory but no scoring time.
         size += document.row.size // 20 if document.row else 0
         if size >= max_size or len(batch) == max_items:
             yield batch
@@ -56,8 +56,8 @@ def process(
 ) -> list[Result | Exception]:
     """Run the pipeline, and return each text's `describe(index, doc)` or InputError.
 
-    Any other error is a bug, and is raised. Threads must take turns with a pipeline:
-    the end of one's memory zone would free words that another is still reading.
+    Any other error is a bug, and is raised. Only one thread at a time may use `nlp`:
+    leaving a memory zone would free strings that another thread is still reading.
     """
     errors = [item.error if isinstance(item, Document) else None for item in items]
     readable = [item for item, error in zip(items, errors, strict=True) if not error]
@@ -91,7 +91,7 @@ def _try(function: Callable[..., Result], *args: Any) -> Result | Exception:
 
 def _one_blas_thread() -> AbstractContextManager:
     """Limit BLAS to one thread: the matrices are small, and workers would compete."""
-    # Leave it if it is at 1: another thread may have set that, and will undo it.
+    # Leave a limit of 1 alone: another thread may have set it, and will restore it.
     if all(library.num_threads == 1 for library in _find_blas().lib_controllers):
         return nullcontext()
     return _find_blas().limit(limits=1)
@@ -108,7 +108,6 @@ def make_records(
     """Yield each document with the record that `work` made for it, in order."""
     for batch, records in _map_batches(work, batches, n_process):
         for document, record in zip(batch, records, strict=True):
-            # Copy to the record what the output needs to know of its document.
             record.is_blank = document.text is not None and not document.text.strip()
             # A pipe is empty when the command before it has failed.
             is_empty_pipe = record.is_blank and document.path == "stdin"
@@ -132,7 +131,7 @@ def _map_batches(
     pending: deque[tuple[list[Document], Future]] = deque()
     try:
         for batch in batches:
-            # A worker has no use for the row or the file, which are as large again.
+            # Don't send workers the row or the source map: both are large and unused.
             light = [replace(document, row=None, source_map=None) for document in batch]
             pending.append((batch, pool.submit(_work_in_worker, light)))
             if len(pending) > 2 * n_process:
@@ -147,7 +146,7 @@ def _map_batches(
 def _start_worker(work: _Work, n_process: int) -> None:
     global _work
     _work = work
-    # The parent hears Ctrl-C too, and it has given the pipeline's warnings already.
+    # The parent process handles Ctrl-C, and has already shown the pipeline's warnings.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     warnings.simplefilter("ignore")

@@ -30,7 +30,7 @@ from .scores import Score, arrow_schema, blank_score, column_fields, describe_sc
 
 R = TypeVar("R", bound=DocumentRecord)
 Describe: TypeAlias = Callable[[Language, Doc, Document], Result]
-"""Makes a document's result. It must neither change the pipeline nor keep the Doc."""
+"""A callback that turns a Doc into a result. It must not keep the Doc or edit `nlp`."""
 
 
 class _Loaded:
@@ -52,7 +52,7 @@ class _Loaded:
         return results
 
 
-# Equal Scorers share a pipeline, as a cluster's worker unpickles one for each task.
+# Equal Scorers share a pipeline, since a cluster worker unpickles a Scorer per task.
 # `Scorer.load` never returns the shared pipeline, so no caller can change it.
 _load_shared = lru_cache(maxsize=4)(_Loaded)
 
@@ -63,10 +63,10 @@ class Scorer:
     Args:
         pipeline: The name or folder of a spaCy pipeline. By default, the embedded one.
         method: The model, by its short name. By default, the pipeline's own.
-        lang: The texts' language, such as "es", or "auto" to tell it from each text.
+        lang: The texts' language, such as "es", or "auto" to detect it for each text.
             Records then have a `lang`.
         line_per_sentence: Take each line as one sentence.
-        with_topics: Run `topic_comment` under any method.
+        with_topics: Run `topic_comment` even if the model doesn't need it.
         markup: What the strings hold: "plain", "markdown" or "html".
     """
 
@@ -121,7 +121,7 @@ class Scorer:
         return self._ready().nlp
 
     def _ready(self, spec: PipelineSpec | None = None) -> _Loaded:
-        """Load a pipeline if it is not yet loaded. By default it is the main one."""
+        """Return the pipeline for `spec`, or the main one, loading it on first use."""
         spec = spec or (self._for_language(ANY) if self.lang == AUTO else self._spec)
         with self._loading:
             if spec not in self._loaded:
@@ -129,18 +129,18 @@ class Scorer:
             return self._loaded[spec]
 
     def _for_language(self, lang: str) -> PipelineSpec:
-        # One model for all languages, English too, so that their scores compare.
+        # Use one model for all languages, even English, so that scores are comparable.
         return replace(self._spec, lang=lang, method=self._spec.method or "contextual")
 
     def _changed(self, **changes: Any) -> "Scorer":
-        # A copy goes by way of `__getstate__`, and so has no pipeline yet.
+        # `copy` uses `__getstate__`, so the copy has no loaded pipeline.
         other = copy(self)
         other._spec = replace(self._spec, **changes)
         return other
 
     @property
     def pipe(self) -> Coherence:
-        """The component that scores. Reading this loads the pipeline."""
+        """The `coherence` component. Accessing it loads the pipeline."""
         return scoring_pipe(self._ready().nlp)
 
     @property
@@ -160,12 +160,12 @@ class Scorer:
         return float if pipe.grades is None else str
 
     def schema(self: "Scorer | None" = None) -> Any:
-        """Return the records' `pyarrow.Schema`. On the class, it has no ratings."""
+        """Return the records' `pyarrow.Schema`. `Scorer.schema()` omits ratings."""
         scorer = self or Scorer()
         return arrow_schema(scorer.rating_type, scorer.lang)
 
     def column_schema(self: "Scorer | None" = None) -> Any:
-        """Return the `pyarrow.Schema` of `columns`. On the class, it has no ratings."""
+        """Return the Arrow schema of `columns`. A call on the class omits ratings."""
         scorer = self or Scorer()
         return arrow_schema(scorer.rating_type, scorer.lang, as_columns=True)
 
@@ -193,7 +193,7 @@ class Scorer:
         return self if is_ready else self._changed(needs_topics=True)
 
     def is_junk(self, model: str | None) -> bool:
-        """Check whether a result is from the first model of a Cascade, and so junk."""
+        """Check whether a result's `model` shows that a Cascade rejected the text."""
         return False
 
     def __call__(
@@ -203,8 +203,8 @@ class Scorer:
 
         Args:
             texts: Strings, or the Documents that `read` yields.
-            contexts: For each text, what is read before it and not scored, such as
-                its prompt; or None. A model that can't use it scores as without.
+            contexts: For each text, None or a preceding text such as its prompt, which
+                is read but not scored. Models that can't use a context ignore it.
 
         Returns:
             A dict for each text, with the fields of the `score` command. A string's
@@ -215,7 +215,7 @@ class Scorer:
     def columns(
         self, texts: Iterable[object], contexts: Iterable[object] | None = None
     ) -> dict[str, list[Any]]:
-        """Score the same arguments, and return flat columns to join a table's own.
+        """Score texts as `__call__` does, and return flat columns to add to a table.
 
         They are `coherence`, `coherence_n_sentences`, `coherence_model`,
         `coherence_warning` and `coherence_error`.
@@ -263,16 +263,16 @@ class Scorer:
     def run(
         self, texts: Iterable[object], describe: Describe[R], blank: R, n_process: int
     ) -> Iterator[tuple[Document, R]]:
-        """Yield each Document with its record. One that fails gets a copy of `blank`.
+        """Yield each Document with its `describe` record, or `blank` plus an error.
 
-        describe: Workers may have to unpickle it.
+        describe: Must be picklable if `n_process` is above 1.
         """
         check_int("n_process", n_process, minimum=1)
         documents = self.documents(texts)
-        # This loads the pipeline, so one that lacks something fails before any output.
-        # With workers, it does so on one thread, since torch's don't survive a fork.
+        # `self.pipe` loads the pipeline, so a broken one fails before any output. With
+        # workers, load it on one thread, since torch's threads don't survive a fork.
         with threadpool_limits(1) if n_process > 1 else nullcontext():
-            # A slow model's batches are small, so that workers share them out.
+            # Give a slow model small batches, so that the work spreads over workers.
             size = 2_000 if traits_of(self.pipe.model).is_slow else 70_000
         batches = bounded_batches(documents, max_size=size)
         return make_records(partial(self._records, describe, blank), batches, n_process)

@@ -15,7 +15,7 @@ from ..records import ABSENT, Absent, DocumentRecord, Fields
 from ..wording import number
 from .pipelines import rating_pipe, scoring_pipe
 
-# The fields that a record has only under a fitted pipeline.
+# The fields that a record has only if the pipeline was made by `fit`.
 RATING_FIELDS = rating_names("rating")
 EMPTY_RATING: Fields = dict.fromkeys(RATING_FIELDS)
 
@@ -29,7 +29,7 @@ class Score(DocumentRecord):
     rating_warning: str | None | Absent = ABSENT
     n_sentences: int | None = None
     sentences: list[Fields] = field(default_factory=list)
-    """Each one's `start`, `end` and `coherence`."""
+    """Each sentence's `start`, `end` and `coherence`."""
     model: str | None = None
     warning: str | None = None
     text: str | None | Absent = ABSENT

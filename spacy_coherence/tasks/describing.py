@@ -19,7 +19,7 @@ from ..runner.scores import Score, blank_score, describe_score
 from ..safe_text import one_line
 from ..wording import number
 
-# Explaining a sentence takes kilobytes. The longest allowed prose has far fewer.
+# Each explained sentence takes kilobytes. Prose of the maximum length has far fewer.
 MAX_PARTS = 50_000
 _TOO_MANY = "It has over {:,} {}, too many to explain. Split it."
 _NAME_WIDTH = max(map(len, INDICES))
@@ -60,7 +60,7 @@ def _score(with_text: bool, nlp: Language, doc: Doc, document: Document) -> Scor
 def explain_documents(
     texts: Iterable[object], scorer: Scorer | None = None, *, n_process: int = 1
 ) -> Iterator[Explained]:
-    """Give each sentence's score, links and finding, and its place in the file.
+    """Explain each sentence: its score, links, finding and position in the file.
 
     Args:
         texts: Strings, or the Documents that `read` yields.
@@ -84,7 +84,7 @@ def _explain(nlp: Language, doc: Doc, document: Document) -> Explained:
 
 def _within_limit(document: Document) -> Document:
     prose = document.prose
-    # Finding the blocks of a plain text takes time, and a short one has few.
+    # Finding blocks is slow, and a short plain text can't have too many of them.
     is_short = prose and not prose.marked_blocks and len(prose.text) < MAX_PARTS
     if is_short or len(document.blocks) <= MAX_PARTS:
         return document
@@ -121,8 +121,7 @@ def index_documents(
         n_process: How many processes to use.
 
     Returns:
-        A record for each text: its `id`, `error`, `warning`, and the indices as
-        `values`.
+        A record for each text, with `id`, `error`, `warning` and the index `values`.
     """
     scorer = (scorer or Scorer()).with_topics()
     return (record for _, record in scorer.run(texts, _index, Indices(), n_process))

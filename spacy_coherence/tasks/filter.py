@@ -28,7 +28,7 @@ from ..settings import check_fraction
 LOW, ERROR = "low_coherence", "error"
 
 Judged: TypeAlias = tuple[Document, float | None, str | None]
-"""A row, its score, and why it is rejected if it is."""
+"""A row, its score, and the reason for rejecting it (None if it is kept)."""
 
 
 @dataclass
@@ -41,7 +41,7 @@ class Filtered:
     lowest_kept: float | None = None
     """The lowest score among the kept rows."""
     unreadable: list[str] = field(default_factory=list)
-    """The files that couldn't be read, or not to their end."""
+    """The files that couldn't be read, in whole or in part."""
 
     def __str__(self) -> str:
         n_rejected, lowest = self.rejected.total(), self.lowest_kept
@@ -73,15 +73,14 @@ def filter_rows(
         path: A file, a folder or a list of them.
         output: The file for the rows that are kept.
         scorer: The model to use. By default, the default English one.
-        rejected: The file for the others.
+        rejected: The file for the rows that are rejected.
         min_score: Keep the rows that score at least this.
-        keep_best: Keep at most this share of all the rows. The input is then read
-            twice.
-        keep_short: Keep texts that are too short to have a score, besides that share.
+        keep_best: Keep at most this share of all rows. This reads the input twice.
+        keep_short: Also keep texts too short to score, on top of the `keep_best` share.
         overwrite: Replace a file even if we did not write it, or it has been changed.
         n_process: How many processes to use.
-        watch: Wraps the stream of results, as `tqdm` would.
-        **options: Those of `read`.
+        watch: A function that wraps the iterator of results, such as `tqdm`.
+        **options: Keyword arguments for `read`.
 
     Returns:
         The counts: `n_kept`, and `rejected` by reason.
@@ -161,13 +160,13 @@ def _judge(
 def _only_the_best(
     judged: Iterable[Judged], share: float, read_again: Callable[[], Iterator[Document]]
 ) -> Iterator[Judged]:
-    """Reject all but the best. Only scores are held, so the rows are read again."""
+    """Reject all but the best `share`. To save memory, the rows are read again."""
     scores, reasons, n_rows = array("d"), [], 0
     for document, score, reason in judged:
         scores.append(numpy.nan if reason or score is None else score)
         reasons.append(reason)
         n_rows += _is_row(document)
-    # NaN sorts last, and those rows are not rivals.
+    # Rejected and unscored rows are NaN, so they sort last and keep their verdicts.
     ranked = numpy.argsort(-numpy.asarray(scores), kind="stable")
     for row in ranked[round(share * n_rows) : numpy.isfinite(scores).sum()]:
         reasons[row] = LOW

@@ -94,7 +94,7 @@ def _reorder(across: bool, nlp: Language, doc: Doc, document: Document) -> Reord
 
 
 def _moved_places(order: list[int]) -> list[int]:
-    """Find the positions of sentences that moved, and were not just pushed along."""
+    """Find the new positions of moved sentences, but not of those merely shifted."""
     changes = SequenceMatcher(None, sorted(order), order, autojunk=False).get_opcodes()
     return [i for tag, _, _, a, b in changes if tag != "equal" for i in range(a, b)]
 

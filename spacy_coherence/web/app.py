@@ -1,4 +1,4 @@
-"""The editor's routes, and the rules that keep other sites and machines out."""
+"""The editor's Flask routes, and its checks on the Host and Origin headers."""
 
 import io
 import threading
@@ -29,7 +29,7 @@ _TOO_MUCH = (
     f"{MAX_FILES:,} files {MAX_UPLOAD_BYTES // 10**6} MB in all. Send it in parts."
 )
 
-# More requests than this, waiting on a download, would leave no thread for the rest.
+# At most this many requests may wait for a download, so that threads remain free.
 MAX_WAITING = 8
 
 _STATIC = Path(__file__).with_name("static")
@@ -47,7 +47,7 @@ class _InMemoryRequest(Request):
 def create_app(
     scorer: Scorer | None = None, hosts: Iterable[str] = (), context: str | None = None
 ) -> Flask:
-    """Create the editor's app, which answers to localhost and to `hosts`."""
+    """Create the editor's app, which accepts requests for localhost and `hosts`."""
     app = Flask(__name__, static_folder=None)
     app.request_class = _InMemoryRequest
     app.config["MAX_CONTENT_LENGTH"] = MAX_UPLOAD_BYTES
@@ -141,7 +141,7 @@ def create_app(
 
 
 def _guard(app: Flask, hosts: set[str]) -> None:
-    # The class report is shown in a frame, where its script falls under this policy.
+    # The report on many texts is shown in an iframe, so the CSP must allow its script.
     script = (TEMPLATES / "page.js").read_text("utf-8").removesuffix("\n")
     digest = b64encode(sha256(script.encode()).digest()).decode()
     policy = (
@@ -152,7 +152,7 @@ def _guard(app: Flask, hosts: set[str]) -> None:
 
     @app.before_request
     def refuse_strangers() -> None:
-        # A page of another site could reach this server by a name that it controls.
+        # Prevent DNS rebinding: another site could point its own name at this server.
         host = request.headers.get("Host", "")
         if not _is_known(host, hosts):
             abort(403, "This server is not known by that name. See --allow-host.")

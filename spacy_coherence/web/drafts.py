@@ -40,7 +40,7 @@ def check_draft(
     text: str, scorer: Scorer, markup: object = None, context: str | None = None
 ) -> Fields:
     """Score a draft, and return the fields that docs/editor.md describes."""
-    # In mid-keystroke, a browser may send half of an emoji.
+    # Replace lone surrogates, as a browser may send half of an emoji while typing.
     text = _SURROGATE.sub("\ufffd", text)
     prose = MarkupReader(str(markup or "plain"))(text)
     document = Document(0, "", prose, context=context)
@@ -144,7 +144,7 @@ class _Draft:
 
     def _is_editable(self, sentence: Span) -> bool:
         start, end = self.place(sentence)
-        # Marks that open or close outside a sentence would be torn apart.
+        # An edit would break markup, such as **, that opens or closes just outside it.
         beside = self.text[max(0, start - 1) : start] + self.text[end : end + 1]
         is_bare = not (self.anchors and beside.strip())
         return is_bare and sentence in self.prose_sentences
@@ -162,7 +162,7 @@ def _is_alone(text: str, sentence: Stretch) -> bool:
 def move_sentence(text: str, source: Stretch, target: Stretch) -> Fields:
     """Work out the edit that puts the sentence at `source` after that at `target`.
 
-    Of the gaps on its two sides, the larger stays, so that no paragraphs are joined.
+    The larger of the two gaps around the sentence is kept, so no paragraphs are joined.
     """
     before = len(text[: source.start].rstrip())
     after = len(text) - len(text[source.end :].lstrip())
@@ -171,7 +171,7 @@ def move_sentence(text: str, source: Stretch, target: Stretch) -> Fields:
     if not before or after == len(text):
         gap = gaps[1] if before else gaps[0]
     joint = " " * (not _UNSPACED_END.search(text[slice(*target)]))
-    # Some writers give each sentence a line.
+    # If the text has one sentence per line, keep it that way.
     if _is_alone(text, source) and _is_alone(text, target) and "\n\n" not in gaps:
         joint = "\r\n" if "\r\n" in text else "\n"
     if target.end <= before:

@@ -1,4 +1,4 @@
-"""The models that the editor offers. A request can pick one, and name no other."""
+"""The models that the editor offers. Requests can choose only among these."""
 
 import threading
 from dataclasses import dataclass, field
@@ -62,7 +62,7 @@ class Offered:
                 self.error = str(error)
 
     def listed(self, name: str) -> Fields:
-        # Read first, or a download that ends meanwhile would seem never to have run.
+        # Check this before `is_ready`, or a download ending in between shows as absent.
         state = "downloading" if self._is_running else "absent"
         if state == "absent" and self.error:
             state = "failed"

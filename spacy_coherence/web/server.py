@@ -23,13 +23,13 @@ def serve(
     """Serve the editor and its API until interrupted.
 
     Args:
-        scorer: One to offer first, beside the shipped models.
-        port: 0 takes any that is free.
+        scorer: A Scorer to offer as the default, besides the built-in models.
+        port: The port to listen on. 0 picks any free port.
         host: The address to listen on.
-        allowed_hosts: Names that it may be reached by, besides `host` and localhost.
-        context: The assignment of every text, until another is typed or sent.
+        allowed_hosts: Host names to accept, besides `host` and localhost.
+        context: The default prompt or assignment, which a request can override.
         open_browser: Open the editor at once.
-        on_ready: Is given the editor's address.
+        on_ready: A function that is called with the editor's URL once it is listening.
     """
     import webbrowser
 
@@ -51,12 +51,11 @@ def serve(
             sockets=[listener],
             threads=2 * MAX_WAITING,
             max_request_body_size=2 * MAX_UPLOAD_BYTES,
-            # Past these sizes it would put users' text in temporary files.
+            # Huge limits, so that waitress never writes users' text to temporary files.
             inbuf_overflow=2**40,
             outbuf_overflow=2**40,
             ident=None,
         )
-        # Don't log a warning whenever a request has to queue.
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         name = f"[{host}]" if ":" in host else host
         name = {"0.0.0.0": HOST, "[::]": "[::1]"}.get(name, name)

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
 
-# `catch_warnings` holds for all threads, so the first opens it and the last closes it.
+# `catch_warnings` is global, so the first thread enters it and the last one exits it.
 _catching = ExitStack()
 _changing = threading.Lock()
 _by_thread: dict[int, dict[str, None]] = {}

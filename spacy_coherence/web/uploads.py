@@ -27,7 +27,7 @@ MAX_TEXTS = 5000
 MAX_TOTAL_CHARS = 10_000_000
 
 _MARKS = {"heading": "# ", "list_item": "- ", "quotation": "> "}
-# The page's label for each argument that a reader's message may name.
+# The editor's labels for the argument names that appear in file readers' messages.
 _CONTROLS = {"text_column": "“Text column”", "encoding": "“Encoding”"}
 _ENCODINGS = {
     "utf-8": "Unicode (UTF-8)",
@@ -81,7 +81,7 @@ def read_uploads(
     )
     with collecting_warnings() as warned:
         documents = list(_within_limits(found))
-    # Offer a menu if a message names it, or if it has been used.
+    # Offer a setting's menu if a warning or error names it, or the request set it.
     said = " ".join([*warned, *{document.error or "" for document in documents}])
     choices = {}
     if columns and (text_column or "`text_column`" in said):

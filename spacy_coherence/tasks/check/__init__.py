@@ -1,1 +1,1 @@
-"""List a project's findings at their lines."""
+"""Check a project's files, and report each finding with its line number."""

@@ -1,4 +1,4 @@
-"""List the findings and notes that no comment silences, each at its line."""
+"""Find the problems that the `check` command reports, and their line numbers."""
 
 import os
 import re
@@ -49,14 +49,14 @@ class Problem(Record):
     score: float
     id: object = None
     related: str | None = None
-    """The earlier sentence that it contradicts or repeats."""
+    """The earlier sentence that this sentence contradicts or repeats."""
     related_line: int | None = None
     start: int = field(metadata=INTERNAL)
     related_start: int | None = field(default=None, metadata=INTERNAL)
     source: str = field(default="", metadata=INTERNAL)
     """The file and a sheet's row, shown where the format has no line numbers."""
     text: str = field(default="", metadata=INTERNAL)
-    """What a baseline knows it by."""
+    """The text that is hashed to identify this problem in a baseline file."""
 
     @property
     def place(self) -> str:
@@ -71,7 +71,7 @@ class Annotation(Problem):
     """A Problem that prints as a GitHub Actions annotation."""
 
     def to_lines(self) -> Iterator[str]:
-        # GitHub takes a path from the repository's root, wherever the step runs.
+        # GitHub expects paths relative to the repository root, wherever the step runs.
         root = Path(os.getenv("GITHUB_WORKSPACE") or ".")
         path = name_within(root, self.path)
         given = {"file": path, "line": self.line, "col": self.column}
@@ -81,13 +81,13 @@ class Annotation(Problem):
             for name, value in given.items()
             if value is not None
         )
-        # GitHub shows only the first few at their lines, and the rest in the log.
+        # Repeat the location, as GitHub shows all but the first few only in the log.
         message = f"{self.place}: {self.message} {self.advice}".translate(_FOR_GITHUB)
         yield f"::warning {properties}::{message}"
 
 
 def name_within(folder: Path, path: str | Path) -> str:
-    """Make a path relative to a folder, following a link if only that leads inside."""
+    """Make a path relative to a folder. Resolve symlinks if needed to stay inside."""
     given = Path(os.path.relpath(path, folder))
     real = Path(os.path.relpath(os.path.realpath(path), os.path.realpath(folder)))
     leads_inside = ".." in given.parts and ".." not in real.parts
@@ -109,12 +109,12 @@ def check_documents(
     ignore: Collection[str] = (),
     n_process: int = 1,
 ) -> Iterator[Checked]:
-    """List the findings and notes that no comment silences, each at its line.
+    """List findings and notes with their lines, unless an ignore comment covers them.
 
     Args:
         texts: Strings, or the Documents that `read` yields.
         scorer: The model to use. By default, the default English one.
-        unsure: Give them all, and not only the sure ones.
+        unsure: Also include the findings and notes that the model is not sure of.
         ignore: Kinds of finding or note to leave out.
         n_process: How many processes to use.
 
@@ -160,7 +160,7 @@ def _as_problem(said: Note | Finding) -> Problem:
 
 class _UnplacedDoc(ScoredDoc):
     def refer_to(self, index: int) -> str:
-        """Make a placeholder for a sentence, as a worker doesn't know its line."""
+        """Return a placeholder for `_name_lines`, as workers lack the line numbers."""
         return f"\0{trimmed(self.sentences[index])[0]}\0"
 
 
@@ -192,7 +192,7 @@ def _place(document: Document, record: Checked) -> Checked:
 
 
 def _with_comments(document: Document) -> Document:
-    """Find our comments in plain text too, and warn of any that does nothing."""
+    """Find "coherence:" comments in plain text too, and warn of unrecognized ones."""
     prose = document.prose
     if prose and prose.marked_blocks is None and "<!--" in prose.text:
         prose = _extract_comments(prose.text)

@@ -1,4 +1,4 @@
-"""Apply to each file its project's settings, from pyproject.toml, and its baseline."""
+"""Find each file's `check` settings in pyproject.toml, and its accepted findings."""
 
 import hashlib
 import json
@@ -23,7 +23,7 @@ if sys.version_info >= (3, 11):
 else:
     import tomli as tomllib
 
-# The version of a baseline's file.
+# The version of the baseline file format.
 FORMAT = 1
 _TABLE = "spacy-coherence"
 _LIKE_OURS = re.compile(r"(tool\.)?spacy[-_. ]?coherence", re.IGNORECASE)
@@ -37,7 +37,7 @@ _WANTED = {list: 'a list such as ["a", "b"]', str: "a string", bool: "true or fa
 
 @dataclass(frozen=True)
 class Project:
-    """A project's settings. Paths are relative to `root`, home of pyproject.toml."""
+    """The settings in a pyproject.toml. Paths are relative to its folder, `root`."""
 
     root: Path = Path()
     paths: list[str] = field(default_factory=list)
@@ -64,10 +64,7 @@ class Project:
         return self.root / self.baseline if self.baseline else None
 
     def excludes(self, path: Path) -> bool:
-        """Check whether a file, or every file in a folder, is excluded.
-
-        The last pattern that matches decides.
-        """
+        """Check whether a file, or every file in a folder, is excluded."""
         if not self.exclude or not self._matches(path):
             return False
         takes_back = any(pattern.include is False for pattern in self._patterns)
@@ -79,6 +76,7 @@ class Project:
 
     def _matches(self, path: Path) -> bool:
         name = name_within(self.root, path) + "/" * path.is_dir()
+        # The last pattern that matches decides.
         found = (p.include for p in reversed(self._patterns) if p.match_file(name))
         return next(found, False)
 
@@ -128,7 +126,7 @@ def _read_table(path: Path) -> dict[str, Any] | None:
 
 
 class Baseline:
-    """The accepted findings, keyed by file and sentence text so that they can move.
+    """A file of accepted findings, matched by path and text rather than by line.
 
     Paths are kept relative to the baseline's own folder, and links are followed.
     """
@@ -158,7 +156,7 @@ class Baseline:
         raise InputError(f"{self.path} is from a later release. Upgrade.")
 
     def take(self, problem: Problem) -> bool:
-        """Check whether a finding is accepted. Each entry accepts only one."""
+        """Check whether a finding is accepted, and if so, use up its entry."""
         left, key = self._known.get(self._name(problem.path), Counter()), _key(problem)
         left[key] -= 1
         return left[key] >= 0
@@ -188,20 +186,20 @@ class Baseline:
         real = os.path.relpath(os.path.realpath(path), self.path.parent.resolve())
         name = Path(real).as_posix()
         given = name_within(self.path.parent, path)
-        # Where a link leads out of the project differs from one machine to the next.
+        # Don't resolve a symlink that leads outside, as its target is not portable.
         return given if name.startswith("../") and not given.startswith("../") else name
 
 
 def _key(problem: Problem) -> str:
-    """Hash a problem's words, so the file holds no text and ignores line wrapping."""
+    """Hash a problem's words, so a baseline holds no text and survives rewrapping."""
     words = "".join(filter(str.isalnum, mend(problem.text))).casefold()
     return hashlib.sha256(words.encode()).hexdigest()[:16]
 
 
 class Projects:
-    """Applies to each file its nearest project and the one that the run starts in.
+    """Applies two projects to each file: its nearest, and the working directory's.
 
-    baseline: The one for every file, in place of those that the settings name.
+    baseline: A baseline file for all files, overriding any that the settings name.
     """
 
     def __init__(self, baseline: Path | None, *, is_updating: bool) -> None:
@@ -253,7 +251,7 @@ class Projects:
 
 
 def each_file_once(inputs: Iterable[Iterable[Document]]) -> Iterator[Document]:
-    """Chain the inputs' documents, without those of a file that came before."""
+    """Chain the inputs' documents, skipping files that have already been read."""
     first: dict[str, tuple[int, str]] = {}
     for index, documents in enumerate(inputs):
         for document in documents:

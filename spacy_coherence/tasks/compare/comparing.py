@@ -36,7 +36,7 @@ class ComparedText(DocumentRecord):
     warning: str | None = None
     model: str | None = None
     counts: Counter[Any] = field(default_factory=Counter)
-    """Its words, sentences, findings by kind, `note_flags`, and 1 if read or scored."""
+    """Counts of words, sentences, each fault and note flag, "read" and "scored"."""
 
 
 @dataclass(kw_only=True)
@@ -45,9 +45,9 @@ class SystemResult(Record):
     n: int
     unscored: int
     mean: float
-    """The mean over all groups, adjusted for the difficulty of those it lacks.
+    """The mean score over all groups, adjusted for any that the system has no text in.
 
-    A text without a score counts as 0 here, so that it can't flatter its system.
+    A text without a score counts as 0 here, so that it can't raise its system's mean.
     """
     low: float | None
     high: float | None
@@ -60,13 +60,13 @@ class SystemResult(Record):
     faults: dict[str, float]
     """For each kind of finding, its share of the scored texts' sentences."""
     notes: dict[str, float]
-    """For each kind of note, its share of the texts in which the model looked."""
+    """For each kind of note, the share of the texts checked for it that have it."""
     differences: list[Difference]
     """The difference from each other system, best first."""
     lead: Difference | None
     """The difference from the next best system."""
     models: list[str] = field(default_factory=list, metadata=INTERNAL)
-    """The models that scored the texts, for the page to name."""
+    """The names of the models that scored the texts, shown in the HTML report."""
 
     def to_rows(self) -> Iterator[Fields]:
         row = self.to_json()
@@ -115,10 +115,10 @@ def compare(
         documents: The table's rows, as `read` yields them.
         scorer: The model to use. By default, the default English one.
         system: The column that says what wrote each text.
-        group: The column of the prompts that they share. By default `group`, if any.
+        group: The column that holds each text's prompt. By default "group", if present.
         seed: The bootstrap's random seed.
         n_process: How many processes to use.
-        watch: Wraps the stream of results, as `tqdm` would.
+        watch: A function that wraps the iterator of results, such as `tqdm`.
 
     Returns:
         A record for each system, the best first.
@@ -134,7 +134,7 @@ def compare(
     for output, (row, _) in zip(watch(o for _, o in done), rows, strict=True):
         if (name := read_label(row, system)) is None:
             continue
-        # "GPT" is "gpt", and is shown as it was first typed.
+        # Treat "GPT" and "gpt" as one system, under the first spelling seen.
         name = spellings.setdefault(fold_label(name), name)
         totals[name].update(output.counts)
         models.add(output.model)
@@ -171,7 +171,7 @@ def _rank(
 ) -> Iterator[SystemResult]:
     """Yield the systems, best first, given each text's system, group and score."""
     names = list(totals)
-    # A unit is what is resampled: a group, or a text that is in none.
+    # The bootstrap resamples units. A unit is a group, or a text without a group.
     units = number_labels(i if g is None else g for i, (_, g, _) in enumerate(texts))
     cells = units, number_labels(name for name, _, _ in texts)
     sums, counts = numpy.zeros((2, units.max() + 1, len(names)))
@@ -202,7 +202,7 @@ def _rank(
 
 
 def share_notes(flags: Counter[tuple[str, bool]]) -> dict[str, float]:
-    """Give each kind of note's share of the texts in which it was looked for."""
+    """Return, for each kind of note, the share of the checked texts that have it."""
     n_texts = {kind: flags[kind, True] + flags[kind, False] for kind in NOTES}
     return {kind: flags[kind, True] / n for kind, n in n_texts.items() if n}
 

@@ -7,24 +7,24 @@ import numpy
 from ...arrays.ragged import Floats, Ints
 from ...stats import resample, t_quantile
 
-# Error rates over all pairs. The first is lower, to allow for non-normal scores.
+# Family-wise error rates. The one used is below the promised, as scores aren't normal.
 _ERROR_RATE, _PROMISED_RATE = 0.03, 0.05
 _SLIGHT = 1e-10
-# An interval that is wider than this says little of how close two systems are.
+# With a wider interval than this, the verdict is "too_few" rather than "close".
 _WIDEST_CLOSE = 0.2
 
 Verdict = Literal["sure", "close", "too_few"]
 
 
 class Difference(TypedDict):
-    """One system's mean less another's, with an interval that allows for all pairs."""
+    """One system's mean minus another's, with a Bonferroni-corrected interval."""
 
     system: str
     difference: float
     low: float | None
     high: float | None
     n_shared: int
-    """How many groups both have a text in."""
+    """The number of groups in which both systems have a text."""
     verdict: Verdict
 
 
@@ -34,10 +34,11 @@ def verdict_in_words(found: Difference) -> str:
 
 
 class Estimate:
-    """Matrices with means on the diagonal, and row minus column system elsewhere.
+    """The systems' mean scores and pairwise differences, with bootstrap intervals.
 
-    `sums` (of scores) and `counts` (of texts) have a row for each unit and a column for
-    each system. `lows` and `highs` are NaN where there are too few units to tell.
+    `sums` (of scores) and `counts` (of texts) have a row per unit (a group, or a text
+    without one) and a column per system. In `values`, `lows` and `highs`, [i, i] is i's
+    mean and [i, j] is i's minus j's. Bounds are NaN where there are too few units.
     """
 
     def __init__(self, sums: Floats, counts: Floats, seed: int) -> None:
@@ -45,7 +46,7 @@ class Estimate:
         whole, n = numpy.arange(len(sums)), figures.sizes()
         n_pairs = max(1, n_systems * (n_systems - 1) // 2)
         is_mean = numpy.eye(n_systems, dtype=bool)
-        # With fewer, a win on every unit happens by chance more often than promised.
+        # With fewer units, winning them all by chance is likelier than the error rate.
         fewest = numpy.where(is_mean, 2, numpy.log2(2 * n_pairs / _PROMISED_RATE))
         freedom = numpy.where(n >= fewest, n - 1, numpy.nan)
         samples = numpy.ma.masked_invalid(resample(figures, len(sums), seed))
@@ -63,7 +64,7 @@ class Estimate:
         return (value, None, None) if numpy.isnan(low) else (value, low, high)
 
     def difference(self, a: int, b: int, name: str) -> Difference:
-        """Compare the system `a` with `b`, which is called `name`."""
+        """Return system `a`'s mean minus `b`'s. `name` is the name of system `b`."""
         value, low, high = self.with_interval(a, b)
         return {
             "system": name,
@@ -84,20 +85,20 @@ def _verdict(low: float | None, high: float | None) -> Verdict:
 
 
 class _Figures:
-    """Computes means by modelling a score as system strength plus unit ease."""
+    """Estimates means with an additive model: score = system effect + unit effect."""
 
     def __init__(self, sums: Floats, counts: Floats) -> None:
         self.n_units = len(sums)
         self.units, self.systems = counts.nonzero()
         self.cells = sums[counts > 0] / counts[counts > 0]
         self.widths = (counts > 0).sum(axis=1)
-        # Only these units can pair one system with another.
+        # Only units with texts from several systems can compare those systems.
         self.shared = numpy.flatnonzero(self.widths > 1)
         self.has_text = (counts[self.shared] > 0).astype(float)
         self.shares = self.has_text / self.widths[self.shared, None]
         means = sums[self.shared] / counts[self.shared].clip(min=1)
         self.leads = self.has_text * means - self.shares * means.sum(axis=1)[:, None]
-        # A weak prior: plain means count only where no chain of shared units decides.
+        # A weak prior, so that raw means rank systems that no shared units connect.
         self.pull = _SLIGHT * (1 + len(self.shared))
 
     def __call__(self, sample: Ints) -> Floats:
@@ -122,13 +123,13 @@ class _Figures:
         return numpy.diag(drawn.sum(axis=0) + self.pull) - drawn.T @ self.shares
 
     def sizes(self) -> Floats:
-        """Compute each figure's effective number of units, including indirect links."""
+        """Compute the effective sample size of each mean and difference, in units."""
         inverse = numpy.linalg.inv(self._links(numpy.ones(self.n_units, dtype=int)))
         diagonal = inverse.diagonal()
         variances = diagonal[:, None] + diagonal - 2 * inverse
         sizes = numpy.bincount(self.systems)
         fewer = numpy.minimum.outer(sizes, sizes)
-        # Along a chain, each link adds at most 2.
+        # Systems may be linked through others. Each link adds at most 2 of variance.
         is_linked = variances < 2 * len(sizes)
         paired = (2 / variances.clip(min=_SLIGHT)).round(2)
         return numpy.where(is_linked, numpy.minimum(paired, fewer), fewer)

@@ -1,1 +1,1 @@
-"""Measure a method as the papers do: against permutations of the text."""
+"""Evaluate a model against reordered texts, or against people's ratings."""

@@ -1,4 +1,4 @@
-"""Pit a text against damaged versions of itself, and count its wins and losses."""
+"""Compare a text's score with those of damaged versions, and count wins and losses."""
 
 import warnings
 from collections.abc import Callable, Iterable, Sequence
@@ -18,9 +18,9 @@ from ...stats import bootstrap
 # R1 and R2 move one or two sentences, and R shuffles them all.
 KINDS = ("R1", "R2", "R")
 INSERTION, INTRUDER = "insertion", "intruder"
-# Trying a sentence in every place is quadratic, so it is done within a passage.
+# Trying every position takes quadratic time, so only this many sentences are used.
 INSERTION_SENTENCES = 20
-# Sums that differ only in the order of their terms must tie.
+# Scores that differ only by floating-point rounding must count as a tie.
 TIE_TOLERANCE = 1e-9
 
 ScoreOrders = Callable[[Doc, Sequence[Sequence[int]]], Sequence[float | None]]
@@ -30,7 +30,7 @@ Outcome = list[int] | None
 
 @dataclass(frozen=True)
 class Contest:
-    """A Doc's true order and rounds of rival orders. It must beat all of a round."""
+    """A Doc's true order, which wins a round by outscoring all of its rival orders."""
 
     doc: Doc
     original: list[int]
@@ -62,7 +62,7 @@ class Contest:
 
 
 class Tally:
-    """A corpus's wins, losses and ties against its permutations. A tie is no win."""
+    """A corpus's total wins, losses and ties. Accuracy is the share of wins."""
 
     def __init__(self, outcomes: Iterable[Outcome] = ()) -> None:
         # A row for each document that could be compared.
@@ -72,12 +72,10 @@ class Tally:
         self.accuracy = wins / sum(self.totals) if any(self.totals) else None
 
     def interval(self, *, seed: int = 0) -> tuple[float, float] | None:
-        """Compute a 95% bootstrap interval for the accuracy.
-
-        It resamples documents, as the pairs of one document aren't independent.
-        """
+        """Compute a 95% bootstrap interval for the accuracy."""
         if self.accuracy is None:
             return None
+        # Resample whole documents, as one document's comparisons aren't independent.
         wins, pairs = self.outcomes[:, 0], self.outcomes.sum(axis=1)
         low, high = bootstrap(lambda i: wins[i].sum() / pairs[i].sum(), len(wins), seed)
         return float(low), float(high)
@@ -86,7 +84,7 @@ class Tally:
 def draw_contest(
     doc: Doc, test: str, *, count: int, seed: Sequence[int], donor: Doc | None = None
 ) -> Contest:
-    """Draw up to `count` rounds of a test. Intruders are sentences of `donor`."""
+    """Sample up to `count` rounds of a test. The intruder test draws on `donor`."""
     if test == INSERTION:
         return _insertion(doc, count, numpy.random.default_rng(seed))
     if test == INTRUDER:
@@ -99,7 +97,7 @@ def draw_permutations(
 ) -> list[list[int]]:
     """Draw up to `count` distinct sentence orders that differ from the original.
 
-    `kind` is one of KINDS, or such as "block3" to shuffle blocks of three sentences.
+    `kind` is one of KINDS, or a name like "block3", which shuffles blocks of three.
     Sentences without a word are left out, since moving them changes nothing.
     """
     original = read_prose([doc]).numbers.tolist()
@@ -109,7 +107,7 @@ def draw_permutations(
     salt = KINDS.index(kind) if kind in KINDS else len(KINDS) + size
     random = numpy.random.default_rng([*numpy.atleast_1d(seed), salt])
     found = {tuple(original): original}
-    # A short text has fewer orders than were asked for, so the tries are bounded.
+    # Limit the tries, as a short text may have fewer than `count` other orders.
     for _ in range(10 * count + 20):
         if kind in ("R1", "R2"):
             order = _move(original, int(kind[1]), random)
@@ -147,11 +145,11 @@ def _insertion(doc: Doc, count: int, random: Generator) -> Contest:
 
 
 def _intruder(doc: Doc, donor: Doc | None, count: int, random: Generator) -> Contest:
-    """Draw rounds in which a donor's sentence replaces one after the first."""
+    """Draw rounds in which a donor's sentence replaces any sentence but the first."""
     if donor is None or not len(donor) or not len(doc):
         return Contest(doc, [], [])
     with warnings.catch_warnings():
-        # The joined Doc has no score of its own, as spaCy would point out.
+        # Silence spaCy's warnings that the joined Doc loses the Docs' extension values.
         warnings.filterwarnings("ignore", r"\[W10[12]\]")
         both = join_docs([doc, donor])
     original = read_prose([doc]).numbers.tolist()

@@ -28,7 +28,8 @@ from .grid import GRID, count_links, grid_outcomes, rank_weights, share_links
 from .results import Evaluation, Measured, Rated, correlate, tally_tests
 
 _TESTS = re.compile(r"R1|R2|R|block[1-9]\d{0,3}|insertion|intruder|own")
-# Donors are drawn within stretches of the input, so that memory stays flat.
+# A donor is a document that supplies the sentences for another's intruder test.
+# Donors are drawn within batches of this size, so that memory use is bounded.
 _DONOR_DOCUMENTS = 2000
 _DONOR_CHARACTERS = 20_000_000
 _DONOR_TRIES = 50
@@ -36,14 +37,14 @@ _DONOR_TRIES = 50
 
 @dataclass(frozen=True)
 class Plan:
-    """What `evaluate` is to measure. Its fields are the command's options."""
+    """The settings for `evaluate`. The fields match the command's options."""
 
     tests: str | Sequence[str] | None = None
     """The tests to run. By default, a document's own permutations, or R1, R2 and R."""
     rounds: int = 20
     ratings: str | None = None
     group: str | None = None
-    """Like `ratings` and `system`, this is the name of a column."""
+    """A column name, as are `ratings` and `system`."""
     system: str | None = None
     seed: int = 0
     links: bool = False
@@ -84,7 +85,7 @@ def evaluate(
         scorer: The model to use. By default, the default English one.
         plan: What to measure.
         n_process: How many processes to use.
-        watch: Wraps the stream of results, as `tqdm` would.
+        watch: A function that wraps the iterator of results, such as `tqdm`.
 
     Returns:
         The records of the command, as `tests`, `ratings`, `links`, `grid` and
@@ -125,15 +126,14 @@ def evaluate(
 @dataclass(frozen=True)
 class _WithDonor(Document):
     donor: Content | None = None
-    """Another document, to take intruders from."""
 
 
 def _with_donors(documents: Iterable[Document], plan: Plan) -> Iterator[Document]:
-    """Give each document a random other one, of another group if it has a group."""
+    """Pair each document with a random donor from outside its group, if it has one."""
     draw, column = random.Random(plan.seed), plan.group or "group"
     pool: list[Document] = []
     for stretch in bounded_batches(documents, _DONOR_DOCUMENTS, _DONOR_CHARACTERS):
-        # The last stretch may be a single document, so a few earlier ones stay.
+        # Keep some earlier documents, as the last batch may have only one.
         pool = [d for d in pool[-_DONOR_TRIES:] + stretch if d.content]
         for document in stretch:
             group = read_group(document, column)
@@ -162,7 +162,7 @@ def measure(plan: Plan, nlp: Language, doc: Doc, document: Document) -> Measured
         system = read_group(document, plan.system or "system")
         n_words = count_words(doc)
         found.rated = Rated(found.coherence, n_words, found.rating, group, system)
-    # The cosine's links and weights are studied over the terms that the model counts.
+    # For `links` and `grid`, count the same kind of terms as the model does.
     is_nouns = nlp.get_pipe_config(pipe.name)["model"].get("terms") == "nouns"
     terms = "nouns" if is_nouns else "content"
     if plan.links:

@@ -1,4 +1,4 @@
-"""Try the weighted cosine's weights and count its links, as Ermakova et al. do."""
+"""Grid-search the weighted cosine and count its links, as Ermakova et al. do."""
 
 from itertools import product
 
@@ -22,7 +22,7 @@ GRID = numpy.array(list(product(WEIGHT_VALUES, repeat=len(LINKS))))
 def grid_outcomes(contest: Contest, terms: str) -> Ints:
     """Count a contest's wins, losses and ties, with a column for each row of GRID.
 
-    The score is linear in the weights, so four passes do for all 256 settings.
+    The score is linear in the weights, so four scoring passes give all 256 settings.
     """
     parts = []
     for weights in numpy.eye(len(LINKS)).tolist():
@@ -40,7 +40,7 @@ def rank_weights(outcomes: Ints) -> list[GridResult]:
 
 
 def count_links(doc: Doc, terms: str) -> Ints:
-    """Count the terms that neighbouring sentences share, in the order of LINKS."""
+    """Count the terms shared by adjacent sentences, for each link type in LINKS."""
     sentences = read_prose([doc])
     _, earlier, later = Orders.as_written(sentences).pairs()
     _, products = count_terms(sentences, terms).shared_terms(earlier, later)

@@ -1,4 +1,4 @@
-"""Sum up what was measured of each document, as the figures of an evaluation."""
+"""Aggregate the results of single documents into accuracies and correlations."""
 
 import warnings
 from collections.abc import Hashable, Iterator, Mapping, Sequence
@@ -35,7 +35,7 @@ class Measured(DocumentRecord):
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     warning: str | None = None
     baselines: dict[str, Outcome] = field(default_factory=dict, metadata=INTERNAL)
-    """The outcomes of a score that goes by sentence length alone."""
+    """The outcomes of the baseline, which scores by sentence length alone."""
     rated: Rated | None = field(default=None, metadata=INTERNAL)
     links: Any = field(default=0, metadata=INTERNAL)
     grid: Any = field(default=0, metadata=INTERNAL)
@@ -74,7 +74,7 @@ class Correlation(Record):
     low: float | None
     high: float | None
     baseline: float | None
-    """The same figure for the number of words, in place of the score."""
+    """The correlation when the text's word count is used in place of its score."""
     documents: int
 
     def to_cells(self) -> Mapping[str, str]:
@@ -173,7 +173,7 @@ def correlate(documents: list[Measured], seed: int) -> list[Correlation]:
 def measure_agreement(texts: Sequence[Rated], seed: int = 0) -> Iterator[Correlation]:
     """Correlate scores with ratings: overall, at fixed length, and within subsets.
 
-    Within groups and within systems, the figure is the mean of their correlations.
+    The results within groups and within systems are means of one correlation for each.
     """
     scores, lengths, ratings = numpy.array([text[:3] for text in texts], float).T
     groups = number_labels(text.group for text in texts)

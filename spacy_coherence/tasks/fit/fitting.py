@@ -32,19 +32,19 @@ from .sheet import NO_RATING, Column, Sheet, find_units
 from .validation import Sample, find_bounds, make_report
 
 _COMPONENT = "rating"
-# How many of the better texts are also read shuffled, as examples of disorder.
+# At most this many better-rated texts are also shuffled, as examples of disorder.
 _N_SHUFFLED = 300
 
 
 @dataclass(kw_only=True)
 class Predicted(DocumentRecord):
-    """A text's rating by a fit that had not seen it."""
+    """A text's cross-validated rating, predicted by a model not trained on it."""
 
     rating: float | str | None = None
     rating_low: float | str | None = None
     rating_high: float | str | None = None
     warning: str | None = None
-    """Why it was left out: it has no score, or "no_rating"."""
+    """Why the text was left out: "no_rating", or the reason it has no score."""
     profile: Profile | None = field(default=None, metadata=INTERNAL, repr=False)
     shuffled: Profile | None = field(default=None, metadata=INTERNAL, repr=False)
     """The profile of a copy with its sentences in another order."""
@@ -65,7 +65,7 @@ class Fit:
     _rater: Rater = field(repr=False)
 
     def load(self) -> Language:
-        """Make a new pipeline that sets `doc._.rating`, and has seen no rated text."""
+        """Make a pipeline that sets `doc._.rating`. Its vocab holds no rated text."""
         nlp = self._scorer.for_fitting().load()
         config = {"scores": scoring_pipe(nlp).extension}
         pipe: Any = nlp.add_pipe("coherence_rating", _COMPONENT, config=config)
@@ -83,7 +83,7 @@ class Fit:
 
 
 def draft_pipeline(drafts: Drafts, path: Path) -> Path:
-    """Start a draft of the pipeline's folder. Only an earlier fit may be replaced."""
+    """Return a temporary folder that will become `path`, replacing only a past fit."""
     is_free = not path.exists() or (path.is_dir() and not any(path.glob("[!.]*")))
     if not (is_free or (path / _COMPONENT / "cfg").is_file()):
         raise InputError(
@@ -105,20 +105,19 @@ def fit(
     n_process: int = 1,
     watch: Callable[[Iterator[Predicted]], Iterable[Predicted]] = iter,
 ) -> Fit:
-    """Learn to rate texts as these are rated, and report how well that works.
+    """Train a model to predict the texts' ratings, and report how accurate it is.
 
     Args:
         texts: Strings, or the Documents that `read` yields.
         ratings: Numbers or grades, one for each text; or the name of their column.
         scorer: The pipeline and the model to build on.
-        order: The grades from the lowest to the highest, unless their scale is well
-            known.
+        order: The grades from lowest to highest, if their scale is not well known.
         group: Each text's prompt or author, or their column. A group stays in one fold.
-        by: Names of columns, or values by name. Each subgroup's error is reported.
+        by: Column names, or a dict of name to values, for reporting errors by subgroup.
         coverage: The share of true ratings that the intervals should hold.
         seed: The random seed for the folds.
         n_process: How many processes to use.
-        watch: Wraps the stream of results, as `tqdm` would.
+        watch: A function that wraps the iterator of results, such as `tqdm`.
 
     Returns:
         The fit. `to_disk(folder)` saves its pipeline, and `load()` makes one without
@@ -144,7 +143,7 @@ def fit(
     used = [records[row] for row in sheet.rows]
     rated, scale = sheet.ratings[sheet.rows], sheet.scale
     if scale.grades is None:
-        # Only the ratings that are used make the scale, and not a row of totals.
+        # Infer the scale from the usable rows only, so a row of totals can't widen it.
         scale = numeric_scale(rated)
         warn_of_an_outlier(rated)
     units = find_units([text.fingerprint for text in used], sheet.used(sheet.groups))
@@ -176,7 +175,7 @@ def _read(
     watch: Callable[[Iterator[Predicted]], Iterable[Predicted]],
 ) -> list[Predicted]:
     """Make a record for each row. Only the rated texts go through the pipeline."""
-    # A row that could not be parsed has no rating, but its error should be told.
+    # An unparsable row has no rating, but is included so that its error is reported.
     is_read = ~numpy.isnan(sheet.ratings) | [bool(d.error) for d in documents]
     better = list(compress(documents, sheet.ratings >= numpy.nanmedian(sheet.ratings)))
     step = -(-len(better) // _N_SHUFFLED)
@@ -194,20 +193,19 @@ def _read(
 def _describe(
     to_shuffle: set[str], nlp: Language, doc: Doc, document: Document
 ) -> Predicted:
-    """Profile a text. Sources in `to_shuffle` are also read shuffled."""
+    """Extract a text's features, and a shuffled copy's for sources in `to_shuffle`."""
     name = scoring_pipe(nlp).extension
     warning = doc._.get(warning_name(name))
     if warning or (text := AnalysedText.of(doc, name)) is None:
         return Predicted(warning=warning)
     return Predicted(
         profile=Profile.of(text, OTHER_INDICES),
-        shuffled=_shuffled(nlp, text) if document.source in to_shuffle else None,
+        shuffled=_profile_shuffle(nlp, text) if document.source in to_shuffle else None,
         fingerprint=sha256(" ".join(text.forms).encode()).digest(),
     )
 
 
-def _shuffled(nlp: Language, text: AnalysedText) -> Profile | None:
-    """Profile a copy with shuffled sentences, keeping the whitespace between them."""
+def _profile_shuffle(nlp: Language, text: AnalysedText) -> Profile | None:
     order, scored = numpy.arange(len(list(text.doc.sents))), text.sentences.numbers
     order[scored] = Random(" ".join(text.forms)).sample(scored.tolist(), len(scored))
     doc = nlp(rearrange(text.doc, order.tolist()))

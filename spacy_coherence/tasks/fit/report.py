@@ -1,4 +1,4 @@
-"""The report on a fit: its figures, and their layout as rows and as text."""
+"""The report that `fit` returns, and its formatting as rows and as text."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -11,9 +11,9 @@ from ...records import Fields, Record
 from ...stats import spearman
 from ...wording import number
 
-# With fewer, the 95% interval of a ρ near 0.5 is over 0.3 wide.
+# With fewer ratings, the 95% interval of a Spearman's ρ near 0.5 is over 0.3 wide.
 ENOUGH_RATINGS = 100
-# A smaller subgroup's figures are shown, but nothing is concluded from them.
+# A smaller subgroup's results are shown, but it is never reported as biased.
 ENOUGH_IN_SUBGROUP = 10
 
 _N_SHOWN = 10
@@ -27,10 +27,10 @@ class RatingAccuracy:
     rho: float | None
     """Spearman's ρ."""
     qwk: float | None
-    """Quadratic weighted kappa. This and the next two round to the scale's steps."""
+    """Quadratic weighted kappa. Like `exact` and `adjacent`, it uses rounded steps."""
     exact: float
     adjacent: float
-    """The share that are at most one step off."""
+    """The share of predictions that are at most one step of the scale off."""
     mean_error: float
     """The mean absolute error: in points or, for grades, in steps."""
 
@@ -40,7 +40,7 @@ class RatingAccuracy:
     ) -> "RatingAccuracy":
         ours, theirs = scale.steps(predicted), scale.steps(rated)
         gaps = abs(ours - theirs)
-        # The mean squared gap of all pairs, which is what chance would give.
+        # The mean squared error expected if the ratings were paired at random.
         chance = ours.var() + theirs.var() + (ours.mean() - theirs.mean()) ** 2
         return cls(
             rho=spearman(predicted, rated),
@@ -53,13 +53,13 @@ class RatingAccuracy:
 
 @dataclass(frozen=True)
 class Influence:
-    """The effect on the rating of one index, or of a block of other predictors."""
+    """The effect on the rating of one cohesion index, or of a block of features."""
 
     name: str
     weight: float
-    """What a standard deviation more adds to the rating. A block's has no sign."""
+    """The change in rating per standard deviation. For a block, it is unsigned."""
     rho: float | None = None
-    """An index's own ρ with the ratings."""
+    """The index's Spearman correlation with the ratings. None for a block."""
     rho_length_fixed: float | None = None
 
 
@@ -69,13 +69,13 @@ class Subgroup:
     value: str | None
     n: int
     bias: float
-    """The mean of the predicted rating less the true one."""
+    """The mean of the predicted rating minus the true rating."""
     bias_low: float | None
     bias_high: float | None
     mean_error: float
     rho: float | None
     coverage: float
-    """The share of true ratings that lie in their interval."""
+    """The share of true ratings that fall inside their prediction interval."""
 
     @property
     def is_biased(self) -> bool:
@@ -99,12 +99,12 @@ class FitReport(Record):
     fitted: RatingAccuracy
     length_alone: RatingAccuracy
     gain: tuple[float, float]
-    """A 95% interval for how much higher ρ is than by length alone."""
+    """A 95% interval for the fit's ρ minus the ρ of a fit to text length alone."""
     coverage: float
-    """The share of true ratings that the intervals are made to hold."""
+    """The target share of true ratings inside their prediction intervals."""
     margin: float
     indices: list[Influence]
-    """The indices by falling weight. The blocks are sorted likewise."""
+    """The cohesion indices, sorted like `blocks`: largest absolute weight first."""
     blocks: list[Influence]
     subgroups: list[Subgroup]
 
@@ -114,7 +114,7 @@ class FitReport(Record):
 
     @property
     def warnings(self) -> list[str]:
-        """What anyone who uses the ratings should know."""
+        """Warnings of too few ratings, no gain over length, or biased subgroups."""
         found = []
         if self.n < ENOUGH_RATINGS:
             found.append(

@@ -1,4 +1,4 @@
-"""Collect and check the user's ratings and groups, before any text is read."""
+"""Collect and check the user's ratings and groups, before any text is scored."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
@@ -23,7 +23,7 @@ Column: TypeAlias = str | Iterable[object]
 
 
 class Sheet:
-    """The user's ratings (NaN if missing) and groups. `rows` lists those to fit on."""
+    """The ratings (NaN if missing) and groups. `rows` indexes the texts to fit on."""
 
     def __init__(
         self,
@@ -43,14 +43,14 @@ class Sheet:
         self.scale, self.ratings = read_ratings(cells, order)
         self.groups = [] if group is None else _labels(documents, "group", group)
         self.subgroups = {name: _labels(documents, "by", by[name]) for name in by}
-        # Check before reading as well as after, since reading may take an hour.
+        # Check before scoring as well as after, since scoring may take an hour.
         self.leave_out([NO_RATING if numpy.isnan(x) else None for x in self.ratings])
 
     def used(self, labels: list[str]) -> list[str]:
         return labels and [labels[row] for row in self.rows]
 
     def leave_out(self, reasons: Sequence[str | None]) -> None:
-        """Choose the `rows` that have no reason, and check that they can be fitted."""
+        """Drop rows with a reason to be left out. Raise if the rest can't be fitted."""
         self.rows = [row for row, reason in enumerate(reasons) if not reason]
         self.left_out = dict(Counter(filter(None, reasons)))
         if len(self.rows) < MIN_RATINGS:
@@ -95,7 +95,7 @@ def _cells(documents: list[Document], option: str, column: Column) -> list[objec
 
 def _labels(documents: list[Document], option: str, column: Column) -> list[str]:
     cells = map(spell, _cells(documents, option, column))
-    # Each label is shown as it was first typed.
+    # Labels that differ only in form are merged, under the first spelling seen.
     spellings: dict[str, str] = {}
     return [
         "" if is_missing(cell) else spellings.setdefault(fold_label(cell), cell)
@@ -106,7 +106,7 @@ def _labels(documents: list[Document], option: str, column: Column) -> list[str]
 def find_units(fingerprints: Sequence[Hashable], groups: Sequence[str]) -> Ints:
     """Number the texts so that a group, and all copies of a text, share a number.
 
-    A sheet may have a row for each rater, and a copy in another fold gives a text away.
+    A text may have a row for each rater, and a copy in another fold would leak it.
     """
     pairs = []
     for keys in (fingerprints, groups):

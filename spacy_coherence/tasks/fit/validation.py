@@ -21,18 +21,18 @@ _N_FOLDS = 10
 _MIN_TRAINING_TEXTS = _MIN_INTERVAL_UNITS = 5
 # A text may be this many times shorter than the shortest, or longer than the longest.
 _LENGTH_ROOM = 2
-# These are in standard deviations of the rated texts.
+# The tolerances for unusual wording and order, in standard deviations over the median.
 _WORDING_ROOM = 4.0
-# The margins for the lower and the upper half of the ratings. Weak writing is often
-# disordered too, and it is a high rating that would mislead.
+# The first is for the lower half of the ratings, and the second for the upper half.
+# Weak writing is often disordered too, and a wrong high rating misleads more.
 _ORDER_ROOMS = (2.6, 1.6)
-# Near a half, a text is as much like the originals as like their shuffled copies.
+# The lowest threshold on disorder. At 0.5, a text is as like a shuffle as an original.
 _MIN_LIMIT = 0.6
 _QUARTILES_APART = 1.349
 
 
 class Sample:
-    """A ridge fit and its cross-validation. Texts of one unit stay in one fold."""
+    """A cross-validated ridge regression. Texts with equal `units` share a fold."""
 
     def __init__(
         self,
@@ -59,7 +59,7 @@ class Sample:
     def cross_validate(self, *names: str) -> Floats:
         """Predict each rating from the named blocks, with a fit to the other folds.
 
-        Its scaling and its penalty come from those folds too.
+        The feature scaling and the ridge penalty are also chosen on those folds only.
         """
         columns = self.columns(*names)
         table, blocks = self.table[:, columns], self.blocks[columns]
@@ -105,13 +105,13 @@ def make_report(sheet: Sheet, sample: Sample, model: str, coverage: float) -> Fi
 
 
 def find_margin(errors: Floats, coverage: float) -> float:
-    """Find the conformal quantile: the error not exceeded at the rate `coverage`."""
+    """Find the conformal quantile: a bound on a share `coverage` of the errors."""
     rank = min(math.ceil((len(errors) + 1) * coverage), len(errors))
     return float(numpy.sort(abs(errors))[rank - 1])
 
 
 def find_gain(sample: Sample, baseline: Floats) -> tuple[float, float]:
-    """Compute a 95% interval for the gain in ρ. A constant counts as a ρ of 0."""
+    """Bootstrap a 95% interval for the gain in ρ. An undefined ρ counts as 0."""
     units = numpy.unique(sample.units, return_inverse=True)[1]
     if units.max() + 1 < MIN_CLUSTERS:
         units = numpy.arange(len(units))
@@ -122,7 +122,7 @@ def find_gain(sample: Sample, baseline: Floats) -> tuple[float, float]:
             spearman(values[rows], sample.ratings[rows]) or 0.0
             for values in (sample.predicted, baseline)
         )
-        # Folds that differ in their mean give a useless baseline a ρ below 0.
+        # Clip at 0: a useless baseline gets a negative ρ if the folds' means differ.
         return ours - max(theirs, 0.0)
 
     low, high = bootstrap(difference, units.max() + 1, sample.seed)
@@ -187,14 +187,14 @@ def _mean_interval(values: Floats, units: Ints) -> tuple[float | None, float | N
 def find_bounds(
     sample: Sample, profiles: list[Profile], shuffled: list[Profile | None]
 ) -> Likeness:
-    """Fit the bounds to each text's profile, and to those of the shuffled copies."""
+    """Find the limits on length, wording and disorder beyond which no text is rated."""
     has_copy = numpy.array([copy is not None for copy in shuffled])
     orders = numpy.array([profile.order for profile in profiles])
     pairs = zip(shuffled, profiles, strict=True)
     copies = numpy.array([(copy or profile).order for copy, profile in pairs])
 
     def fit_disorder(rows: Bools) -> Ridge:
-        # With no copy to learn from, it gives every text a half.
+        # Without any shuffled copy, the model predicts 0.5 for every text.
         rows = rows & has_copy if (rows & has_copy).any() else rows
         table = numpy.vstack([orders[rows], copies[rows]])
         targets = numpy.repeat([0.0, 1.0], rows.sum())
