@@ -73,16 +73,16 @@ class CoherenceReader(BaseDiskReader):
             return
         with self.data_folder.open(filepath, "rb") as file:
             stream = read_stream(file, filepath, self.read_options)
-            for number, found in enumerate(stream):
-                if found.error is not None:
-                    logger.warning("{}: {}", one_line(found.source), found.error)
+            for number, item in enumerate(stream):
+                if item.error is not None:
+                    logger.warning("{}: {}", one_line(item.source), item.error)
                     self.stat_update("unreadable")
                     continue
                 # The default adapter would misread a column `media` or `metadata`.
-                data = {"metadata": dict(found.fields)}
+                data = {"metadata": dict(item.fields)}
                 if self.has_adapter:
-                    data = (found.row.as_dict() if found.row else {}) | data["metadata"]
-                data |= {self.text_key: found.text, self.id_key: str(found.id)}
+                    data = (item.row.as_dict() if item.row else {}) | data["metadata"]
+                data |= {self.text_key: item.text, self.id_key: str(item.id)}
                 if document := self.get_document_from_dict(data, filepath, number):
                     yield document
 

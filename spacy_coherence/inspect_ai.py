@@ -78,16 +78,16 @@ def coherence(
 
 def _describe(nlp: Language, doc: Doc, document: Document) -> Score:
     text = ScoredDoc(doc, scoring_pipe(nlp).extension)
-    found, warning = find_faults(text), text.values.warning
+    faults, warning = find_faults(text), text.values.warning
     lines = [note.message for note in find_notes(text)]
-    lines += [f"{no_score(warning)}."] if warning else [f.message for f in found]
+    lines += [f"{no_score(warning)}."] if warning else [f.message for f in faults]
     return Score(
         value=text.score or 0.0,
         explanation="\n".join(lines) or None,
         metadata={
             "model": text.values.model,
             "warning": warning,
-            "faults": [finding.kind for finding in found],
+            "faults": [finding.kind for finding in faults],
             "notes": text.note_flags(),
         },
     )

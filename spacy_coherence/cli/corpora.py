@@ -158,7 +158,7 @@ def filter(
 
     Example: spacy-coherence filter corpus.jsonl --min-score 0.4 --output kept.jsonl
     """
-    found = filter_rows(
+    counts = filter_rows(
         input.files,
         output,
         rejected=rejected,
@@ -170,8 +170,8 @@ def filter(
         **model.arguments(input, Cascade if cascade else Scorer),
         **input.options,
     )
-    tell(str(found))
-    if found.unreadable:
+    tell(str(counts))
+    if counts.unreadable:
         raise Exit(EXIT_ERROR)
 
 

@@ -37,11 +37,11 @@ R = TypeVar("R", bound=DocumentRecord)
 def with_flags(message: str) -> str:
     """Replace argument names with flags: `order=['a', 'b']` becomes --order a,b."""
 
-    def as_flag(found: re.Match[str]) -> str:
-        name, value = found.groups("")
+    def as_flag(match: re.Match[str]) -> str:
+        name, value = match.groups("")
         value = "" if value == "True" else value
         flag = f"--{name.replace('_', '-')} {value.translate(_PYTHON_SIGNS)}"
-        return flag.rstrip() if name in FLAGS else found[0]
+        return flag.rstrip() if name in FLAGS else match[0]
 
     return _ARGUMENT.sub(as_flag, message)
 

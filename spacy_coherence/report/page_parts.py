@@ -149,7 +149,7 @@ def folded_findings(record: Explained) -> set[int]:
 def bars(record: Explained) -> list[Bar]:
     scored = [s for s in record.sentences if s["coherence"] is not None]
     size = ceil(len(scored) / MAX_BARS) or 1
-    found = []
+    result = []
     for stretch in (scored[i : i + size] for i in range(0, len(scored), size)):
         lowest = min(stretch, key=lambda s: (not s["weak"], s["coherence"]))
         label = f"Sentence {lowest['index'] + 1}: {lowest['coherence']:.2f}"
@@ -159,5 +159,5 @@ def bars(record: Explained) -> list[Bar]:
             n_weak = sum(sentence["weak"] for sentence in stretch)
             label += f" (the lowest of {first} to {last}, with {n_weak} marked)"
         mean = sum(s["coherence"] or 0 for s in stretch) / len(stretch)
-        found.append(Bar(lowest, label, mean, len(stretch)))
-    return found
+        result.append(Bar(lowest, label, mean, len(stretch)))
+    return result

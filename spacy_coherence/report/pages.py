@@ -188,9 +188,9 @@ def _count_priorities(entries: Sequence[Entry]) -> Iterator[tuple[int, Example]]
             by_title[priority.title].append(Example(number, priority, quoted))
     # Avoid quoting the same writer twice.
     shown: set[int] = set()
-    for found in sorted(by_title.values(), key=len, reverse=True):
+    for cases in sorted(by_title.values(), key=len, reverse=True):
         best = min(
-            found, key=lambda e: (e.is_awkward, e.number in shown, -e.priority.weight)
+            cases, key=lambda e: (e.is_awkward, e.number in shown, -e.priority.weight)
         )
         shown.add(best.number)
-        yield len(found), best
+        yield len(cases), best

@@ -64,10 +64,10 @@ def process(
     zone = nlp.memory_zone() if len(nlp.vocab) > _PERMANENT_WORDS else nullcontext()
     with zone, _one_blas_thread():
         docs = iter(_try_batch(nlp, readable))
-        found = (InputError(error) if error else next(docs) for error in errors)
+        results = (InputError(error) if error else next(docs) for error in errors)
         return [
             _try(describe, index, doc) if isinstance(doc, Doc) else doc
-            for index, doc in enumerate(found)
+            for index, doc in enumerate(results)
         ]
 
 

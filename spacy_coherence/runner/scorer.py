@@ -280,12 +280,12 @@ class Scorer:
     def _records(
         self, describe: Describe[R], blank: R, batch: Sequence[Document]
     ) -> Iterator[R]:
-        for document, found in zip(batch, self.apply(describe, batch), strict=True):
-            if isinstance(found, Exception):
+        for document, record in zip(batch, self.apply(describe, batch), strict=True):
+            if isinstance(record, Exception):
                 lang = None if self.lang else blank.lang
-                found = replace(blank, error=str(found), lang=lang)
-            found.id = document.id
-            yield found
+                record = replace(blank, error=str(record), lang=lang)
+            record.id = document.id
+            yield record
 
     def apply(
         self, describe: Describe[Result], batch: Sequence[Document]
@@ -296,7 +296,7 @@ class Scorer:
         langs = [identify(document.text or "") or ANY for document in batch]
         results = {}
         for lang in dict.fromkeys(langs):
-            group = [batch[i] for i, found in enumerate(langs) if found == lang]
+            group = [batch[i] for i, code in enumerate(langs) if code == lang]
             pipeline = self._ready(self._for_language(lang))
             results[lang] = iter(pipeline.apply(describe, group))
         return [next(results[lang]) for lang in langs]

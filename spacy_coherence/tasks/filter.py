@@ -124,18 +124,18 @@ def filter_rows(
     return found
 
 
-def _route(rows: Iterable[Judged], found: Filtered) -> Iterator[tuple[Document, int]]:
+def _route(rows: Iterable[Judged], tally: Filtered) -> Iterator[tuple[Document, int]]:
     """Count the rows, and pair each with its output: 0 if it is kept, or else 1."""
     for document, score, reason in rows:
         if not _is_row(document):
-            found.unreadable.append(document.source)
+            tally.unreadable.append(document.source)
         elif reason is not None:
-            found.rejected[reason] += 1
+            tally.rejected[reason] += 1
             yield document, 1
         else:
-            found.n_kept += 1
-            scores = (s for s in (score, found.lowest_kept) if s is not None)
-            found.lowest_kept = min(scores, default=None)
+            tally.n_kept += 1
+            scores = (s for s in (score, tally.lowest_kept) if s is not None)
+            tally.lowest_kept = min(scores, default=None)
             yield document, 0
 
 

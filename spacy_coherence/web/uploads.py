@@ -74,19 +74,19 @@ def read_uploads(
         check_choice("encoding", encoding, _ENCODINGS)
     columns: list[str] = []
     options = ReadOptions(text_column, encoding=encoding, on_columns=columns.extend)
-    found = chain.from_iterable(
+    stream = chain.from_iterable(
         read_stream(file, name, options)
         for name, file in files
         if format_of(Path(name)) in READERS
     )
     with collecting_warnings() as warned:
-        documents = list(_within_limits(found))
+        documents = list(_within_limits(stream))
     # Offer a setting's menu if a warning or error names it, or the request set it.
-    said = " ".join([*warned, *{document.error or "" for document in documents}])
+    messages = " ".join([*warned, *{document.error or "" for document in documents}])
     choices = {}
-    if columns and (text_column or "`text_column`" in said):
+    if columns and (text_column or "`text_column`" in messages):
         choices["text_column"] = [(n, n) for n in dict.fromkeys(columns)][:_MAX_COLUMNS]
-    if encoding or "`encoding`" in said:
+    if encoding or "`encoding`" in messages:
         choices["encoding"] = list(_ENCODINGS.items())
     for index, document in enumerate(documents):
         error = document.error and _name_controls(document.error)
@@ -126,8 +126,8 @@ def _answer(documents: list[Document], names: list[str], scorer: Scorer) -> Fiel
 
 def _advice_on(name: str) -> str:
     suffix = Path(name).suffix[1:].lower()
-    found = (tip for suffixes, tip in _ADVICE.items() if suffix in suffixes.split())
-    advice = next(found, "Save it as .docx, .pdf or .txt, or a sheet as .xlsx or .csv.")
+    tips = (tip for suffixes, tip in _ADVICE.items() if suffix in suffixes.split())
+    advice = next(tips, "Save it as .docx, .pdf or .txt, or a sheet as .xlsx or .csv.")
     return f"This kind of file is not read. {advice}"
 
 

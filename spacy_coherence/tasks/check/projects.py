@@ -77,8 +77,8 @@ class Project:
     def _matches(self, path: Path) -> bool:
         name = name_within(self.root, path) + "/" * path.is_dir()
         # The last pattern that matches decides.
-        found = (p.include for p in reversed(self._patterns) if p.match_file(name))
-        return next(found, False)
+        hits = (p.include for p in reversed(self._patterns) if p.match_file(name))
+        return next(hits, False)
 
     @cached_property
     def _patterns(self) -> list[Any]:
@@ -243,11 +243,11 @@ class Projects:
     def _baselines_of(self, file: str | Path) -> list[Baseline]:
         projects = self.nearest(file), self.here
         paths = (self._baseline or project.baseline_path for project in projects)
-        found = {path.resolve(): path for path in paths if path}
-        for real, path in found.items():
+        by_real_path = {path.resolve(): path for path in paths if path}
+        for real, path in by_real_path.items():
             if real not in self._baselines:
                 self._baselines[real] = Baseline(path, must_exist=not self._is_updating)
-        return [self._baselines[real] for real in found]
+        return [self._baselines[real] for real in by_real_path]
 
 
 def each_file_once(inputs: Iterable[Iterable[Document]]) -> Iterator[Document]:

@@ -106,7 +106,7 @@ def draw_permutations(
     size = 1 if kind in KINDS else int(kind.removeprefix("block"))
     salt = KINDS.index(kind) if kind in KINDS else len(KINDS) + size
     random = numpy.random.default_rng([*numpy.atleast_1d(seed), salt])
-    found = {tuple(original): original}
+    distinct = {tuple(original): original}
     # Limit the tries, as a short text may have fewer than `count` other orders.
     for _ in range(10 * count + 20):
         if kind in ("R1", "R2"):
@@ -114,10 +114,10 @@ def draw_permutations(
         else:
             starts = random.permutation(range(0, len(original), size)).tolist()
             order = [number for i in starts for number in original[i : i + size]]
-        found[tuple(order)] = order
-        if len(found) > count:
+        distinct[tuple(order)] = order
+        if len(distinct) > count:
             break
-    return list(found.values())[1:]
+    return list(distinct.values())[1:]
 
 
 def _move(original: list[int], n_sentences: int, random: Generator) -> list[int]:

@@ -111,12 +111,12 @@ def evaluate(
         # Drop the large fields, as every record is kept.
         record.links, record.grid, record.columns = 0, 0, {}
         records.append(record)
-    sound = [record for record in records if record.error is None]
-    if records and not sound:
+    valid = [record for record in records if record.error is None]
+    if records and not valid:
         raise InputError(f"No document could be read. {records[0].error}")
     return Evaluation(
-        tests=[] if plan.test_names == [] else list(tally_tests(sound, plan.seed)),
-        ratings=[] if plan.ratings is None else correlate(sound, plan.seed),
+        tests=[] if plan.test_names == [] else list(tally_tests(valid, plan.seed)),
+        ratings=[] if plan.ratings is None else correlate(valid, plan.seed),
         links=share_links(links) if plan.links else [],
         grid=rank_weights(grid) if plan.grid else [],
         documents=records,
@@ -150,27 +150,27 @@ def measure(plan: Plan, nlp: Language, doc: Doc, document: Document) -> Measured
     pipe = scoring_pipe(nlp)
     cell = None if plan.ratings is None else read_cell(document, plan.ratings)
     contests = dict(_contests(plan, doc, document, _donor(nlp, document)))
-    found = Measured(
+    result = Measured(
         coherence=doc._.get(pipe.extension),
         rating=None if cell is None else parse_number(cell),
         outcomes={t: c.outcome(pipe.score_orders) for t, c in contests.items()},
         baselines={t: c.outcome(score_by_length) for t, c in contests.items()},
         warning=doc._.get(warning_name(pipe.extension)),
     )
-    if found.coherence is not None and found.rating is not None:
+    if result.coherence is not None and result.rating is not None:
         group = read_group(document, plan.group or "group")
         system = read_group(document, plan.system or "system")
         n_words = count_words(doc)
-        found.rated = Rated(found.coherence, n_words, found.rating, group, system)
+        result.rated = Rated(result.coherence, n_words, result.rating, group, system)
     # For `links` and `grid`, count the same kind of terms as the model does.
     is_nouns = nlp.get_pipe_config(pipe.name)["model"].get("terms") == "nouns"
     terms = "nouns" if is_nouns else "content"
     if plan.links:
-        found.links = count_links(doc, terms)
+        result.links = count_links(doc, terms)
     last = next(reversed(contests), "")
-    if plan.grid and found.outcomes.get(last) is not None:
-        found.grid = grid_outcomes(contests[last], terms)
-    return found
+    if plan.grid and result.outcomes.get(last) is not None:
+        result.grid = grid_outcomes(contests[last], terms)
+    return result
 
 
 def _contests(

@@ -191,8 +191,8 @@ def measure_agreement(texts: Sequence[Rated], seed: int = 0) -> Iterator[Correla
         copies = groups[rows] + len(whole) * draws * has_many_groups
         rho = partial(spearman, values[rows], ratings[rows])
         by_group = rho(within=numpy.where(groups[rows] < 0, -1, copies))
-        found = rho(), rho(lengths[rows, None]), by_group, rho(within=systems[rows])
-        return numpy.array(found, dtype=float)
+        stats = rho(), rho(lengths[rows, None]), by_group, rho(within=systems[rows])
+        return numpy.array(stats, dtype=float)
 
     rhos, baselines = figures(scores, whole), figures(lengths, whole)
     lows, highs = bootstrap(partial(figures, scores), len(whole), seed)

@@ -38,10 +38,10 @@ class RatingAccuracy:
     def between(
         cls, predicted: Floats, rated: Floats, scale: RatingScale
     ) -> "RatingAccuracy":
-        ours, theirs = scale.steps(predicted), scale.steps(rated)
-        gaps = abs(ours - theirs)
+        guess, truth = scale.steps(predicted), scale.steps(rated)
+        gaps = abs(guess - truth)
         # The mean squared error expected if the ratings were paired at random.
-        chance = ours.var() + theirs.var() + (ours.mean() - theirs.mean()) ** 2
+        chance = guess.var() + truth.var() + (guess.mean() - truth.mean()) ** 2
         return cls(
             rho=spearman(predicted, rated),
             qwk=float(1 - (gaps**2).mean() / chance) if chance else None,
@@ -115,25 +115,25 @@ class FitReport(Record):
     @property
     def warnings(self) -> list[str]:
         """Warnings of too few ratings, no gain over length, or biased subgroups."""
-        found = []
+        messages = []
         if self.n < ENOUGH_RATINGS:
-            found.append(
+            messages.append(
                 f"There are too few ratings to trust these figures: {self.n}. Rate "
                 f"{ENOUGH_RATINGS} texts or more."
             )
         if not self.beats_length:
-            found.append(
+            messages.append(
                 "The fit does no better than length alone, as far as these ratings "
                 "can show. Don't take its ratings as a measure of anything else."
             )
-        found += [
+        messages += [
             f"Texts whose {group.column} is {group.value or 'empty'} are rated too "
             f"{'high' if group.bias > 0 else 'low'}, by {abs(group.bias):.2f} "
             f"{self.unit} on average."
             for group in self.subgroups
             if group.is_biased
         ]
-        return found
+        return messages
 
     def to_json(self) -> Fields:
         verdict = {"beats_length": self.beats_length, "warnings": self.warnings}

@@ -130,23 +130,23 @@ def find_gain(sample: Sample, baseline: Floats) -> tuple[float, float]:
 
 
 def _weigh_indices(sample: Sample) -> list[Influence]:
-    columns, ridge, found = sample.columns("length", "indices"), sample.ridge, []
+    columns, ridge, items = sample.columns("length", "indices"), sample.ridge, []
     lengths = sample.table[:, columns[:2]]
     for name, column in zip((*LENGTHS, *OTHER_INDICES), columns, strict=True):
         if ridge.factors[column]:
             rho = partial(spearman, sample.table[:, column], sample.ratings)
             fixed = None if name in LENGTHS else rho(held_fixed=lengths)
-            found.append(Influence(name, float(ridge.weights[column]), rho(), fixed))
-    return sorted(found, key=lambda index: -abs(index.weight))
+            items.append(Influence(name, float(ridge.weights[column]), rho(), fixed))
+    return sorted(items, key=lambda index: -abs(index.weight))
 
 
 def _weigh_blocks(sample: Sample) -> list[Influence]:
     terms = sample.ridge.terms(sample.table)
-    found = [
+    influences = [
         Influence(name, float(terms[:, sample.columns(name)].sum(axis=1).std()))
         for name in sample.widths
     ]
-    return sorted(found, key=lambda block: -block.weight)
+    return sorted(influences, key=lambda block: -block.weight)
 
 
 def compare_subgroups(
