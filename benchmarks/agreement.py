@@ -57,8 +57,8 @@ def with_length_fixed(scored: Sequence[Scored]) -> Correlation:
     table = numpy.array([[r.score, r.rating, r.n_words, n] for r, n in scored])
 
     def rho(rows: Ints) -> float:
-        own = table[rows]
-        return spearman(own[:, 0], own[:, 1], held_fixed=own[:, 2:]) or 0.0
+        drawn = table[rows]
+        return spearman(drawn[:, 0], drawn[:, 1], held_fixed=drawn[:, 2:]) or 0.0
 
     low, high = bootstrap(rho, len(table), seed=0)
     return Correlation("", rho(numpy.arange(len(table))), low, high, None, len(table))

@@ -36,10 +36,10 @@ def main(
             doc = from_sentences(nlp, [*text[:place], extra, *text[place:]])
             planted[kind] += [f for f in findings(doc) if f.index == place]
         # The second or third sentence goes to the end.
-        own = draw.choice([1, 2])
-        doc = from_sentences(nlp, [*text[:own], *text[own + 1 :], text[own]])
+        origin = draw.choice([1, 2])
+        doc = from_sentences(nlp, [*text[:origin], *text[origin + 1 :], text[origin]])
         moves += [
-            f.move_after - own
+            f.move_after - origin
             for f in findings(doc)
             if f.index == _SENTENCES - 1 and f.move_after is not None
         ]
@@ -48,22 +48,25 @@ def main(
             name,
             *(
                 f"{100 * n / total:.1f}"
-                for n in (sum(f.is_sure for f in own), len(own))
+                for n in (sum(f.is_sure for f in reported), len(reported))
             ),
         ]
-        for name, own, total in [
+        for name, reported, total in [
             ("Sound sentences", sound, len(texts) * _SENTENCES),
-            *((f"A planted {kind}", own, len(texts)) for kind, own in planted.items()),
+            *(
+                (f"A planted {kind}", reported, len(texts))
+                for kind, reported in planted.items()
+            ),
         ]
     ]
-    table.append(["This project's docs", *_own_docs(scorer)])
+    table.append(["This project's docs", *_project_docs(scorer)])
     print_table([f"{method}: % reported", "By default", "--all"], table)
     near = sum(offset in (-1, 0) for offset in moves)
     print(f"Of {len(texts)} moved sentences, {len(moves)} got a suggested move;")
     print(f"{near} of those lead to after one of its old neighbours.")
 
 
-def _own_docs(scorer: Scorer) -> list[str]:
+def _project_docs(scorer: Scorer) -> list[str]:
     paths = [_DOCS / "README.md", *sorted(_DOCS.glob("docs/*.md"))]
     total = sum(record["n_sentences"] for record in scorer(spacy_coherence.read(paths)))
     counts = (

@@ -44,8 +44,8 @@ def main(
     exact = load_lean("contextual", {"components.coherence.model.precision": "float32"})
     nlp = load_lean("contextual")
     # So that no round pays for loading.
-    for own in (exact, nlp):
-        own("The encoder is converted now. The encoder is converted only once.")
+    for pipeline in (exact, nlp):
+        pipeline("The encoder is converted now. The encoder is converted only once.")
     jobs = {
         "roberta-base alone, in float32": torch.inference_mode()(
             lambda: [network(**passage) for passage in passages]

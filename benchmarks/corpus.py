@@ -93,21 +93,21 @@ def run_job(
     folder: Path, n_workers: int, n_documents: int
 ) -> tuple[float, float, float]:
     """Its seconds, and the two peaks of the worker that grew most."""
-    own = folder / str(n_workers)
+    work = folder / str(n_workers)
     steps = [
         JsonlReader(str(folder / "in")),
         CoherenceFilter(),
-        CoherenceParquetWriter(str(own / "out")),
-        MemoryLog(own, n_documents // n_workers),
+        CoherenceParquetWriter(str(work / "out")),
+        MemoryLog(work, n_documents // n_workers),
     ]
     start = time.perf_counter()
     # With `workers=1`, datatrove would use this process, whose memory is not fresh.
-    LocalPipelineExecutor(steps, n_workers, 2, logging_dir=str(own / "logs")).run()
+    LocalPipelineExecutor(steps, n_workers, 2, logging_dir=str(work / "logs")).run()
     seconds = time.perf_counter() - start
-    ids = read_table(own / "out", columns=["id"])["id"]
+    ids = read_table(work / "out", columns=["id"])["id"]
     if not len(ids) == len(ids.unique()) == n_documents:
         raise RuntimeError(f"{n_documents:,} documents went in, and {len(ids):,} out.")
-    peaks = [srsly.read_json(path) for path in own.glob("peaks-*.json")]
+    peaks = [srsly.read_json(path) for path in work.glob("peaks-*.json")]
     early, late = max(peaks, key=lambda pair: pair[1] / pair[0])
     return seconds, early, late
 

@@ -86,8 +86,8 @@ def shares(totals: Sequence[int]) -> str:
 def report_grid(docs: list[Doc], orders: list[list[list[int]]], plot: Path) -> None:
     outcomes = numpy.sum(
         [
-            grid_outcomes(Contest.against(doc, own), "content")
-            for doc, own in zip(docs, orders, strict=True)
+            grid_outcomes(Contest.against(doc, permutations), "content")
+            for doc, permutations in zip(docs, orders, strict=True)
         ],
         axis=0,
     )

@@ -49,12 +49,15 @@ def main(
     print_table(
         [
             f"Reported, in 1,000 of {n_sentences:,} sentences",
-            *(f"Found, % of {len(own)} from {name}" for name, own in planted.items()),
+            *(
+                f"Found, % of {len(damaged)} from {name}"
+                for name, damaged in planted.items()
+            ),
         ],
         [
             [
-                1000 * sum(len(own.problems) for own in checked) / n_sentences,
-                *(100 * share_found(own, scorer) for own in planted.values()),
+                1000 * sum(len(result.problems) for result in checked) / n_sentences,
+                *(100 * share_found(damaged, scorer) for damaged in planted.values()),
             ]
         ],
     )
@@ -63,8 +66,8 @@ def main(
 def share_found(planted: list[tuple[Document, int]], scorer: Scorer) -> float:
     checked = check_documents((document for document, _ in planted), scorer)
     return fmean(
-        any(problem.start == start for problem in own.problems)
-        for own, (_, start) in zip(checked, planted, strict=True)
+        any(problem.start == start for problem in result.problems)
+        for result, (_, start) in zip(checked, planted, strict=True)
     )
 
 

@@ -47,7 +47,9 @@ def main(data: Path, method: str = "pretrained", n_reordered: int = 0) -> None:
         for name, (excerpts, draw) in strays.items():
             yield [f"A stray from {name}, % weak", share_found(nlp, excerpts, draw)]
         for name, excerpts in (("openings", openings), ("anywhere", anywhere)):
-            taus = [restored_tau(nlp, own) for own in sample(excerpts, n_reordered)]
+            taus = [
+                restored_tau(nlp, excerpt) for excerpt in sample(excerpts, n_reordered)
+            ]
             error = 1.96 * numpy.std(taus) / len(taus) ** 0.5
             yield [f"Kendall's τ, {name}", f"{numpy.mean(taus):.2f} ±{error:.2f}"]
 
@@ -69,13 +71,15 @@ def cut(article: list[str], is_opening: bool) -> list[str]:
 
 
 def from_another(texts: Texts) -> Callable[[int], str]:
-    return lambda own: random.choice(
-        random.choice([t for t in texts if t != texts[own]])
+    return lambda index: random.choice(
+        random.choice([t for t in texts if t != texts[index]])
     )
 
 
 def share_weak(nlp: Language, excerpts: Texts) -> float:
-    weak = [r.weak for own in excerpts for r in explain(from_sentences(nlp, own))]
+    weak = [
+        r.weak for excerpt in excerpts for r in explain(from_sentences(nlp, excerpt))
+    ]
     return 100 * sum(weak) / len(weak)
 
 

@@ -28,7 +28,7 @@ def wall_seconds(job: Callable[..., object]) -> float:
 
 def main(data: Path, method: str = "pretrained", rounds: int = 20) -> None:
     articles = (row["text"].split(" ") for row in read_articles(data))
-    words = next(own for own in articles if len(own) >= _WORDS)[:_WORDS]
+    words = next(article for article in articles if len(article) >= _WORDS)[:_WORDS]
     places = [(n + 1) * _WORDS // (rounds + 2) for n in range(rounds)]
     edits = {
         kind: [" ".join([*words[:at], added.format(at), *words[at:]]) for at in places]
@@ -63,11 +63,11 @@ def main(data: Path, method: str = "pretrained", rounds: int = 20) -> None:
         [
             [
                 kind,
-                f"{1000 * median(own):.0f}",
-                f"{1000 * max(own):.0f}",
-                median(own) / afresh,
+                f"{1000 * median(seconds):.0f}",
+                f"{1000 * max(seconds):.0f}",
+                median(seconds) / afresh,
             ]
-            for kind, own in times.items()
+            for kind, seconds in times.items()
         ],
         digits=2,
     )

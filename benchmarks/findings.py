@@ -86,7 +86,7 @@ def judge(nlp: Language, rows: Sequence[Row]) -> Judged:
     sentences, texts = [], []
     for doc in to_docs(nlp, rows):
         labels = read_labels(doc) or {}
-        spans = [own for own in doc.sents if any(map(str.isalnum, own.text))]
+        spans = [sent for sent in doc.sents if any(map(str.isalnum, sent.text))]
         chars = numpy.array([[s.start_char, s.end_char] for s in spans]).reshape(-1, 2)
         targets = sentence_targets(labels, chars) or []
         for span, (fault, severity, _) in zip(spans, targets, strict=True):
@@ -101,38 +101,42 @@ def judge(nlp: Language, rows: Sequence[Row]) -> Judged:
     return Judged._make([*columns, numpy.array(texts).reshape(-1, 2)])
 
 
-def summary(own: Judged) -> list[object]:
-    is_rated = len(own.texts) and own.texts[:, 1].std() > 0.6
+def summary(judged: Judged) -> list[object]:
+    is_rated = len(judged.texts) and judged.texts[:, 1].std() > 0.6
     return [
-        f"{len(own.marked):,}",
-        own.is_marked.sum(),
-        own.is_found.sum(),
-        percent(own.is_marked[own.is_found]),
-        percent(own.is_found[own.is_plain]),
-        f"{spearman(*own.texts.T):.2f}" if is_rated else None,
+        f"{len(judged.marked):,}",
+        judged.is_marked.sum(),
+        judged.is_found.sum(),
+        percent(judged.is_marked[judged.is_found]),
+        percent(judged.is_found[judged.is_plain]),
+        f"{spearman(*judged.texts.T):.2f}" if is_rated else None,
     ]
 
 
-def fault_rows(own: Judged) -> Iterator[list[object]]:
+def fault_rows(judged: Judged) -> Iterator[list[object]]:
     groups = {f"`{fault.label}`": [fault] for fault in Fault if fault}
     groups["All but `garbled`"] = [f for f in Fault if f and f != Fault.GARBLED]
     for name, faults in groups.items():
-        is_marked, is_named = (numpy.isin(f, faults) for f in (own.marked, own.named))
+        is_marked, is_named = (
+            numpy.isin(f, faults) for f in (judged.marked, judged.named)
+        )
         yield [
             name,
             is_marked.sum(),
-            percent(own.is_found[is_marked]),
+            percent(judged.is_found[is_marked]),
             is_named.sum(),
-            percent(own.is_marked[is_named]),
-            percent((own.marked == own.named)[is_named]),
+            percent(judged.is_marked[is_named]),
+            percent((judged.marked == judged.named)[is_named]),
         ]
 
 
 def calibration_rows(found: Mapping[str, Judged]) -> Iterator[list[object]]:
     for low, high in zip(_BANDS, _BANDS[1:], strict=False):
         cells: list[object] = [f"{low} to {high}"]
-        for own in (found[kind] for kind in _USERS_TEXTS):
-            marks = own.is_marked[(low < own.confidence) & (own.confidence <= high)]
+        for judged in (found[kind] for kind in _USERS_TEXTS):
+            marks = judged.is_marked[
+                (low < judged.confidence) & (judged.confidence <= high)
+            ]
             cells.append(f"{percent(marks):.0f} ({len(marks):,})" if len(marks) else "")
         yield cells
 
@@ -140,9 +144,9 @@ def calibration_rows(found: Mapping[str, Judged]) -> Iterator[list[object]]:
 def peoples_rows(nlp: Language, data: Path, size: int) -> Iterator[list[object]]:
     figures = []
     for name in _PEOPLES_SETS:
-        own = judge(nlp, sample(read_peoples_marks(data, name), size))
-        n_right = (own.is_found & own.is_marked).sum()
-        n_marked, n_found = own.is_marked.sum(), own.is_found.sum()
+        judged = judge(nlp, sample(read_peoples_marks(data, name), size))
+        n_right = (judged.is_found & judged.is_marked).sum()
+        n_marked, n_found = judged.is_marked.sum(), judged.is_found.sum()
         figures.append((n_right / max(1, n_found), 2 * n_right / (n_marked + n_found)))
         yield [f"`{name}`", n_marked, n_found, *figures[-1]]
     yield ["Mean", None, None, *map(fmean, zip(*figures, strict=True))]

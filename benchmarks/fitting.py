@@ -53,9 +53,9 @@ def main(
         (method, ours),
         ("length alone", by_length(train, test)[is_rated]),
     ):
-        own = RatingAccuracy.between(values, rated, scale)
-        figures = own.rho, rho_interval(values, rated), own.qwk, own.exact, own.adjacent
-        table.append([name, *figures, own.mean_error])
+        acc = RatingAccuracy.between(values, rated, scale)
+        figures = acc.rho, rho_interval(values, rated), acc.qwk, acc.exact, acc.adjacent
+        table.append([name, *figures, acc.mean_error])
     header = ["Held out", "ρ", "95% interval", "QWK", "Exact", "Adjacent", "Mean error"]
     print_table(header, table, digits=3)
     print(
@@ -72,7 +72,7 @@ def by_length(train: Rows, test: Rows) -> Floats:
     """The same regression over the length indices alone."""
     nlp = spacy_coherence.load(exclude=["tagger", "topic_comment", "coherence"])
     found = map(spacy_coherence.indices, nlp.pipe(column(train + test, "text")))
-    table = numpy.log([[own[name] or 1 for name in LENGTHS] for own in found])
+    table = numpy.log([[indices[name] or 1 for name in LENGTHS] for indices in found])
     size, blocks = len(train), numpy.zeros(len(LENGTHS), dtype=int)
     labels = numpy.array(column(train, "label"))
     ridge = fit_ridge(table[:size], labels, blocks, numpy.arange(size), seed=0)

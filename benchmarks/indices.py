@@ -37,8 +37,8 @@ def speed(data: Path, size: int = 200, rounds: int = 3) -> None:
     print_table(
         ["Job", "Words a second", "Ratio"],
         (
-            [name, f"{n_words / own:,.0f}", times[0] / own]
-            for name, own in zip(jobs, times, strict=True)
+            [name, f"{n_words / seconds:,.0f}", times[0] / seconds]
+            for name, seconds in zip(jobs, times, strict=True)
         ),
     )
 

@@ -24,11 +24,13 @@ def main(data: Path) -> None:
     for part in _PARTS:
         for kind, rows in read_labelled(data, part).items():
             # Only those of corpus/labels have their source's folder in its name.
-            if own := [row for row in rows if "/" in row.get("source", "")]:
-                faults = labels_of(own)[:, 0]
+            if corpus_rows := [row for row in rows if "/" in row.get("source", "")]:
+                faults = labels_of(corpus_rows)[:, 0]
                 counts[kind][part] = f"{len(faults):,} ({(faults > 0).sum():,})"
                 totals[part] += len(faults) * (not kind.endswith("_slips"))
-    table = [[f"`{k}`", *map(own.get, _PARTS)] for k, own in sorted(counts.items())]
+    table = [
+        [f"`{k}`", *map(by_part.get, _PARTS)] for k, by_part in sorted(counts.items())
+    ]
     table.append(["All, without the slips", *(f"{n:,}" for n in totals.values())])
     print_table(["Sentences (marks)", *_PARTS], table)
     header = ["Read twice", "Sentences", "κ", "Marks that the other has, %"]
@@ -61,7 +63,7 @@ def agreement(second: list[Row], test: list[Row]) -> list[object]:
     by_chance = shares.prod() + (1 - shares).prod()
     kappa = ((marked[0] == marked[1]).mean() - by_chance) / (1 - by_chance)
     shared = (
-        marked[::-1][own].mean() for own in (marked, marked & (severities == PLAIN))
+        marked[::-1][mask].mean() for mask in (marked, marked & (severities == PLAIN))
     )
     ratings = numpy.array([[row["label"] for row in rows] for rows in readings])
     return [

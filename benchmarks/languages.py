@@ -33,9 +33,11 @@ def main(data: Path, langs: str = "", shuffles: int = 1) -> None:
 
 def measure(lang: str, rows: list[dict], shuffles: int) -> list[object]:
     nlp = spacy_coherence.load(method="contextual", lang=lang)
-    own = [row for row in rows if row["lang"] == lang]
-    stories = [row for row in own if row["source"] == "ntrex"]
-    openings = [o for o in _openings(nlp, stories or own) if len(o[1]) == _N_SENTENCES]
+    lang_rows = [row for row in rows if row["lang"] == lang]
+    stories = [row for row in lang_rows if row["source"] == "ntrex"]
+    openings = [
+        o for o in _openings(nlp, stories or lang_rows) if len(o[1]) == _N_SENTENCES
+    ]
     docs = [spacy_coherence.from_sentences(nlp, sentences) for _, sentences in openings]
     n_flagged = sum(len(spacy_coherence.findings(doc)) for doc in docs)
     wins = [
@@ -74,7 +76,7 @@ def _shuffles(name: str, count: int) -> list[list[int]]:
 
 def _sentence_ends(nlp: Language, stories: list[dict]) -> list[object]:
     def ends(sentences: list[str]) -> set[int]:
-        return set(accumulate(len("".join(own.split())) for own in sentences))
+        return set(accumulate(len("".join(text.split())) for text in sentences))
 
     counts = numpy.zeros(3)
     with nlp.select_pipes(enable="senter"):
@@ -105,10 +107,10 @@ def merlin(data: Path, size: int = 100) -> None:
     def row(lang: str) -> list[object]:
         rated = [r for r in read_rows(data, "ratings/merlin") if r["lang"] == lang]
         nlp, rated = spacy_coherence.load(lang=lang), sample(rated, size)
-        docs = list(nlp.pipe(own["text"] for own in rated))
+        docs = list(nlp.pipe(essay["text"] for essay in rated))
         scores = numpy.array([doc._.coherence for doc in docs], dtype=float)
         sizes = numpy.array([[len(d.text.split()), len(list(d.sents))] for d in docs])
-        labels = numpy.array([own["label"] for own in rated], dtype=float)
+        labels = numpy.array([essay["label"] for essay in rated], dtype=float)
         n_scored = int(numpy.isfinite(scores).sum())
         return [
             lang,

@@ -91,13 +91,13 @@ def chatprotect_rows(nlp: Language, data: Path, size: int) -> Iterator[list[obje
     """Each pair stands after its context."""
     rows = read_rows(data, "marks/chatprotect_dev")
     for label, name in ((True, "Contradictions"), (False, "Consistent")):
-        own = sample([row for row in rows if row["contradiction"] == label], size)
-        contexts = find_sentences(row["context"] for row in own)
+        pairs = sample([row for row in rows if row["contradiction"] == label], size)
+        contexts = find_sentences(row["context"] for row in pairs)
         n_named = sum(
             _faults(nlp, [*context, row["first"], row["second"]])[-1] == "contradiction"
-            for row, context in zip(own, contexts, strict=True)
+            for row, context in zip(pairs, contexts, strict=True)
         )
-        yield [name, len(own), 100 * n_named / len(own)]
+        yield [name, len(pairs), 100 * n_named / len(pairs)]
 
 
 def _faults(nlp: Language, sentences: Sequence[str]) -> list[str | None]:

@@ -45,7 +45,7 @@ def main(data: Path) -> None:
     groups = dict(sorted(by_kind.items(), key=lambda item: -len(item[1])))
     groups["All"] = [holds for page in pages for holds in page]
     groups["First on its page"] = [page[0] for page in pages if page]
-    table = ([name, len(own), sum(own)] for name, own in groups.items())
+    table = ([name, len(outcomes), sum(outcomes)] for name, outcomes in groups.items())
     print_table(["Things to work on", "Shown", "Hold"], table)
     n_sound = sum(all(page) for page in pages if page)
     counts = [len(pages), pages.count([]), n_sound]

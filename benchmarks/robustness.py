@@ -45,14 +45,14 @@ def main(
     pool = [sentence for article in articles for sentence in article]
     articles = sample(articles, n_articles)
     docs = list(nlp.pipe(map(" ".join, articles)))
-    own = numpy.array([doc._.coherence for doc in docs])
+    original = numpy.array([doc._.coherence for doc in docs])
     weak = [
         sentence._.coherence < doc._.coherence_weak_below
         for doc in docs
         for sentence in doc.sents
         if sentence._.coherence is not None
     ]
-    print(f"\nAs written: a mean of {own.mean():.2f}, {numpy.mean(weak):.1%} weak")
+    print(f"\nAs written: a mean of {original.mean():.2f}, {numpy.mean(weak):.1%} weak")
     changes: dict[str, Callable[[list[str]], list[str]]] = {
         "One sentence said again": lambda a: put_in(a, random.choice(a[: len(a) // 2])),
         "One stray put in": lambda a: put_in(a, random.choice(pool)),
@@ -63,7 +63,7 @@ def main(
 
     def change_row(name: str) -> list[object]:
         found = scores(nlp, (" ".join(changes[name](a)) for a in articles))
-        return [name, found.mean(), abs(found - own).mean(), found.max()]
+        return [name, found.mean(), abs(found - original).mean(), found.max()]
 
     header = ["News articles", "Mean score", "Mean change", "Highest"]
     print_table(header, map(change_row, changes), digits=2)
@@ -91,13 +91,13 @@ def kinds_of_text(
         "Random letters": lambda _: "".join(
             random.choices(string.ascii_lowercase, k=random.randint(2, 9))
         ),
-        "Keyword lists": lambda own: (
-            random.choice([w for w in own if len(w) > 5]) + ","
+        "Keyword lists": lambda article_words: (
+            random.choice([w for w in article_words if len(w) > 5]) + ","
         ),
         "Number dumps": lambda _: str(random.randrange(10**5)),
     }
     for name, draw in junk.items():
-        yield name, [four_sentences(draw, own) for own in words]
+        yield name, [four_sentences(draw, article_words) for article_words in words]
 
 
 def four_sentences(draw: Callable[[list[str]], str], words: list[str]) -> str:

@@ -24,10 +24,10 @@ def main(
     rows = sample(read_rows(data, f"prose/{split}"), n_texts)
     found = find_sentences(row["text"] for row in rows)
     texts = [text for text in found if len(text) > 1]
-    own = score(nlp, texts)
+    original = score(nlp, texts)
     pool = [sentence for text in texts for sentence in text]
     changed = {
-        "Edited prose": own,
+        "Edited prose": original,
         "Shuffled": score(nlp, (random.sample(t, len(t)) for t in texts)),
         "First sentence over and over": score(nlp, (t[:1] * len(t) for t in texts)),
         "Sentences of unrelated texts": score(
@@ -41,7 +41,7 @@ def main(
                 name,
                 s.mean(),
                 *numpy.percentile(s, PERCENTILES),
-                f"{100 * (s < own).mean():.1f}",
+                f"{100 * (s < original).mean():.1f}",
             ]
             for name, s in changed.items()
         ),

@@ -21,11 +21,11 @@ def main(data: Path, method: str = "pretrained", split: str = "test") -> None:
         spacy_coherence.read(data / f"{name}.jsonl.gz"),
         spacy_coherence.Scorer(method=method),
     )
-    experts = [fmean(ratings[own.system]) for own in systems]
+    experts = [fmean(ratings[result.system]) for result in systems]
     rankings = {
-        "mean": [own.mean for own in systems],
-        "mean of the scored texts": [own.scored_mean for own in systems],
-        "length alone": [own.mean_words for own in systems],
+        "mean": [result.mean for result in systems],
+        "mean of the scored texts": [result.scored_mean for result in systems],
+        "length alone": [result.mean_words for result in systems],
     }
     rows = [[by, f"{kendalltau(v, experts)[0]:.2f}"] for by, v in rankings.items()]
     print_table([f"{method}, ranked by", "Kendall's τ"], rows)

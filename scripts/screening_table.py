@@ -37,14 +37,14 @@ def main(prose: Path, every: int = 3) -> None:
     n_texts: Counter[str] = Counter()
     sentences = []
     for doc in nlp.pipe(row["text"] for row in rows):
-        own = [
+        tagged = [
             [(plain(t.text).lower(), t.tag_) for t in s if not t.is_space]
             for s in doc.sents
         ]
-        for form, tag in (pair for sentence in own for pair in sentence):
+        for form, tag in (pair for sentence in tagged for pair in sentence):
             tags[form][tag] += 1
-        sentences += [[form for form, _ in sentence] for sentence in own]
-        n_texts.update({form for sentence in own for form, _ in sentence})
+        sentences += [[form for form, _ in sentence] for sentence in tagged]
+        n_texts.update({form for sentence in tagged for form, _ in sentence})
     known = sorted(
         (
             f

@@ -123,8 +123,8 @@ class Lexis:
         if slot == "rare":
             # A name that no word list has.
             return random.choice(self.names)[:4] + random.choice(self.names)[-3:]
-        own = {"name": self.names, "noun": self.nouns, "nouns": self.plurals}
-        word = random.choice((_FILLERS | own)[slot.lower()])
+        from_treebank = {"name": self.names, "noun": self.nouns, "nouns": self.plurals}
+        word = random.choice((_FILLERS | from_treebank)[slot.lower()])
         return word.capitalize() if slot.istitle() else word
 
 

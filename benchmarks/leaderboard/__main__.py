@@ -33,7 +33,9 @@ def main(
     """
     threadpool_limits(1)
     whole = read_sets(data)
-    sampled = {name: own.sample(sample, sample_rounds) for name, own in whole.items()}
+    sampled = {
+        name: test_set.sample(sample, sample_rounds) for name, test_set in whole.items()
+    }
     methods = entrants(data, work, language_model)
     figures = {
         name: measure(name, entrant, sampled if entrant.is_sampled else whole, work)
@@ -41,7 +43,9 @@ def main(
         if not only or name in only
     }
     for title, kind, digits in (("Accuracy, %", Texts, 1), ("ρ", Ratings, 2)):
-        columns = [name for name, own in whole.items() if isinstance(own, kind)]
+        columns = [
+            name for name, test_set in whole.items() if isinstance(test_set, kind)
+        ]
         means = {m: mean([row[c] for c in columns]) for m, row in figures.items()}
         print_table(
             [title, *columns, "Mean"],
@@ -75,7 +79,9 @@ def measure(name: str, entrant: Entrant, sets: Sets, work: Path) -> dict[str, Fi
         typer.echo(f"Measuring: {name}", err=True)
         method = entrant.annotate, entrant.get_scorer(entrant.load())
         path.parent.mkdir(parents=True, exist_ok=True)
-        srsly.write_json(path, {n: own.measure(*method) for n, own in sets.items()})
+        srsly.write_json(
+            path, {n: test_set.measure(*method) for n, test_set in sets.items()}
+        )
     return {column: Figure(*found) for column, found in srsly.read_json(path).items()}
 
 

@@ -30,8 +30,8 @@ def record(
         raise typer.BadParameter("Commit first, since a measurement names its commit.")
     commit = _git("rev-parse", "--short", "HEAD")
     commands, lines = command or Measurement.load(name).commands, []
-    for own in commands:
-        module, *arguments = (w.replace("DATA", str(data)) for w in shlex.split(own))
+    for call in commands:
+        module, *arguments = (w.replace("DATA", str(data)) for w in shlex.split(call))
         output = _run(sys.executable, "-m", f"benchmarks.{module}", *arguments)
         lines += [*output.splitlines(), ""]
     Measurement(commands, commit, lines[:-1]).save(name)

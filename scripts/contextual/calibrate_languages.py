@@ -36,12 +36,12 @@ def main(translations: Path, work: Path, n_articles: int = 24) -> None:
         srsly.write_json(CALIBRATIONS, {"xx": Calibration()})
 
     def scored(lang: str, source: str, adapter: str = "xx") -> Scored:
-        own = [r for r in rows if (r["lang"], r["source"]) == (lang, source)]
-        own.sort(key=lambda row: row["group"])
+        articles = [r for r in rows if (r["lang"], r["source"]) == (lang, source)]
+        articles.sort(key=lambda row: row["group"])
         checksum = dict(srsly.read_json(ADAPTERS[adapter] / "cfg"))["checksum"]
         parts = []
         for split in _SPLITS:
-            chosen = [row for row in own if row["split"] == split][:n_articles]
+            chosen = [row for row in articles if row["split"] == split][:n_articles]
             path = work / f"{checksum}-{lang}-{source}-{split}-{n_articles}.pickle"
             parts.append(kept(path, partial(score, lang, adapter, chosen)))
         texts, sentences, shuffled = map(numpy.concatenate, zip(*parts, strict=True))
@@ -50,7 +50,7 @@ def main(translations: Path, work: Path, n_articles: int = 24) -> None:
     sources = {row["lang"]: "xquad" for row in rows}
     sources |= {row["lang"]: "ntrex" for row in rows if row["source"] == "ntrex"}
     found = {lang: scored(lang, source) for lang, source in sorted(sources.items())}
-    drop = numpy.mean([_drop(own) for own in found.values()])
+    drop = numpy.mean([_drop(scores) for scores in found.values()])
     # One slope for all languages, at which a shuffle costs what it does in English.
     slope = _drop(scored("en", "ntrex", "en")) / drop
     # And one for sentences, at which as few are weak. One language has too few to tell.
@@ -66,7 +66,9 @@ def main(translations: Path, work: Path, n_articles: int = 24) -> None:
         by_text = _with_mean(texts, float(slope), float(english.mean()))
         calibrations[lang] = Calibration(by_text, by_sentence, WEAK)
     # For a language that was not measured.
-    text, sentence = numpy.median([own[:2] for own in calibrations.values()], axis=0)
+    text, sentence = numpy.median(
+        [fitted[:2] for fitted in calibrations.values()], axis=0
+    )
     calibrations["xx"] = Calibration(Scale(*text), Scale(*sentence), WEAK)
     srsly.write_json(CALIBRATIONS, calibrations)
 

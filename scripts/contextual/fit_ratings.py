@@ -103,7 +103,7 @@ def fit_ratings(
     for level, mean in zip(levels[1:], means[1:], strict=True):
         # Fitted values spread about half as widely as ratings do.
         add((level - levels[0])[None], (mean - means[0]) / 2, _LEVEL_WEIGHT)
-    rows, targets = (numpy.concatenate(own) for own in zip(*parts, strict=True))
+    rows, targets = (numpy.concatenate(arrays) for arrays in zip(*parts, strict=True))
     ridge = Ridge(_ALPHA, fit_intercept=False)
     found = (
         ridge.fit(rows / spreads, targets, numpy.concatenate(weights)).coef_ / spreads
@@ -112,7 +112,7 @@ def fit_ratings(
     mix = replace(mix, **fitted)
     head = TextHead(mix, found[-n_views:], found[len(_FITTED) : -n_views], Scale(0, 1))
     mix.length = float(_drift(head.raw(lengths), mix, lengths))
-    marks = numpy.mean([_equate(head.raw(own), own) for own in by_people], axis=0)
+    marks = numpy.mean([_equate(head.raw(read), read) for read in by_people], axis=0)
     return head._replace(scale=Scale.through(squash(marks), _SCORES))
 
 

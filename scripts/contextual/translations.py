@@ -49,7 +49,7 @@ def read_libraries(path: Path, split: str) -> dict[str, Library]:
             sentences = [" ".join(plain(s).split()) for s in run if s.strip()]
             if len(sentences) > 2:
                 texts[row["lang"]].append(SourceText(sentences, [0], len(sentences)))
-    return {lang: Library(own, lang) for lang, own in sorted(texts.items())}
+    return {lang: Library(articles, lang) for lang, articles in sorted(texts.items())}
 
 
 @dataclass
@@ -74,8 +74,10 @@ class Mixed:
         random = Random(self.seed)
         cut = open_encoder(MULTILINGUAL_ENCODER).tokenizer.cut
         for origin in count():
-            own = random.choice(streams[1:]) if random.random() < _SHARE else streams[0]
-            for _, group in own:
+            stream = (
+                random.choice(streams[1:]) if random.random() < _SHARE else streams[0]
+            )
+            for _, group in stream:
                 versions = list(group)
                 size = sum(len(cut(text, CONTEXT_LIMIT)) for text in versions[0].texts)
                 if random.random() < (_USUAL_PIECES / size) ** 2:

@@ -65,7 +65,7 @@ def read_labelled(data: Path, part: str, rounds: int = 0) -> dict[str, list[Row]
     rounds: How many rounds of labels to read; 0 reads them all.
     """
     found = defaultdict(list)
-    for kind, row in (*_own_rows(data, rounds), *_public_rows(data)):
+    for kind, row in (*_corpus_rows(data, rounds), *_public_rows(data)):
         is_held = crc32(str(row["group"]).encode()) % _JUDGE_EVERY == 0
         if part == ("judge" if is_held and row["part"] == "train" else row["part"]):
             found[kind].append(row)
@@ -101,7 +101,7 @@ def _peoples_marks(marks: list[Row]) -> Iterator[Row]:
             yield mark | {"kind": kinds[0], "severity": DOUBTFUL}
 
 
-def _own_rows(data: Path, rounds: int) -> Iterator[tuple[str, Row]]:
+def _corpus_rows(data: Path, rounds: int) -> Iterator[tuple[str, Row]]:
     for folder in sorted((CORPUS / "labels").glob("round-*"))[: rounds or None]:
         for path in sorted(folder.glob("*.jsonl")):
             for labels in srsly.read_jsonl(path):

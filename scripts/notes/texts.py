@@ -167,12 +167,14 @@ def _add_stray(row: Row, rows: Sequence[Row], random: Random) -> Iterator[Row]:
     text, donors = row["text"], _others(row, rows)
     if random.random() < _SAME_MANUAL:
         donors = [d for d in donors if d.get("manual") == row.get("manual")]
-    if len(own := _paragraphs(text)) < 2:
+    if len(paragraphs := _paragraphs(text)) < 2:
         return
     for donor in random.sample(donors, len(donors)):
         if spans := _paragraphs(donor["text"]):
             stray = donor["text"][slice(*random.choice(spans))].strip()
-            _, at = random.choice(own if random.random() < 0.4 else own[:-1])
+            _, at = random.choice(
+                paragraphs if random.random() < 0.4 else paragraphs[:-1]
+            )
             yield row | {
                 "text": f"{text[:at]}\n\n{stray}{text[at:]}",
                 "stray_paragraphs": [[at + 2, at + 2 + len(stray)]],
