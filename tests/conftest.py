@@ -103,19 +103,19 @@ def each_nlp(request, nlp):
         return tiny_contextual(request.getfixturevalue("tiny_encoder"))
     if request.param == "lm":
         model = {**model, "name": request.getfixturevalue("tiny_lm")}
-    own = load_with(model)
-    pipe = own.get_pipe("coherence")
+    pipeline = load_with(model)
+    pipe = pipeline.get_pipe("coherence")
     if Needs.VECTORS in traits_of(pipe.model).needs:
-        with_vectors(own)
+        with_vectors(pipeline)
     if Needs.PARSE in traits_of(pipe.model).needs:
-        own.add_pipe("flat_parser", before="topic_comment")
-    with own.select_pipes(disable="coherence"):
-        examples = as_examples([own(TEXT), own(f"{TEXT} {OTHER_TEXT}")])
+        pipeline.add_pipe("flat_parser", before="topic_comment")
+    with pipeline.select_pipes(disable="coherence"):
+        examples = as_examples([pipeline(TEXT), pipeline(f"{TEXT} {OTHER_TEXT}")])
     fix_random_seed(0)
     pipe.initialize(lambda: examples)
     if not settings_of(pipe.model).is_trained:
         pipe.update(examples, sgd=Adam(0.01))
-    return own
+    return pipeline
 
 
 @pytest.fixture

@@ -78,7 +78,7 @@ def stand_in_for_contextual(monkeypatch):
     download = Download()
     stand_ins = {
         "missing_libraries": list,
-        "Scorer": lambda **own: Scorer(method="cosine" if own else None),
+        "Scorer": lambda **options: Scorer(method="cosine" if options else None),
         "is_downloaded": lambda encoder: download.is_done,
         "open_encoder": download.run,
         "progress_of": download.progress,

@@ -131,7 +131,7 @@ def test_thinking_costs_a_reward_nothing():
 def test_systems_may_be_named_by_a_path():
     save([{"meta": {"model": name}, "text": TEXT} for name in "ab"])
     found = records("compare in.jsonl --system meta.model")
-    assert sorted(own["system"] for own in found) == ["a", "b"]
+    assert sorted(record["system"] for record in found) == ["a", "b"]
 
 
 @pytest.mark.parametrize("path", [None, "Response.choices.0.message.content"])
@@ -196,7 +196,9 @@ def test_contexts_must_match_the_texts():
 
 def read_rows(*rows, **options):
     Path("log.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    return [(own.text, own.context) for own in read("log.jsonl", **options)]
+    return [
+        (document.text, document.context) for document in read("log.jsonl", **options)
+    ]
 
 
 @pytest.mark.parametrize("response", [RESPONSE, IN_PARTS[-1]])

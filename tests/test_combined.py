@@ -47,8 +47,8 @@ def chains(vocab, n_texts):
     draw = random.Random(0)
     texts = (draw.sample(range(10_000), 6) for _ in range(n_texts))
     return [
-        tagged_doc(vocab, *(f"w{own[i]} w{own[i + 1]}" for i in range(5)))
-        for own in texts
+        tagged_doc(vocab, *(f"w{ids[i]} w{ids[i + 1]}" for i in range(5)))
+        for ids in texts
     ]
 
 
@@ -60,7 +60,7 @@ def test_a_score_is_the_weighted_mean_of_the_log_odds_that_are_defined():
     scorer = scorer_of(nlp)
     scorer.set_param("log_weights", scorer.ops.asarray1f([math.log(3), 0]))
     alone = (with_vectors(pipeline_with("VectorCosine", distance=d)) for d in (1, 2))
-    near, far = (scores(from_sentences(own, STORY)) for own in alone)
+    near, far = (scores(from_sentences(pipeline, STORY)) for pipeline in alone)
 
     def mean(a, b):
         odds = (a / (1 - a)) ** 0.75 * (b / (1 - b)) ** 0.25

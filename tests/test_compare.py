@@ -89,7 +89,7 @@ def test_hand_worked_figures():
 
 def ranked(**systems):
     """Each system is given as its score for each prompt."""
-    texts = [(name, *cell) for name, own in systems.items() for cell in own.items()]
+    texts = [(name, *cell) for name, row in systems.items() for cell in row.items()]
     return list(_rank(texts, {name: Counter() for name in systems}, [], 0))
 
 
@@ -104,12 +104,12 @@ def test_with_some_prompts_shared_every_figure_agrees_with_the_ranking():
         b=on("x", 0.54) | on("z", 0.5),
         c=on("y", 0.3) | on("z", 0.5) | on("easy", 0.99),
     )
-    means = {own.system: own.mean for own in systems}
+    means = {system.system: system.mean for system in systems}
     assert list(means) == sorted(means, key=means.get, reverse=True) == list("abc")
     assert systems[2].plain_mean > systems[1].plain_mean
-    for own in systems:
-        for found in own.differences:
-            expected = own.mean - means[found["system"]]
+    for system in systems:
+        for found in system.differences:
+            expected = system.mean - means[found["system"]]
             assert found["difference"] == pytest.approx(expected)
             assert found["n_shared"] == 10
     assert render_comparison(systems).count(">10 shared<") == 6
@@ -139,7 +139,7 @@ def test_a_chain_of_few_prompts_makes_no_lead_sure():
     first, *_ = ranked(
         a=on("x", 0.9) | {"p": 0.9}, b={"p": 0.5, "q": 0.5}, c=on("y", 0.1) | {"q": 0.1}
     )
-    assert [own["verdict"] for own in first.differences] == ["too_few"] * 2
+    assert [pair["verdict"] for pair in first.differences] == ["too_few"] * 2
 
 
 @pytest.mark.parametrize("is_paired", [True, False])
@@ -176,7 +176,7 @@ def test_names_and_groups_match_in_any_case():
         )
     )
     found = records("compare in.jsonl")
-    assert sorted((own["system"], own["n"]) for own in found) == [
+    assert sorted((record["system"], record["n"]) for record in found) == [
         ("gpt", 2),
         ("other", 2),
     ]

@@ -134,9 +134,9 @@ def test_every_engine_reads_as_transformers_does(tiny_encoder, tmp_path, kind, s
     unadapted = pooled(map(plain_reference, inputs))
     for name, module in network.encoder.layer.named_modules():
         if (
-            down := weights.changes.get(own := f"{name.removesuffix('_proj')}.down")
+            down := weights.changes.get(key := f"{name.removesuffix('_proj')}.down")
         ) is not None:
-            change = torch.tensor(2 * down @ weights.changes[own.replace("down", "up")])
+            change = torch.tensor(2 * down @ weights.changes[key.replace("down", "up")])
             # DeBERTa's distances pass through these modules too, unadapted.
             module.register_forward_hook(
                 lambda _, x, y, change=change: (
@@ -171,7 +171,7 @@ def test_a_prompt_comes_first_and_a_bullet_stands_in_for_a_missing_stop(tiny_enc
     (bullet,) = tokenizer.cut("•", CONTEXT_LIMIT)[-1:]
     rain, wind, hail = pieces
     assert window.ids.tolist() == [0, *prompt, 2, *rain, bullet, *wind, *hail, 2]
-    assert (window.pooling @ window.ids)[::3].tolist() == [own[0] for own in pieces]
+    assert (window.pooling @ window.ids)[::3].tolist() == [ids[0] for ids in pieces]
 
 
 def test_a_long_sentence_keeps_both_ends_and_special_tokens_are_text(tiny_encoder):
@@ -197,8 +197,8 @@ def test_threads_get_what_one_thread_gets(tiny):
     pipe, doc = tiny.get_pipe("coherence"), tiny(TEXT)
     orders = [[numpy.random.default_rng(seed).permutation(5)] for seed in range(40)]
     with ThreadPoolExecutor(4) as pool:
-        found = list(pool.map(lambda own: pipe.score_orders(doc, own), orders))
-    assert found == [pipe.score_orders(doc, own) for own in orders]
+        found = list(pool.map(lambda batch: pipe.score_orders(doc, batch), orders))
+    assert found == [pipe.score_orders(doc, batch) for batch in orders]
 
 
 def test_a_long_text_is_read_on_threads_with_the_same_result(tiny, monkeypatch):
@@ -320,7 +320,7 @@ class TestConversion:
             "import spacy, sys\n"
             "from spacy_coherence.models.contextual import engines\n"
             "convert = engines._convert\n"
-            "engines._convert = lambda own: print('converted') or convert(own)\n"
+            "engines._convert = lambda w: print('converted') or convert(w)\n"
             "print(spacy.load(sys.argv[1])(sys.argv[2])._.coherence)"
         )
         command = [sys.executable, "-c", code, tmp_path / "saved", TEXT]
@@ -390,11 +390,13 @@ class TestTraining:
         """Only the labels say that this sentence is at fault."""
         random, rows = Random(0), []
         for _ in range(300):
-            own = [" ".join(random.sample(TEXT.split(), 6)) + "!" for _ in range(3)]
-            own.insert(place := random.randint(1, 3), "Bees hum.")
-            start = len(" ".join(own[:place])) + 1
+            sentences = [
+                " ".join(random.sample(TEXT.split(), 6)) + "!" for _ in range(3)
+            ]
+            sentences.insert(place := random.randint(1, 3), "Bees hum.")
+            start = len(" ".join(sentences[:place])) + 1
             mark = {"start": start, "end": start + 9, "kind": "reference"}
-            rows.append({"sentences": own, "marks": [mark], "prompt": "Go on."})
+            rows.append({"sentences": sentences, "marks": [mark], "prompt": "Go on."})
         srsly.write_jsonl(tmp_path / "rows.jsonl", rows)
         run(f"prepare {tmp_path}/rows.jsonl -o {tmp_path}/marks --dev-share 0.4")
         tiny.to_disk(tmp_path / "start")
@@ -441,7 +443,7 @@ class TestTraining:
             )
 
         with monkeypatch.context() as patch, pytest.raises(SystemExit):  # noqa: PT012
-            patch.setattr(train_contextual, "save", lambda *own: sys.exit(save(*own)))
+            patch.setattr(train_contextual, "save", lambda *args: sys.exit(save(*args)))
             run("resumed")
         resumed, unbroken = (
             run(name)["params"][-1] for name in ("resumed", "unbroken")

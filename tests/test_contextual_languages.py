@@ -49,10 +49,10 @@ def test_a_german_pipeline_picks_the_adapter_and_keeps_it(tmp_path):
     pipe = nlp.add_pipe("coherence", config={"model": model})
     assert pipe.model_name == "contextual/xx-2"
     assert {"connective", "contradiction"}.isdisjoint(pipe.faults)
-    own = nlp(story("de"))._.coherence
-    assert own == spacy_coherence.load(lang="de")(story("de"))._.coherence
+    score = nlp(story("de"))._.coherence
+    assert score == spacy_coherence.load(lang="de")(story("de"))._.coherence
     nlp.to_disk(tmp_path)
-    assert spacy.load(tmp_path)(story("de"))._.coherence == pytest.approx(own)
+    assert spacy.load(tmp_path)(story("de"))._.coherence == pytest.approx(score)
 
 
 def test_a_repeat_is_found_in_a_script_without_spaces():

@@ -38,19 +38,19 @@ def weighed(shares, mix, **given):
     nothing |= {"endings": numpy.zeros(n, int), "meaning": Meaning(n)}
     nothing |= {"repeats": Repeats(numpy.zeros(n), numpy.zeros(1), numpy.zeros(1))}
     given = {k: numpy.array(v) if isinstance(v, list) else v for k, v in given.items()}
-    own, mix = nothing | given, MIX | mix
+    inputs, mix = nothing | given, MIX | mix
     outputs, unlearned = Outputs(n, 0), numpy.full((n, 2), -numpy.inf)
     outputs.planted = numpy.column_stack([numpy.log(shares), unlearned])
-    outputs.readers = numpy.column_stack([own["rated"], own["marked"]])
-    outputs.sound, outputs.opening = own["sound"], own["opening"]
+    outputs.readers = numpy.column_stack([inputs["rated"], inputs["marked"]])
+    outputs.sound, outputs.opening = inputs["sound"], inputs["opening"]
     of_sentences = {k: mix.pop(k) for k in SentenceMix.__annotations__ if k in mix}
     weigh = EarlierWeigher(
         Mix(**mix),
         Orders.from_lists([numpy.arange(n)]),
-        own["repeats"],
+        inputs["repeats"],
         SentenceMix(**of_sentences),
-        own["endings"],
-        own["meaning"],
+        inputs["endings"],
+        inputs["meaning"],
     )
     return weigh(outputs)
 
@@ -204,7 +204,7 @@ def test_close_pairs_against_a_plain_reference(monkeypatch, n, seed):
         sorted(((vectors[a] @ vectors[b], a, b) for a in range(b)), reverse=True)[:2]
         for b in range(1, n)
     ]
-    read = sorted((pair for own in ranked for pair in own), reverse=True)
-    read = read[: max(5, n // 7)] + [own[0] for own in ranked if own[0][0] > 0.6]
+    read = sorted((pair for top in ranked for pair in top), reverse=True)
+    read = read[: max(5, n // 7)] + [top[0] for top in ranked if top[0][0] > 0.6]
     found = map(tuple, pairs.close_pairs(vectors))
     assert sorted(found) == sorted({(a, b) for cosine, a, b in read if cosine > 0.25})

@@ -168,7 +168,9 @@ def slow_hub(tmp_path, monkeypatch):
         monkeypatch.setattr(models, "open_encoder", source.open_encoder.__wrapped__)
         # The shipped adapter doesn't fit the tiny encoder that arrives.
         monkeypatch.setattr(
-            models, "Scorer", lambda **own: Scorer(method="cosine" if own else None)
+            models,
+            "Scorer",
+            lambda **options: Scorer(method="cosine" if options else None),
         )
         yield server
         server.may_go_on.set()

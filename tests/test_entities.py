@@ -329,8 +329,8 @@ def test_the_relaxed_grids_slots_agree_with_a_plain_reference(sentences):
     entities = Entities.collect(Sentences.with_words([doc]), with_roles=True)
     slots = Slots.from_grid(Grid.from_entities(entities, orders), orders)
     found = [
-        (place % n, role, own, numpy.arange(64).repeat(rivals.astype(int)).tolist())
-        for place, role, own, rivals in zip(*slots, strict=True)
+        (place % n, role, past, numpy.arange(64).repeat(rivals.astype(int)).tolist())
+        for place, role, past, rivals in zip(*slots, strict=True)
     ]
     assert sorted(found) == sorted(expected * 2)
 

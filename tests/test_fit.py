@@ -227,9 +227,9 @@ def test_features_change_no_score_and_belong_to_their_own_text(each_nlp):
     )
     for row, doc in enumerate(docs):
         alone = Sentences.with_words([doc])
-        own = encode(model, alone).inspect(Orders.as_written(alone)).features
+        expected = encode(model, alone).inspect(Orders.as_written(alone)).features
         for name, rows in found.features.items():
-            assert rows[row] == pytest.approx(own[name][0], abs=1e-4)
+            assert rows[row] == pytest.approx(expected[name][0], abs=1e-4)
 
 
 def test_training_leaves_the_ratings_alone(rater, nlp):

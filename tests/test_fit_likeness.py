@@ -37,15 +37,15 @@ def tale(seed, n_sentences):
 def folder(tmp_path_factory):
     sizes = [10 + n % 9 for n in range(45)]
     path = tmp_path_factory.mktemp("rater")
-    fit([" ".join(tale(*own)) for own in enumerate(sizes)], sizes).to_disk(path)
+    fit([" ".join(tale(*args)) for args in enumerate(sizes)], sizes).to_disk(path)
     return path
 
 
 def test_like_texts_are_rated_and_their_shuffled_copies_are_not(folder):
     scorer, tales = Scorer(folder), [tale(seed, 17) for seed in range(100, 120)]
-    like = scorer([" ".join(own) for own in tales])
+    like = scorer([" ".join(story) for story in tales])
     assert sum(r["rating"] is not None and not r["rating_warning"] for r in like) >= 18
-    shuffled = scorer([" ".join(Random(0).sample(own, 17)) for own in tales])
+    shuffled = scorer([" ".join(Random(0).sample(story, 17)) for story in tales])
     found = [(r["rating"], r["rating_high"], r["rating_warning"]) for r in shuffled]
     assert found.count((None, None, "unlike_order")) >= 18
 

@@ -72,7 +72,10 @@ class TestAgainstEveryPath:
         expected = []
         for order in ORDERS:
             openings = (order[: n + 1] for n in range(len(order)))
-            totals = [sum(self.paths(own, own == order).values()) for own in openings]
+            totals = [
+                sum(self.paths(opening, opening == order).values())
+                for opening in openings
+            ]
             expected += numpy.diff(numpy.log([1, *totals])).tolist()
         found = forward(self.moves, self.emissions, self.orders)
         assert found == pytest.approx(expected)
@@ -82,7 +85,7 @@ class TestAgainstEveryPath:
 
     def test_viterbi(self):
         every = (self.paths(order, ends=True) for order in ORDERS)
-        expected = [state for own in every for state in max(own, key=own.get)]
+        expected = [state for paths in every for state in max(paths, key=paths.get)]
         assert viterbi(self.moves, self.emissions, self.orders).tolist() == expected
 
 
@@ -215,7 +218,8 @@ def test_a_lack_of_training_names_the_fix():
 def one_step(english_sm, tmp_path_factory):
     """Settings for `spacy train`, on a corpus whose texts all have one pattern."""
     texts = (
-        FABLE.format(*own) for own in itertools.permutations(["cat", "dog", "fox"])
+        FABLE.format(*animals)
+        for animals in itertools.permutations(["cat", "dog", "fox"])
     )
     corpus = tmp_path_factory.mktemp("corpus") / "corpus.spacy"
     DocBin(docs=english_sm.pipe(texts)).to_disk(corpus)

@@ -109,12 +109,12 @@ def plant(doc, name, values):
 
 @pytest.fixture(scope="module")
 def worked(nlp):
-    own = spacy.blank("en")
+    blank = spacy.blank("en")
     for word, vector in VECTORS.items():
-        own.vocab.set_vector(word, numpy.array(vector, "float32"))
-    draft = tagged_doc(own.vocab, *WORKED)
+        blank.vocab.set_vector(word, numpy.array(vector, "float32"))
+    draft = tagged_doc(blank.vocab, *WORKED)
     doc = Doc(
-        own.vocab,
+        blank.vocab,
         words=[token.text.replace("¶", "\n\n") for token in draft],
         tags=[token.tag_ for token in draft],
         sent_starts=[token.is_sent_start for token in draft],

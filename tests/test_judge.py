@@ -87,7 +87,7 @@ def test_the_gradient_is_that_of_the_loss():
         return fitting._cross_entropy(judge, rows, allowed, weights)
 
     params = random.normal(size=21)
-    expected = approx_fprime(params, lambda own: loss(own)[0])
+    expected = approx_fprime(params, lambda point: loss(point)[0])
     assert loss(params)[1] == pytest.approx(expected, abs=1e-5)
 
 
@@ -123,18 +123,20 @@ def test_layout_moves_a_sentences_score_and_never_the_texts(nlp):
 
 
 def test_it_is_saved_with_its_model(nlp, tmp_path):
-    own = spacy_coherence.load()
-    settings = settings_of(own.get_pipe("coherence").model)
+    changed = spacy_coherence.load()
+    settings = settings_of(changed.get_pipe("coherence").model)
     settings.judge = settings.judge._replace(scale=settings.judge.scale / 2)
-    own.to_disk(tmp_path)
+    changed.to_disk(tmp_path)
     found = scores(spacy.load(tmp_path)(WITH_STRAY))
-    assert found == scores(own(WITH_STRAY)) != scores(nlp(WITH_STRAY))
+    assert found == scores(changed(WITH_STRAY)) != scores(nlp(WITH_STRAY))
 
 
 def test_calibrating_moves_texts_scores_and_no_finding(nlp):
-    own = spacy_coherence.load()
-    spacy_coherence.calibrate(own.get_pipe("coherence"), own.pipe([TEXT, OTHER_TEXT]))
-    before, after = nlp(WITH_STRAY), own(WITH_STRAY)
+    calibrated = spacy_coherence.load()
+    spacy_coherence.calibrate(
+        calibrated.get_pipe("coherence"), calibrated.pipe([TEXT, OTHER_TEXT])
+    )
+    before, after = nlp(WITH_STRAY), calibrated(WITH_STRAY)
     assert scores(after)[0] != scores(before)[0]
     assert scores(after)[1:] == scores(before)[1:]
     assert after._.coherence_weak_below == before._.coherence_weak_below

@@ -65,7 +65,7 @@ def test_prepare_carries_marks_on_markdown_and_the_prompt_to_the_trainer(tmp_pat
     flags = "--markup markdown --dev-share 0.5 --context-column prompt"
     assert run(f"prepare {tmp_path}/a.jsonl -o {tmp_path}/c {flags}").exit_code == 0
     docs = list(Corpus(tmp_path / "c").docs(spacy.blank("en")))
-    lesson = min(read_lessons(read_prose(docs)), key=lambda own: own.rating)
+    lesson = min(read_lessons(read_prose(docs)), key=lambda candidate: candidate.rating)
     targets = [Target(), Target(), Target(Fault.REPEAT, 2, 0)]
     assert lesson == Lesson(STORY[:3], ["Why?"], targets, 4)
 
@@ -96,17 +96,17 @@ def test_a_varied_lesson_keeps_its_labels_true():
     targets = [Target(), Target(Fault.GAP), *[Target()] * 3]
     seen, other = set(), Lesson([STRAY], [], None, None)
     for seed in range(600):
-        own = vary(Lesson(STORY, ["Why?"], targets, 5), [other], Random(seed))
-        if own.targets is None:
-            assert own.rating < 2
+        varied = vary(Lesson(STORY, ["Why?"], targets, 5), [other], Random(seed))
+        if varied.targets is None:
+            assert varied.rating < 2
             continue
-        for text, target in zip(own.texts, own.targets, strict=True):
+        for text, target in zip(varied.texts, varied.targets, strict=True):
             seen.add(target.fault)
             bare = [original.lower()[:-1] for original in STORY]
             if target.fault in (Fault.NONE, Fault.GAP):
                 assert targets[bare.index(text.lower().rstrip("."))] == target
             elif target.related is not None:
-                assert own.texts[target.related] == text
+                assert varied.texts[target.related] == text
             else:
                 assert text.lower().rstrip(".") not in bare
     assert seen == {Fault.NONE, Fault.GAP, Fault.CUT_OFF, Fault.REPEAT, Fault.STRAY}

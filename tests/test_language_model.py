@@ -27,15 +27,15 @@ def plain_likelihoods(folder, sentences, size):
     tokenizer, network = language_model._load(folder)
     tokens, found = [], []
     for index, sentence in enumerate(sentences):
-        total, own = 0, tokenizer(" " * (index > 0) + sentence)["input_ids"]
-        for token in own:
+        total, ids = 0, tokenizer(" " * (index > 0) + sentence)["input_ids"]
+        for token in ids:
             # The first window that holds this token. Each starts half of one later.
             start = max(0, (len(tokens) - size) // (size // 2) + 1) * (size // 2)
             inputs = torch.tensor([[tokenizer.eos_token_id, *tokens[start:]]])
             logits = network(inputs.to(network.device)).logits
             total += logits[0, -1].log_softmax(0)[token].item()
             tokens.append(token)
-        found.append((total, len(own)))
+        found.append((total, len(ids)))
     return found
 
 

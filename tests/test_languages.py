@@ -40,7 +40,7 @@ def build_by_length():
         links = 1 / lengths[orders.pairs()[2]]
         return Scores.from_links(orders, links), None
 
-    encoder = Model("lengths", lambda model, own, is_train: (own.lengths, None))
+    encoder = Model("lengths", lambda model, batch, is_train: (batch.lengths, None))
     model = build_method("by_length", encoder, Model("score", score))
     settings_of(model).calibration = settings_of(model).calibration._replace(
         weak_below=0.5
@@ -89,7 +89,7 @@ def test_words_are_counted_in_a_script_without_spaces(chinese):
 def test_junk_is_turned_down(lang, junk, prose):
     nlp = spacy_coherence.load(method=METHOD, lang=lang)
     settings_of(nlp.get_pipe("coherence").model).lang = lang
-    assert [nlp(own)._.coherence_warning for own in (junk, prose)] == [
+    assert [nlp(text)._.coherence_warning for text in (junk, prose)] == [
         "not_prose",
         None,
     ]

@@ -48,7 +48,7 @@ def test_what_a_user_can_mend_is_an_input_error():
 
 def test_the_library_names_arguments_and_the_commands_have_a_flag_for_each():
     commands = typer.main.get_command(app).commands.values()
-    flags = {flag for own in commands for option in own.params for flag in option.opts}
+    flags = {flag for cmd in commands for option in cmd.params for flag in option.opts}
     assert {with_flags(f"`{name}`") for name in FLAGS} <= flags
     assert [
         (str(path), text)

@@ -38,10 +38,10 @@ def find(text, sentence):
     return Stretch(text.index(sentence), text.index(sentence) + len(sentence))
 
 
-def moved(text, own, target):
-    edit = move_sentence(text, find(text, own), find(text, target))
+def moved(text, sentence, target):
+    edit = move_sentence(text, find(text, sentence), find(text, target))
     text = text[: edit["start"]] + edit["text"] + text[edit["end"] :]
-    assert text[edit["moved_to"] :].startswith(own)
+    assert text[edit["moved_to"] :].startswith(sentence)
     return text
 
 
@@ -61,21 +61,21 @@ def test_no_move_is_suggested_into_the_references(nlp, heading):
     entry = "Lee, Ann. The Octopus: Hearts, Blood and Gills. Penguin, 2001."
     text = f"{' '.join([*STORY[:3], stray, *STORY[3:]])}\n\n{heading}\n\n{entry}"
     found = findings(nlp(text))
-    assert [own.index for own in found if own.index > len(STORY)] == []
-    assert all((own.move_after or 0) <= len(STORY) for own in found)
-    moves = [own["move"] for own in check_draft(text, Scorer())["findings"]]
+    assert [finding.index for finding in found if finding.index > len(STORY)] == []
+    assert all((finding.move_after or 0) <= len(STORY) for finding in found)
+    moves = [finding["move"] for finding in check_draft(text, Scorer())["findings"]]
     assert all(move["end"] <= text.index(heading) for move in moves if move)
 
 
 def test_no_move_is_offered_into_a_title():
     last = "Two of those hearts pump blood past the gills and the arms."
     text = f"An octopus has three hearts and eight arms\n\n{TEXT} {last}"
-    moves = [own["move"] for own in check_draft(text, Scorer())["findings"]]
+    moves = [finding["move"] for finding in check_draft(text, Scorer())["findings"]]
     assert all(move["start"] > text.index(TEXT) for move in moves if move)
 
 
 @pytest.mark.parametrize(
-    ("text", "own", "target", "expected"),
+    ("text", "sentence", "target", "expected"),
     [
         ("A. B. C.", "C.", "A.", "A. C. B."),
         ("A. B. C.\n", "A.", "C.", "B. C. A.\n"),
@@ -87,8 +87,8 @@ def test_no_move_is_offered_into_a_title():
         ("一。二。三。", "三。", "一。", "一。三。二。"),
     ],
 )
-def test_a_move_keeps_the_paragraphs_and_lines(text, own, target, expected):
-    assert moved(text, own, target) == expected
+def test_a_move_keeps_the_paragraphs_and_lines(text, sentence, target, expected):
+    assert moved(text, sentence, target) == expected
 
 
 @given(
@@ -99,9 +99,9 @@ def test_a_move_keeps_the_paragraphs_and_lines(text, own, target, expected):
 )
 def test_a_move_loses_no_sentence(gaps, data):
     text = "".join(f"{n}.{gap}" for n, gap in enumerate(gaps))
-    own, target = data.draw(
+    sentence, target = data.draw(
         strategies.permutations([f"{n}." for n in range(len(gaps))])
     )[:2]
-    expected = [word for word in text.split() if word != own]
-    expected.insert(expected.index(target) + 1, own)
-    assert moved(text, own, target).split() == expected
+    expected = [word for word in text.split() if word != sentence]
+    expected.insert(expected.index(target) + 1, sentence)
+    assert moved(text, sentence, target).split() == expected

@@ -48,9 +48,11 @@ def test_every_fault_is_planted_and_each_original_comes_first(passages):
         assert 2 <= len(passage.lines) <= 8
         if passage.origin != before.origin:
             # A sign-off has no place, and teaches nothing.
-            own = [line for line in passage.lines if line.place is not None]
-            assert {line.fault for line in own} == {Fault.NONE}
-            assert [line.place - own[0].place for line in own] == list(range(len(own)))
+            kept = [line for line in passage.lines if line.place is not None]
+            assert {line.fault for line in kept} == {Fault.NONE}
+            assert [line.place - kept[0].place for line in kept] == list(
+                range(len(kept))
+            )
 
 
 def test_length_does_not_give_the_damage_away(passages):
@@ -100,7 +102,7 @@ def test_a_pronoun_is_swapped_for_one_with_no_referent(library):
 
 def damaged(kind, sentences, others=()):
     """What a damage makes of a text's first three sentences, under many seeds."""
-    library = Library([SourceText(own, [0]) for own in (sentences, *others)], "en")
+    library = Library([SourceText(text, [0]) for text in (sentences, *others)], "en")
     found = (kind(Excerpt(library, 0, 0, 3, Random(seed))) for seed in range(60))
     return {
         (line.text, line.fault) for lines in found for line in lines or () if line.fault

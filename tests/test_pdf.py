@@ -122,10 +122,10 @@ class Sheet:
     def write(self, x, y, text, size=SIZE, font="Times-Roman"):
         """What follows a bar is raised, up to the next one."""
         for n, piece in enumerate(text.split("|")):
-            own = size * 0.7 if n % 2 else size
-            self.canvas.setFont(font, own)
+            piece_size = size * 0.7 if n % 2 else size
+            self.canvas.setFont(font, piece_size)
             self.canvas.drawString(x, y + n % 2 * 0.35 * size, piece)
-            x += stringWidth(piece, font, own)
+            x += stringWidth(piece, font, piece_size)
 
     def columns(self):
         """Each one's number, its left end, and its lines."""

@@ -237,7 +237,7 @@ def placed(*docs):
 def test_plain_text_and_a_file_are_laid_out_alike_in_any_batch(nlp, read):
     marked = from_document(nlp, read("a.md", MARKED)[0])
     batch = [nlp(""), marked, nlp("..."), nlp(MARKED), marked]
-    assert placed(*batch) == {name: own * 3 for name, own in PLACED.items()}
+    assert placed(*batch) == {name: values * 3 for name, values in PLACED.items()}
     assert placed(nlp("")) == {name: [] for name in PLACED}
 
 
@@ -253,7 +253,7 @@ def test_the_layout_is_stored_with_the_doc(nlp, read):
 
 def test_paragraphs_hold_no_title_and_no_references(nlp):
     doc = nlp("\n\n".join(["The Storm", *FRAMED["references"]]))
-    assert [own.span.text.strip() for own in paragraphs(doc)] == BODY
+    assert [paragraph.span.text.strip() for paragraph in paragraphs(doc)] == BODY
 
 
 def test_reordering_leaves_the_title_the_numbers_and_the_references(nlp):
@@ -292,10 +292,10 @@ def test_prose_goes_on_below_the_source_of_a_figure(nlp):
 
 def test_a_sentence_that_runs_over_list_items_is_scored_in_pieces(nlp):
     text = "After a storm:\n\n- Mend the roof\n- Bake a cake\n\nThen rest. Sleep."
-    own = spacy.blank("en")
-    own.add_pipe("sentencizer")
-    pipe = own.add_pipe("coherence")
-    doc, expected = own(text), nlp(text)
+    blank = spacy.blank("en")
+    blank.add_pipe("sentencizer")
+    pipe = blank.add_pipe("coherence")
+    doc, expected = blank(text), nlp(text)
     assert [len(list(d.sents)) for d in (doc, expected)] == [2, 5]
     assert doc._.coherence == pytest.approx(expected._.coherence, abs=1e-5)
     *pieces, last = (sentence._.coherence for sentence in expected.sents)

@@ -247,7 +247,7 @@ class TestDatatrove:
         writer = CoherenceParquetWriter(
             str(tmp_path), batch_size=1, expand_metadata=expand, max_file_size=10
         )
-        list(writer(Document(TEXT, "a", metadata=own) for own in given))
+        list(writer(Document(TEXT, "a", metadata=metadata) for metadata in given))
         assert len(list(tmp_path.iterdir())) > 1
         rows = pyarrow.parquet.read_table(tmp_path).to_pylist()[1:]
         found = [row if expand else row["metadata"] for row in rows]
@@ -300,8 +300,10 @@ class TestDatatrove:
         (usual,) = CoherenceReader(str(tmp_path), id_key="key")()
         assert (usual.id, usual.text) == ("7", TEXT)
         assert usual.metadata == {"media": "tv", "file_path": str(tmp_path / "a.csv")}
-        (own,) = CoherenceReader(str(tmp_path), adapter=adapter, add_file_path=False)()
-        assert (own.id, own.text, own.metadata) == ("tv/0", TEXT[:5], {})
+        (adapted,) = CoherenceReader(
+            str(tmp_path), adapter=adapter, add_file_path=False
+        )()
+        assert (adapted.id, adapted.text, adapted.metadata) == ("tv/0", TEXT[:5], {})
 
     @pytest.mark.slow
     def test_a_killed_job_run_again_loses_and_repeats_nothing(self, tmp_path):

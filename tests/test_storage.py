@@ -184,10 +184,10 @@ print(json.dumps(list(imported - sys.stdlib_module_names)))
 
 
 def test_initializing_a_new_component_keeps_every_shipped_weight(nlp):
-    own = spacy_coherence.load()
-    own.add_pipe("textcat_multilabel").add_label("news")
-    own.initialize()
-    assert values(own(TEXT)) == values(nlp(TEXT))
+    extended = spacy_coherence.load()
+    extended.add_pipe("textcat_multilabel").add_label("news")
+    extended.initialize()
+    assert values(extended(TEXT)) == values(nlp(TEXT))
 
 
 class TestDamage:

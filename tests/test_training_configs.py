@@ -174,8 +174,8 @@ def test_shipped_weights_bring_their_licence_to_an_assembled_pipeline(nlp):
     for _ in range(2):
         meta = assemble(annotator, tuned).meta
         assert meta["license"] == "CC BY-SA 4.0 AND MIT"
-        own, *shipped = meta["sources"]
-        assert own == own_source
+        first_source, *shipped = meta["sources"]
+        assert first_source == own_source
         assert [s for s in nlp.meta["sources"] if s not in shipped] == []
     assert "English Wikipedia" in [source["name"] for source in meta["sources"]]
 
@@ -196,9 +196,9 @@ def test_an_annotator_splits_sentences_and_scores_nothing(tmp_path):
 def test_a_package_with_shipped_weights_has_their_licence(
     nlp, tmp_path, name, is_sourced
 ):
-    own = spacy.blank("en", meta={"license": "MIT"})
-    own.add_pipe(name, source=nlp if is_sourced else None)
-    own.to_disk(tmp_path)
+    blank = spacy.blank("en", meta={"license": "MIT"})
+    blank.add_pipe(name, source=nlp if is_sourced else None)
+    blank.to_disk(tmp_path)
     meta = get_meta(tmp_path, srsly.read_json(tmp_path / "meta.json"))
     assert meta["license"] == "CC BY-SA 4.0 AND MIT"
     assert meta["sources"]

@@ -46,10 +46,10 @@ def test_a_verb_joins_its_object_before_its_subject():
 @given(st.lists(dependency_trees(), min_size=1, max_size=4))
 def test_binarize_agrees_with_plain_recursion(sentences):
     heads, expected = [], []
-    for own in sentences:
-        expected.append(bracket(range(len(heads), len(heads) + len(own)), own))
-        heads += [len(heads) + head for head in own]
-    lengths = numpy.array([len(own) for own in sentences])
+    for tree in sentences:
+        expected.append(bracket(range(len(heads), len(heads) + len(tree)), tree))
+        heads += [len(heads) + head for head in tree]
+    lengths = numpy.array([len(tree) for tree in sentences])
     trees = binarize(numpy.array(heads), lengths)
     assert nested(trees, range(len(heads))) == expected
     assert numpy.bincount(trees.sentence_ids).tolist() == (2 * lengths - 1).tolist()

@@ -43,7 +43,7 @@ def test_long_windows_judge_each_sentence_once_and_whole_and_fit_the_encoder(see
         assert plan.places == sorted(set(plan.places))
         assert plan.stop - plan.start <= LONG_WINDOWS.n_sentences
         # With a bullet after every sentence, and three special tokens.
-        size = sum(len(own) + 1 for own in text.sentences) + len(text.prompt) + 2
+        size = sum(len(pieces) + 1 for pieces in text.sentences) + len(text.prompt) + 2
         assert size <= N_POSITIONS
     assert judged == sentences
 
