@@ -1,4 +1,4 @@
-"""A shipped model against people's ratings."""
+"""Measure how well a shipped model's scores agree with people's ratings."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -53,7 +53,7 @@ def medians(scored: Sequence[Scored]) -> str:
 
 
 def with_length_fixed(scored: Sequence[Scored]) -> Correlation:
-    """The partial ρ, given the numbers of both words and sentences."""
+    """Compute the partial Spearman ρ, controlling for word and sentence counts."""
     table = numpy.array([[r.score, r.rating, r.n_words, n] for r, n in scored])
 
     def rho(rows: Ints) -> float:

@@ -1,4 +1,4 @@
-"""Finite verbs and sentence boundaries against the treebanks' gold annotation."""
+"""Evaluate finite verbs and sentence boundaries against gold treebanks."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -19,7 +19,7 @@ from .common import print_table
 
 OTHER_TREEBANKS = {"de": "de_pud", "fr": "fr_pud", "es": "es_pud", "ru": "ru_taiga"}
 CITATIONS = ("1", "2,3", "[4]", "¹", "12–14")
-# From a sentence and its number to the space before it, and its text.
+# Each style maps a sentence and its index to (the space before it, its new text).
 STYLES: dict[str, Callable[[str, int], tuple[str, str]]] = {
     "As written": lambda text, _: (" ", text),
     "Citation marks": lambda text, i: (" ", text + CITATIONS[i % len(CITATIONS)]),
@@ -107,7 +107,7 @@ def sentence_f1s(nlp: Language, treebank: list[conllu.TokenList]) -> list[float]
 
 
 def styled_f1s(nlp: Language, treebank: list[conllu.TokenList]) -> list[float]:
-    """On the sentences that have a capital and a stop, in texts of eight."""
+    """Compute each style's F1, on capitalised, punctuated sentences in eights."""
     texts = (sentence.metadata["text"] for sentence in treebank)
     tidy = [text for text in texts if re.fullmatch(r"[A-Z].*\w[.!?]", text)]
     scores = []
@@ -119,7 +119,7 @@ def styled_f1s(nlp: Language, treebank: list[conllu.TokenList]) -> list[float]:
 
 
 def sentence_f1(nlp: Language, texts: Iterable[list[tuple[str, str]]]) -> float:
-    """A sentence is right if both of its ends are, whitespace aside."""
+    """Compute the F1 of sentences. Both ends must match, ignoring whitespace."""
     score = PRFScore()
     for pieces in texts:
         doc = nlp("".join(map("".join, pieces)).lstrip())
@@ -137,7 +137,7 @@ def printed_spans(sentences: Iterable[str]) -> set[tuple[int, int]]:
 
 
 def describe_splits(lang: str, treebank: list[conllu.TokenList]) -> list[float]:
-    """How the split falls, given gold annotation. A subject should be in the topic."""
+    """Measure the topic-comment split on gold tags. Subjects belong in the topic."""
     vocab = spacy.blank(lang).vocab
     n_finite = n_main = n_subjects = n_in_topic = 0
     for sentence in treebank:

@@ -1,4 +1,4 @@
-"""How quiet `check` is on sound text, what it catches, and how good its moves are."""
+"""Measure `check`: its false alarms, the planted faults it finds, and its moves."""
 
 import random
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The time and memory that `score`, `filter` and `explain` take on the command line."""
+"""Measure the time and memory of the `score`, `filter` and `explain` commands."""
 
 import subprocess
 import sys
@@ -38,7 +38,7 @@ def main(data: Path, documents: int = 2000, only: str = "") -> None:
 
 def run(*arguments: str) -> tuple[float, int]:
     """Run Python, and return its processor seconds and its peak memory in MB."""
-    # A child's peak starts at its parent's size, so a small process stands between.
+    # A child's peak memory starts at its parent's size, so a small parent launches it.
     measure = (
         "import resource, subprocess, sys;"
         "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"

@@ -1,4 +1,4 @@
-"""What the benchmarks share: reading the public corpora and printing tables."""
+"""Shared code for reading the public corpora, timing jobs and printing tables."""
 
 import random
 import time
@@ -27,12 +27,12 @@ _LEVELS = ("elementary", "intermediate", "advanced")
 
 
 def read_rows(data: Path, name: str) -> list[dict[str, Any]]:
-    """The rows of a corpus such as "prose/dev"."""
+    """Read the rows of a corpus such as "prose/dev"."""
     return list(srsly.read_gzip_jsonl(data / f"{name}.jsonl.gz"))
 
 
 def read_articles(data: Path) -> list[dict[str, Any]]:
-    """OneStopEnglish's 189 articles, each once: at the three levels in turn."""
+    """Read one version of each of OneStopEnglish's 189 articles, rotating levels."""
     rows = read_rows(data, "readability/onestop")
     groups = sorted({row["group"] for row in rows})
     return [
@@ -41,14 +41,14 @@ def read_articles(data: Path) -> list[dict[str, Any]]:
 
 
 def sample(items: Sequence[Item], size: int) -> list[Item]:
-    """The same ones every time; with a size of 0, all."""
+    """Draw a random sample with a fixed seed. A size of 0 returns all the items."""
     if not 0 < size < len(items):
         return list(items)
     return random.Random(0).sample(items, size)
 
 
 def load_lean(method: str, config: Mapping[str, Any] | None = None) -> Language:
-    """For the two shipped models, which read no tags."""
+    """Load a shipped model without the tagging components, which it doesn't need."""
     unused = ["tagger", "topic_comment"]
     return spacy_coherence.load(method=method, exclude=unused, config=config or {})
 
@@ -56,14 +56,14 @@ def load_lean(method: str, config: Mapping[str, Any] | None = None) -> Language:
 def load_scorer(
     method: str, pipeline: Path | None, config: Mapping[str, Any] | None = None
 ) -> Language:
-    """A saved pipeline, if one is given."""
+    """Load the saved pipeline if one is given, or else the shipped model."""
     return spacy.load(pipeline) if pipeline else load_lean(method, config)
 
 
 def read_ordering(
     nlp: Language, data: Path, name: str
 ) -> tuple[list[Doc], list[list[list[int]]]]:
-    """The Docs, each sentence annotated alone, and their official permutations."""
+    """Read Docs, annotated sentence by sentence, and their official permutations."""
     rows = read_rows(data, f"ordering/{name}")
     docs = [spacy_coherence.from_sentences(nlp, row["sentences"]) for row in rows]
     return docs, [row["permutations"] for row in rows]
@@ -76,14 +76,14 @@ def score_orders_of(nlp: Language) -> ScoreOrders:
 
 
 def method_scorer(method: str) -> ScoreOrders:
-    """For Docs that are annotated already."""
+    """Return a method's `score_orders` function, for Docs that are already tagged."""
     nlp = spacy.blank("en")
     nlp.add_pipe("coherence", config={"model": METHODS[method]})
     return score_orders_of(nlp)
 
 
 def vectors_pipeline() -> Language:
-    """en_core_web_md, with only its senter."""
+    """Load en_core_web_md with only its vectors and its senter."""
     others = ["tok2vec", "tagger", "parser", "attribute_ruler", "lemmatizer", "ner"]
     nlp = spacy.load("en_core_web_md", exclude=others)
     nlp.enable_pipe("senter")
@@ -99,14 +99,14 @@ def textdescriptives_pipeline() -> Language:
 
 
 def seconds(function: Callable, *arguments: object) -> float:
-    """The processor time of a call."""
+    """Return the CPU time of a call."""
     start = time.process_time()
     function(*arguments)
     return time.process_time() - start
 
 
 def best_seconds(jobs: Sequence[Callable[[], object]], rounds: int) -> list[float]:
-    """The jobs take turns, and each one's best round counts."""
+    """Run the jobs in turn for several rounds, and return each job's best time."""
     found = [[seconds(job) for job in jobs] for _ in range(rounds)]
     return [min(times) for times in zip(*found, strict=True)]
 
@@ -123,7 +123,7 @@ def print_table(
 
 
 def find_sentences(texts: Iterable[str]) -> list[list[str]]:
-    """Each text's sentences that have a word, by the embedded senter."""
+    """Split each text with the embedded senter, dropping sentences with no word."""
     nlp = spacy_coherence.load(exclude=["tagger", "topic_comment", "coherence"])
     return [
         [s.text.strip() for s in doc.sents if any(map(str.isalnum, s.text))]
@@ -139,7 +139,7 @@ def tally(
 
 
 def draw(docs: Iterable[Doc], kind: str = "R") -> list[list[list[int]]]:
-    """Twenty permutations of each Doc."""
+    """Draw twenty permutations of each Doc's sentences."""
     return [draw_permutations(doc, kind, seed=index) for index, doc in enumerate(docs)]
 
 

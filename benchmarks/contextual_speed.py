@@ -1,4 +1,4 @@
-"""The contextual model beside a plain pass of an encoder, and on the longest text."""
+"""Time the contextual model against a plain encoder, and on very long texts."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,7 +12,7 @@ from transformers import AutoModel, AutoTokenizer
 from .common import best_seconds, find_sentences, load_lean, print_table, read_articles
 from .growth import PRINT_PEAK, in_new_process
 
-# The usual size of encoder, run in the usual way.
+# The baseline is an encoder of the usual size, run with transformers.
 _PEER = "FacebookAI/roberta-base"
 _SCORE_FILE = """
 import spacy_coherence, sys, threadpoolctl, time
@@ -35,7 +35,7 @@ def main(
     texts = articles[:n_texts]
     tokenizer = AutoTokenizer.from_pretrained(_PEER)
     network = AutoModel.from_pretrained(_PEER, dtype="float32").eval()
-    # With no overlap and no padding: the least work that reads sentences together.
+    # Passages have no overlap or padding: the cheapest way to read sentences together.
     passages = [
         tokenizer(" ".join(sentences), return_tensors="pt", truncation=True)
         for text in find_sentences(texts)
@@ -43,7 +43,7 @@ def main(
     ]
     exact = load_lean("contextual", {"components.coherence.model.precision": "float32"})
     nlp = load_lean("contextual")
-    # So that no round pays for loading.
+    # Warm up both pipelines, so that loading is not timed.
     for pipeline in (exact, nlp):
         pipeline("The encoder is converted now. The encoder is converted only once.")
     jobs = {

@@ -1,4 +1,4 @@
-"""A datatrove job over a million short documents: workers' memory, and their speed."""
+"""Measure the speed and memory of a datatrove job on a million short documents."""
 
 import os
 import random
@@ -23,7 +23,7 @@ from .common import find_sentences, print_table, read_rows
 
 
 class MemoryLog(PipelineStep):
-    """Notes a worker's peak memory after a tenth of its share, and at the end."""
+    """Records a worker's peak memory after a tenth of its documents and at the end."""
 
     name = type = "Memory"
 
@@ -76,7 +76,7 @@ def main(data: Path, documents: int = 1_000_000) -> None:
 
 
 def write_corpus(folder: Path, sentences: list[str], n_documents: int) -> int:
-    """Each document has a short sentence of prose, and one with two new words."""
+    """Write documents of a real sentence and two unique words. Count the words."""
     folder.mkdir()
     draw, n_words = random.Random(0), 0
     for shard in range(2):
@@ -92,7 +92,7 @@ def write_corpus(folder: Path, sentences: list[str], n_documents: int) -> int:
 def run_job(
     folder: Path, n_workers: int, n_documents: int
 ) -> tuple[float, float, float]:
-    """Its seconds, and the two peaks of the worker that grew most."""
+    """Return the job's seconds, and both peaks of the worker that grew most."""
     work = folder / str(n_workers)
     steps = [
         JsonlReader(str(folder / "in")),

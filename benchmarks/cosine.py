@@ -1,4 +1,4 @@
-"""The tables and the figure of Ermakova et al., redone."""
+"""Reproduce the tables and the figure of Ermakova et al."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""How quiet `check` is on edited documentation, and which strays it still finds."""
+"""Measure `check` on documentation: false alarms, and planted sentences found."""
 
 import random
 from collections.abc import Iterator
@@ -85,7 +85,7 @@ def plain_sentences(rows: list[dict]) -> list[str]:
 def with_strays(
     pages: list[str], news: list[str], n_each: int
 ) -> Iterator[tuple[Document, int]]:
-    """A page with a sentence added to the end of a paragraph, and where that starts."""
+    """Yield pages with a news sentence appended to a paragraph, and its offset."""
     draw = random.Random(0)
     for page in pages:
         prose = parse_markdown(page)

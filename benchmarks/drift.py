@@ -1,4 +1,4 @@
-"""Whether a news article's score depends on how much of it is read."""
+"""Measure whether a news article's score depends on how much of it is read."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""How well a shipped model finds strays, and `best_order` undoes shuffles."""
+"""Measure how well a model finds stray sentences and `best_order` undoes shuffles."""
 
 import random
 from collections.abc import Callable, Iterator, Sequence
@@ -57,7 +57,10 @@ def main(data: Path, method: str = "pretrained", n_reordered: int = 0) -> None:
 
 
 def distinct_reports(data: Path) -> Texts:
-    """Half are updates of another, so one of each story, without its slug."""
+    """Read one earthquake report per story, twice over, without its header line.
+
+    Half of the corpus's reports are updates of another report.
+    """
     rows = read_rows(data, "ordering/earthquakes_train_punctuated")
     groups = group_near_duplicates(" ".join(row["sentences"]) for row in rows)
     reports = [rows[group[0]]["sentences"][1:] for group in groups]

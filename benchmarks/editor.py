@@ -1,4 +1,4 @@
-"""How soon the editor's server answers after an edit to a text of 1,000 words."""
+"""Time the editor server's response to an edit in a text of 1,000 words."""
 
 import json
 import re
@@ -20,7 +20,7 @@ _WORDS = 1000
 
 
 def wall_seconds(job: Callable[..., object]) -> float:
-    """Not CPU time, as the work is done in the server's process."""
+    """Time a job by the wall clock, since the work runs in the server's process."""
     start = perf_counter()
     job()
     return perf_counter() - start

@@ -1,4 +1,4 @@
-"""How well a shipped model names planted faults, in news that it did not learn from."""
+"""Measure how well a shipped model names faults planted in held-out news."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -58,7 +58,7 @@ def main(
 def connective_rows(
     nlp: Language, library: Library, n_pairs: int
 ) -> Iterator[list[object]]:
-    """Two sentences, and then one that opens with its own connective or another."""
+    """Yield, per relation, how often the true connective outscores a swapped one."""
     random = Random(0)
     for relation, sites in sorted(library.connectives.items()):
         wins = []

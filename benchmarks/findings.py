@@ -1,4 +1,4 @@
-"""How well a model's findings match the marks on texts that it did not learn from."""
+"""Compare a model's findings with the faults marked in held-out texts."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -32,7 +32,7 @@ _BANDS = (0, 0.1, 0.3, 0.5, 0.7, 0.85, 1)
 
 
 class Judged(NamedTuple):
-    """Arrays with an item for each sentence, and then each text's score and rating."""
+    """Arrays with an item per sentence, except `texts`: (score, rating) per text."""
 
     marked: Ints
     is_plain: Bools
@@ -82,7 +82,7 @@ def main(
 
 
 def judge(nlp: Language, rows: Sequence[Row]) -> Judged:
-    """A sentence without a score counts as one without a finding."""
+    """Score the labelled rows. A sentence without a score counts as not flagged."""
     sentences, texts = [], []
     for doc in to_docs(nlp, rows):
         labels = read_labels(doc) or {}

@@ -69,7 +69,7 @@ def column(rows: Rows, name: str) -> list[Any]:
 
 
 def by_length(train: Rows, test: Rows) -> Floats:
-    """The same regression over the length indices alone."""
+    """Predict the test ratings by ridge regression on the length indices alone."""
     nlp = spacy_coherence.load(exclude=["tagger", "topic_comment", "coherence"])
     found = map(spacy_coherence.indices, nlp.pipe(column(train + test, "text")))
     table = numpy.log([[indices[name] or 1 for name in LENGTHS] for indices in found])

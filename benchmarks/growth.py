@@ -1,4 +1,4 @@
-"""How time and memory grow with the length of a text and the size of a corpus."""
+"""Measure how time and memory grow with text length and corpus size."""
 
 import json
 import random
@@ -131,7 +131,7 @@ def text_peak(folder: Path, text: str) -> float:
 
 
 def corpus_peak(folder: Path, sentences: list[str], n_documents: int) -> float:
-    """Each document has a sentence of prose, and a word that no other has."""
+    """Return the peak MB of `score` on documents that each have a unique word."""
     with (folder / "corpus.jsonl").open("w") as file:
         for index in range(n_documents):
             text = f"{sentences[index % len(sentences)]} It was called x{index}y."

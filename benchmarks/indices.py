@@ -1,4 +1,4 @@
-"""The cohesion indices: their speed, and how each goes with ratings of essays."""
+"""Measure the cohesion indices' speed, and their correlation with essay ratings."""
 
 from collections.abc import Callable
 from functools import partial

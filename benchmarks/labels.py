@@ -1,4 +1,4 @@
-"""How many labels there are, and how well two readings of the same texts agree."""
+"""Count the labels, and measure the agreement of two labellings of the same texts."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -23,7 +23,7 @@ def main(data: Path) -> None:
     totals = dict.fromkeys(_PARTS, 0)
     for part in _PARTS:
         for kind, rows in read_labelled(data, part).items():
-            # Only those of corpus/labels have their source's folder in its name.
+            # Only rows of corpus/labels have a slash in their source, like "prose/dev".
             if corpus_rows := [row for row in rows if "/" in row.get("source", "")]:
                 faults = labels_of(corpus_rows)[:, 0]
                 counts[kind][part] = f"{len(faults):,} ({(faults > 0).sum():,})"
@@ -45,7 +45,7 @@ def main(data: Path) -> None:
 
 
 def labels_of(rows: list[Row]) -> Ints:
-    """Each scored sentence's fault and severity."""
+    """Return the labelled fault and severity of each scored sentence."""
     nlp = spacy_coherence.load(exclude=["tagger", "topic_comment", "coherence"])
     found = (
         sentence_targets(read_labels(doc) or {}, read_prose([doc]).chars) or []

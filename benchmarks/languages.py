@@ -1,4 +1,4 @@
-"""The contextual model in each language, on the test rows of prose/multilingual."""
+"""Evaluate the contextual model in each language of prose/multilingual's test rows."""
 
 from collections.abc import Iterator
 from importlib.util import find_spec
@@ -57,7 +57,10 @@ def measure(lang: str, rows: list[dict], shuffles: int) -> list[object]:
 
 
 def _openings(nlp: Language, rows: list[dict]) -> Iterator[Opening]:
-    """Without the headline, which any model would find. Thai has only paragraphs."""
+    """Yield the first sentences of each news story, or of each other paragraph.
+
+    Headlines are skipped, as any model would place them. Thai has only paragraphs.
+    """
     for row in rows:
         if row["source"] == "ntrex":
             yield row["group"], row["sentences"][1 : _N_SENTENCES + 1]
@@ -68,7 +71,7 @@ def _openings(nlp: Language, rows: list[dict]) -> Iterator[Opening]:
 
 
 def _shuffles(name: str, count: int) -> list[list[int]]:
-    """The same ones for an article in every language."""
+    """Draw shuffles seeded by the article's name, so all languages get the same."""
     random, written = Random(name), list(range(_N_SENTENCES))
     drawn = (random.sample(written, len(written)) for _ in range(10 * count))
     return [order for order in drawn if order != written][:count]
@@ -88,7 +91,7 @@ def _sentence_ends(nlp: Language, stories: list[dict]) -> list[object]:
 
 
 def _cosine(lang: str, openings: list[Opening], shuffles: int) -> object:
-    """Under the smallest of spaCy's own pipelines that is installed."""
+    """Measure the cosine's shuffle accuracy with spaCy's smallest installed model."""
     genre = "web" if lang in ("en", "zh") else "news"
     names = [f"{lang}_core_{genre}_{size}" for size in ("sm", "md", "lg")]
     if not (name := next(filter(find_spec, names), None)):

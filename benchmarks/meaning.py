@@ -1,4 +1,4 @@
-"""How often the contextual model names faults of meaning, rightly and wrongly."""
+"""Measure how well the contextual model names contradictions, repeats and cut-offs."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -88,7 +88,7 @@ def short_rows(nlp: Language, split: str) -> Iterator[list[object]]:
 
 
 def chatprotect_rows(nlp: Language, data: Path, size: int) -> Iterator[list[object]]:
-    """Each pair stands after its context."""
+    """Yield how often a pair of sentences after its context is called contradictory."""
     rows = read_rows(data, "marks/chatprotect_dev")
     for label, name in ((True, "Contradictions"), (False, "Consistent")):
         pairs = sample([row for row in rows if row["contradiction"] == label], size)

@@ -1,4 +1,4 @@
-"""How well a model's notes, key sentences and splits match planted and real ones."""
+"""Evaluate a model's notes, key sentences and splits on planted and real faults."""
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
@@ -126,7 +126,7 @@ def is_noted(doc: Doc, kind: str) -> bool:
 
 
 def agreement(docs: Sequence[Doc], kinds: Collection[str]) -> list[float | None]:
-    """Count the labels and the notes, and the shares that are right and found."""
+    """Return the numbers of labels and of notes, then precision and recall."""
     shown = [is_right(n, doc) for doc in docs for n in sc.notes(doc) if n.kind in kinds]
     found = [
         is_noted(doc, kind)
@@ -139,7 +139,7 @@ def agreement(docs: Sequence[Doc], kinds: Collection[str]) -> list[float | None]
 
 
 def outline_rows(sets: dict[str, list[Doc]]) -> Iterator[list[object]]:
-    """Judge the key sentences of paragraphs with a choice, and the main points."""
+    """Evaluate the main points, and the key sentences of multi-sentence paragraphs."""
     everything = [doc for docs in sets.values() for doc in docs]
     for name, docs in (sets | {"all": everything}).items():
         pairs = [
@@ -168,7 +168,7 @@ def outline_rows(sets: dict[str, list[Doc]]) -> Iterator[list[object]]:
 
 
 def judge_splits(nlp: Language, rows: Sequence[Row]) -> Iterator[bool]:
-    """Join some of each text's sound sentences, and check the splits shown in them."""
+    """Join sound sentences into run-ons, and yield whether each split is right."""
     for pairs in join_sentences(rows):
         doc = sc.from_sentences(nlp, [" ".join(pair).strip() for pair in pairs])
         for finding in sc.findings(doc):

@@ -1,4 +1,4 @@
-"""How far chat answers' scores under en_core_web_sm are from those under `load()`."""
+"""Compare the scores of chat answers under en_core_web_sm and under `load()`."""
 
 from pathlib import Path
 

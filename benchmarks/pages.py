@@ -1,4 +1,4 @@
-"""How much of what is read from a saved web page is its article, and the reverse."""
+"""Measure how accurately the article is extracted from a saved web page."""
 
 import re
 from collections import Counter
@@ -28,7 +28,7 @@ def words(text: str | list[str]) -> Counter[str]:
 
 
 def measure(text: str, page: dict[str, Any]) -> tuple[float, float]:
-    """Precision and recall, in words. A page of which nothing is read has 0 of each."""
+    """Return precision and recall in words. Both are 0 if nothing was extracted."""
     read, wanted = words(text), words(page["paragraphs"])
     precision = (read & words(page["article"])).total() / max(1, read.total())
     return precision, (read & wanted).total() / wanted.total()

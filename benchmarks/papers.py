@@ -1,4 +1,4 @@
-"""The papers' baselines on Accidents and Earthquakes, beside the published figures."""
+"""Compare the papers' baselines with their published figures on sentence ordering."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -24,7 +24,7 @@ Texts = Sequence[tuple[Doc, list[list[int]]]]
 
 class Row(NamedTuple):
     config: str
-    """A file in configs/, or with no epochs, a method that needs no training."""
+    """The name of a config in configs/, or of a method if `n_epochs` is 0."""
     n_epochs: int
     published: tuple[float | None, float | None]
     settings: Mapping[str, object] = {}
@@ -43,7 +43,7 @@ def roles(published: tuple[float, float], **settings: object) -> Row:
     return Row("discourse_roles", 20, published, overrides)
 
 
-# Chosen by cross-validation on the training texts. The penalty is an SVM's.
+# Chosen by cross-validation on the training texts. L2 is a loss term, as in an SVM.
 COREFERENCE = {
     f"{MODEL}.coreference": True,
     f"{MODEL}.length": 4,

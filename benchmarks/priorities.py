@@ -1,4 +1,4 @@
-"""How many of the things to work on in one class's essays hold, by reading each."""
+"""Count how many of the `priorities` given for one class's essays are valid."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -12,9 +12,9 @@ from scripts.marks.rows import read_labelled, to_docs
 
 from .common import print_table, read_rows
 
-# Model-labelled: whether a teacher would pass it on as worded, with its example.
+# Model-labelled: whether a teacher would give the advice as worded, with its example.
 _VERDICTS = Path(__file__).with_name("priorities.json")
-# The pages were revised after a reading of "Career commitment", and not of this.
+# The feedback was tuned on the "Career commitment" essays, so this group is held out.
 _GROUP, _N_PUPILS = "Distance learning", 30
 _ASSIGNMENT = (
     "Would students benefit from being able to attend classes from home, by distance "

@@ -1,4 +1,4 @@
-"""The shipped classifier of discourse relations, against people's labels."""
+"""Evaluate the shipped classifier of discourse relations against people's labels."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -40,7 +40,7 @@ def main(data: Path, split: str = "dev") -> None:
 
 
 def classify(rows: list[dict[str, str]]) -> tuple[Floats, Ints]:
-    """Give the logits for the two sentences that meet in each row, and its class."""
+    """Return the logits for the sentence pair at each row's boundary, and labels."""
     rows = [row for row in rows if row["label"] not in _UNCLASSED]
     texts = (row[side].replace("PARA_BREAK", "\n\n") for row in rows for side in _SIDES)
     split, nlp = find_sentences(texts), spacy.blank("en")

@@ -1,4 +1,4 @@
-"""Whether a shipped model is fooled: by junk, by one repeat, or by letter case."""
+"""Test whether junk, a repeated sentence or letter case fools a shipped model."""
 
 import gzip
 import random
@@ -123,7 +123,7 @@ def put_in(article: list[str], sentence: str) -> list[str]:
 
 
 def scores(nlp: Language, texts: Iterable[str]) -> Floats:
-    """A text that is turned down counts as 0, as it does to a filter."""
+    """Score the texts. A text that gets no score counts as 0, as in a filter."""
     return numpy.array([doc._.coherence or 0.0 for doc in nlp.pipe(texts)])
 
 

@@ -30,7 +30,7 @@ PAPER_TRAINING = {"training.optimizer.learn_rate": 0.01, "training.dropout": 0.0
 
 
 def load_parser(name: str, vectors: str) -> Language:
-    """A parser whose Docs have another pipeline's word vectors, unless "none"."""
+    """Load a parser, with the word vectors of the pipeline `vectors` unless "none"."""
     nlp = spacy.load(name, exclude=["ner", "lemmatizer"])
     if vectors != "none":
         load_vectors_into_model(nlp, vectors)
@@ -44,7 +44,7 @@ def as_examples(docs: Sequence[Doc]) -> list[Example]:
 def folds_of(
     items: Sequence[Item], texts: Sequence[str], n_folds: int
 ) -> Iterator[tuple[list[Item], list[Item]]]:
-    """The items to train on and those held out, with near-duplicate texts together."""
+    """Yield each fold's training and held-out items. Near-duplicates stay together."""
     dealt = list(deal(group_near_duplicates(texts), [1] * n_folds))
     for fold in range(n_folds):
         yield (

@@ -1,4 +1,4 @@
-"""What a shipped model's scores mean: percentiles, length and repetition."""
+"""Measure a shipped model's score percentiles, and the effect of text length."""
 
 import random
 from collections.abc import Iterable
@@ -70,7 +70,7 @@ def main(
 
 
 def score(nlp: Language, texts: Iterable[list[str]]) -> Floats:
-    """A text that is turned down counts as 0, as it does to a filter."""
+    """Score the texts. A text that gets no score counts as 0, as in a filter."""
     docs = (spacy_coherence.from_sentences(nlp, text) for text in texts)
     return numpy.array([doc._.coherence or 0.0 for doc in docs])
 

@@ -1,4 +1,4 @@
-"""The public test sets, and a method's figure on each."""
+"""The two kinds of test set, which measure a method's accuracy or correlation."""
 
 import random
 from collections.abc import Callable, Sequence
@@ -39,7 +39,7 @@ class Figure(NamedTuple):
 
 @dataclass(frozen=True)
 class Texts:
-    """Texts to pit against damaged versions of themselves."""
+    """A test set in which each text should outscore damaged versions of itself."""
 
     rows: list[Row]
     """Each has `sentences`, and perhaps its own `permutations`."""
@@ -51,7 +51,7 @@ class Texts:
         return replace(self, rows=rows, n_rounds=n_rounds)
 
     def measure(self, annotate: Annotate, score_orders: ScoreOrders) -> Figure:
-        """Accuracy, in percent."""
+        """Return the accuracy, in percent."""
         docs = [annotate(row["sentences"]) for row in self.rows]
         outcomes = []
         for index, (doc, row) in enumerate(zip(docs, self.rows, strict=True)):
@@ -73,13 +73,13 @@ class Ratings:
     rows: list[Row]
 
     def sample(self, size: int, n_rounds: int) -> "Ratings":
-        """The texts of `size` groups."""
+        """Keep the texts of `size` random groups. `n_rounds` is ignored."""
         groups = sorted({row["group"] for row in self.rows} - {None})
         drawn = random.Random(0).sample(groups, min(size, len(groups)))
         return Ratings([row for row in self.rows if row["group"] in drawn])
 
     def scores(self, annotate: Annotate, score_orders: ScoreOrders) -> list[Scored]:
-        """Of the texts that get a score."""
+        """Score the texts, and leave out any that get no score."""
         found = []
         for row in self.rows:
             doc = annotate(row["sentences"])
@@ -92,7 +92,7 @@ class Ratings:
         return found
 
     def measure(self, annotate: Annotate, score_orders: ScoreOrders) -> Figure:
-        """The mean ρ within a group."""
+        """Return the mean Spearman ρ between scores and ratings within a group."""
         found = agreement(self.scores(annotate, score_orders))["within a group"]
         return Figure(found.rho, found.low, found.high)
 
@@ -102,7 +102,7 @@ def agreement(scored: Sequence[Scored]) -> dict[str, Correlation]:
 
 
 def with_sentences(rows: Sequence[Row]) -> list[Row]:
-    """The rows, each split by the embedded senter."""
+    """Add `sentences` to each row, as split by the embedded senter."""
     found = find_sentences(row["text"] for row in rows)
     return [row | {"sentences": s} for row, s in zip(rows, found, strict=True)]
 

@@ -1,4 +1,4 @@
-"""How often a shipped model prefers a text to its shuffles."""
+"""Measure how often a shipped model prefers a text to its shuffles."""
 
 from collections.abc import Callable
 from functools import partial

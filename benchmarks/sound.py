@@ -1,4 +1,4 @@
-"""How the default model treats sound texts, and a plain stray in a good essay."""
+"""Measure false alarms on sound texts, and off-topic sentences found in good essays."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,7 +12,7 @@ from scripts.marks.rows import read_labelled, to_docs
 
 from .common import load_lean, print_table, read_rows
 
-# Model-written. No weights learned from them.
+# These sentences are model-written, and no weights were trained on them.
 _STRAYS = """Simmer the sauce for twenty minutes.
 The ferry to Calais leaves at dawn.
 Owls hunt mice at night.

@@ -1,4 +1,4 @@
-"""Speed beside TextDescriptives, on one thread and in one run."""
+"""Compare speed with TextDescriptives, on one thread and in one run."""
 
 import gc
 import os
@@ -39,7 +39,7 @@ def main(data: Path, rounds: int = 5, news: bool = False, release: str = "") -> 
     texts = [row["text"] for row in rows]
     n_words = sum(len(text.split()) for text in texts)
     peer = textdescriptives_pipeline()
-    # TextDescriptives has the name `coherence`, and measures both distances.
+    # TextDescriptives takes `._.coherence`, and compares sentences 1 and 2 apart.
     vectors = vectors_pipeline()
     for name, method in (("first", "vector-cosine"), ("second", "vector-cosine-2")):
         config = {"model": METHODS[method], "extension": name}
@@ -109,7 +109,7 @@ def measure(nlp: Language, n_last: int | None, texts: list[str]) -> list[float]:
         inputs = list(nlp.pipe(texts, disable=nlp.pipe_names[-n_last:]))
 
     def fresh() -> list[str | Doc]:
-        # Nothing that an earlier pipe or run has cached is there for a copy.
+        # Copy the Docs, so that nothing cached by an earlier pipe or run is reused.
         copies = [item if isinstance(item, str) else item.copy() for item in inputs]
         gc.collect()
         return copies
@@ -121,7 +121,11 @@ def measure(nlp: Language, n_last: int | None, texts: list[str]) -> list[float]:
 
 
 def difference(peer: Language, ours: Language, texts: list[str]) -> float:
-    """On the same sentences: with no whitespace tokens, and none without a word."""
+    """Return the largest difference between our cosines and TextDescriptives'.
+
+    So that both see the same sentences, whitespace is normalised, and texts that have
+    a sentence without a word are skipped.
+    """
     texts = [
         doc.text
         for doc in peer.pipe(" ".join(text.split()) for text in texts)

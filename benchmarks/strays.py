@@ -1,4 +1,4 @@
-"""How often a model finds a sentence that was taken from a like scientific abstract."""
+"""Measure how often a model finds a sentence planted from a similar abstract."""
 
 from pathlib import Path
 from random import Random
@@ -21,7 +21,7 @@ def main(data: Path, method: str = "contextual") -> None:
     n_flagged = n_found = n_named = 0
     for index, text in enumerate(texts):
         n_flagged += len(findings(from_sentences(nlp, text)))
-        # Those with the most of its rare words stand in for its field.
+        # Abstracts that share the most rare words stand in for those of the same field.
         donor = texts[random.choice(library.similar_texts(index, text))]
         place = random.randint(1, len(text) - 1)
         doc = from_sentences(

@@ -1,4 +1,4 @@
-"""How well `compare` ranks SummEval's 16 summarisers, against the experts' ranking."""
+"""Correlate `compare`'s ranking of SummEval's 16 summarisers with the experts'."""
 
 from collections import defaultdict
 from pathlib import Path

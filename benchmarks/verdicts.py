@@ -1,4 +1,4 @@
-"""How many findings on real essays and answers hold, by a reading of each."""
+"""Count the findings on real essays and answers that the stored verdicts uphold."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -16,7 +16,7 @@ from .common import print_table, read_rows, sample
 
 # Model-labelled: whether a writer would do well to change what the finding says.
 _VERDICTS = Path(__file__).with_name("verdicts.json")
-# Each set's name, its markup, and how many of its findings are read.
+# Each set's name, its markup, and how many of its findings are checked.
 _SETS = {
     "ratings/essays": ("Learners' essays", "plain", 50),
     "prose/alpacaeval_train": ("Small chat models' answers", "markdown", 35),
@@ -29,7 +29,7 @@ _N_TEXTS = 400
 class Found(NamedTuple):
     key: str
     n_texts: int
-    """How many texts were read to get this far."""
+    """How many texts were scored, up to and including this finding's text."""
     shown: str
 
 
@@ -40,7 +40,7 @@ def main(data: Path) -> None:
     tuned_on = {row["id"] for row in read_labelled(data, "dev")["essays"]}
     table = []
     for source, (name, markup, size) in _SETS.items():
-        # From the end, since the first ones led to more examples for the judge.
+        # Start at the end, as the first texts led to training examples for the judge.
         rows = sample(read_rows(data, source), _N_TEXTS)[::-1]
         rows = [row | {"markup": markup} for row in rows if row["id"] not in tuned_on]
         found = list(islice(find(nlp, rows), size))

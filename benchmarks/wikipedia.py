@@ -30,7 +30,7 @@ _RECIPES: dict[str, tuple[bool, dict[str, object]]] = {
 
 
 def trained(config: str, data: Path, work: Path = WORK) -> Path:
-    """The folder of a trained pipeline. What is in `work` already is used again."""
+    """Train a config and return the pipeline's folder, reusing one found in `work`."""
     output = work / config
     if not output.exists():
         needs_parser, overrides = _RECIPES[config]
@@ -51,7 +51,7 @@ def trained(config: str, data: Path, work: Path = WORK) -> Path:
 
 
 def parser(work: Path = WORK) -> Path:
-    """en_core_web_sm, less the components that no method reads."""
+    """Save en_core_web_sm without the unused components, and return its folder."""
     if not (folder := work / "parser").exists():
         work.mkdir(parents=True, exist_ok=True)
         spacy.load("en_core_web_sm", exclude=["ner", "senter"]).to_disk(folder)

@@ -50,7 +50,7 @@ def main(treebanks: Path, prose: Path, output: Path, seed: int = 0) -> None:
 def restyled(
     texts: list[list[Piece]], prose: list[str], lexis: Lexis
 ) -> Iterator[list[Piece]]:
-    """The treebank as it is, and in the styles of text that it is short of."""
+    """Yield the treebank's texts, and rewrites in the styles that it lacks."""
     tidy = [s for text in texts for _, s in text if re.fullmatch(r"[A-Z].*\w[.!?]", s)]
     for text in texts * _ROUNDS:
         for start in range(0, len(text), SENTENCES_PER_DOC):
@@ -69,7 +69,7 @@ def restyled(
 
 
 def _edited(sentence: str, names: list[str]) -> str:
-    """The sentence as edited prose has it: often quoted, or with an aside."""
+    """Half the time, restyle a sentence like edited prose, as with quotes or asides."""
     name, verb = random.choice(names), random.choice(_SPEECH_VERBS)
     speaker = random.choice([name, random.choice(_PRONOUNS)])
     opener = speaker[0].upper() + speaker[1:]

@@ -1,4 +1,4 @@
-"""Sentences of edited prose whose ends are beyond doubt, to teach the senter its style.
+"""Collect sentences of edited prose with unambiguous ends, to train the senter.
 
 The treebank is web text, with few initials and few of the names that prose is full of.
 """
@@ -21,7 +21,7 @@ _BEFORE_NAME = re.compile(r"(\S*) ((?:[A-Z]\. ?)*[A-Z]\.|St\.|v\.) (?=([A-Z][a-z
 
 
 def read_prose_sentences(path: Path) -> list[str]:
-    """A sample of those with no stop inside, and all with one only before a name."""
+    """Sample sentences with no inner period, and add all with one before a name."""
     texts = [row["text"] for row in srsly.read_gzip_jsonl(path)]
     lower_words = {word for text in texts for word in text.split() if word.islower()}
 

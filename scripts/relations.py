@@ -69,10 +69,10 @@ def draw_pairs(texts: Iterable[list[str]], random: Random) -> list[Pair]:
 
 
 def label_pairs(sentences: Sequence[str], random: Random) -> Iterator[Pair]:
-    """Label neighbours by their connective, which is taken out of three in four.
+    """Label adjacent sentences by their connective, and remove it 75% of the time.
 
-    Those without one have an entity relation if the later opens with a pronoun or with
-    a word of the earlier. Sentences that are far apart have no relation.
+    A pair without one is "EntRel" if the later sentence opens with a pronoun or with
+    a word of the earlier one. Sentences that are far apart are "NoRel".
     """
     library = Library([], "en")
     sentences = [s for s in sentences if any(map(str.isalpha, s))]
@@ -101,7 +101,7 @@ def _split_connective(library: Library, sentence: str) -> tuple[str, str] | None
 def featurize(
     nlp: Language, pairs: Sequence[Pair]
 ) -> tuple[sparse.csr_array, list[int]]:
-    """Make a row for each pair, whose columns are the rows of the model's table."""
+    """Return a sparse feature row and a label for each pair."""
     sentences = Sentences.from_docs([nlp.make_doc(s) for p in pairs for s in p[:2]])
     ids, buckets, values = discourse_roles.hash_words(sentences)
     rows = numpy.arange(len(pairs))
@@ -121,7 +121,7 @@ def fit(features: sparse.csr_array, labels: list[int]) -> numpy.ndarray:
         C=0.1, fit_intercept=False, class_weight="balanced", max_iter=500
     )
     weights = model.fit(features, labels).coef_.T
-    # Every pair has exactly one of the last rows, so they serve as the intercept.
+    # Each pair has exactly one shared-word count feature, so these act as intercepts.
     weights[2 * N_BUCKETS :] += numpy.log(_PRIORS)
     return weights
 

@@ -1,4 +1,4 @@
-"""Count the table by which models/screening.py knows English prose."""
+"""Build the word tables that models/screening.py uses to recognise English prose."""
 
 import pkgutil
 from collections import Counter, defaultdict
@@ -20,12 +20,12 @@ from spacy_coherence.models.screening import NUMBER_CLASS, word_class
 _N_OWN_CLASSES = 160
 # A word is known if this many texts have it.
 _MIN_TEXTS = 2
-# Another language's stop word is no sign of it if this many English texts have it too.
+# A foreign stop word is ignored if at least this many English texts contain it.
 _ENGLISH_TEXTS = 40
-# But these are, though English names and loans have them.
+# These always count as foreign, though English names and loanwords contain them.
 _FOREIGN_ALL_THE_SAME = "de la le el en et un da di du del der die van se y e o"
 _SMOOTHING = 3.0
-# One slip of the pen must not count for much.
+# The lowest score of a word pair, so that one typo can't count for much.
 _FLOOR = -3.0
 
 
@@ -81,7 +81,7 @@ def affinities(sentences: list[list[str]], groups: list[str]) -> numpy.ndarray:
 
 
 def foreign_stop_words() -> set[str]:
-    """The short ones in Latin letters, of all the languages that spaCy has."""
+    """Collect the short Latin-script stop words of spaCy's other languages."""
     words = set()
     for module in pkgutil.iter_modules(spacy.lang.__path__):
         name = f"spacy.lang.{module.name}.stop_words"

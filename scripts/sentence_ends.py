@@ -58,7 +58,7 @@ _FILLERS = {
     "species": _listed("coli, aureus, elegans, sapiens, cerevisiae, rex, major"),
     "in": _listed("in, in, for, with, of, on, to, from, at, under"),
 }
-# The words after which a letter is no initial.
+# A letter after one of these words is a label ("plan B"), not an initial.
 LABELS = frozenset(label.lower() for label in [*_FILLERS["label"], "war"])
 # Each ends a sentence, with a period that also closes an abbreviation or a letter.
 _ENDINGS = _listed(
@@ -73,7 +73,7 @@ _ENDINGS = _listed(
     {in} {name} et al.{number}, {in} Fig. {number}.,
     {in} the {noun} dept., with the {noun} rep."""
 )
-# Any noun can take a letter, but then a name after it is read as a name.
+# Endings that must be followed by a common word, or the letter looks like an initial.
 _ENDINGS_BEFORE_WORDS = ["{in} {noun} {letter}.", "is {letter}.", "{in} {letter}."]
 # These go inside a sentence.
 _INSERTS = _listed(
@@ -129,7 +129,7 @@ class Lexis:
 
 
 def hard_ends(sentences: list[str], lexis: Lexis, share: float = 0.9) -> list[str]:
-    """Give that share of the sentences an abbreviation, at the end or inside."""
+    """Give `share` of the sentences an abbreviation, at the end or inside."""
     rewritten = []
     needs_word = False
     for sentence in sentences:
@@ -159,7 +159,7 @@ def hard_ends(sentences: list[str], lexis: Lexis, share: float = 0.9) -> list[st
 
 
 def hurried(sentences: list[str]) -> list[Piece]:
-    """With the spaces around stops missing or misplaced, and some capitals lost."""
+    """Drop or misplace spaces around punctuation, and lowercase some first letters."""
     pieces = []
     for sentence in sentences:
         if random.random() < 0.3:

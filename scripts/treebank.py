@@ -24,7 +24,7 @@ def _as_written(line: list[str], column: int) -> str:
 
 
 def gold_doc(vocab: Vocab, sentence: conllu.TokenList) -> Doc:
-    """One sentence with the treebank's tokens, tags, features and parse."""
+    """Make a Doc of one sentence, with its gold tokens, tags, morphology and parse."""
     # Words that are written as one, such as "ca" and "n't", have no space between.
     spaces: dict[int, bool] = {}
     for token in sentence:
@@ -47,7 +47,7 @@ def gold_doc(vocab: Vocab, sentence: conllu.TokenList) -> Doc:
 
 
 def documents(treebank: Iterable[conllu.TokenList]) -> Iterator[list[Piece]]:
-    """The treebank's documents, with a blank line between paragraphs."""
+    """Yield the treebank's documents, with a blank line between paragraphs."""
     pieces: list[Piece] = []
     for sentence in treebank:
         comments = sentence.metadata
@@ -60,7 +60,7 @@ def documents(treebank: Iterable[conllu.TokenList]) -> Iterator[list[Piece]]:
 
 
 def segmented_doc(nlp: Language, pieces: list[Piece]) -> Doc:
-    """The pieces as one text, with the pipeline's tokens and the true boundaries."""
+    """Join the pieces into a Doc with the pipeline's tokens and gold boundaries."""
     text, offsets = "", []
     for separator, sentence in pieces:
         text += separator if text else ""

@@ -1,1 +1,1 @@
-"""Every method, and TextDescriptives itself, on the same sets."""
+"""Compare every method, and TextDescriptives, on the same test sets."""

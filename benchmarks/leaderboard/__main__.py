@@ -1,4 +1,4 @@
-"""The leaderboard's tables."""
+"""Print the leaderboard's tables."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -86,7 +86,7 @@ def measure(name: str, entrant: Entrant, sets: Sets, work: Path) -> dict[str, Fi
 
 
 def mean(figures: list[Figure]) -> float:
-    """NaN if one of them is not defined."""
+    """Return the mean of the figures, or NaN if any is undefined."""
     return fmean(float("nan") if f.value is None else f.value for f in figures)
 
 

@@ -1,4 +1,4 @@
-"""Keep each method's figures on disk, under a hash of all that decides them."""
+"""Cache each method's figures on disk, under a hash of everything they depend on."""
 
 from collections.abc import Mapping
 from hashlib import sha256
@@ -13,7 +13,7 @@ _BENCHMARKS = Path(__file__).parents[1]
 
 
 def cache_path(work: Path, entrant: Entrant, sets: Mapping[str, object]) -> Path:
-    """It changes with the settings, the weights, the test sets or the code."""
+    """Return a path that changes with the settings, weights, test sets or code."""
     code = list(_PACKAGE.rglob("*.py"))
     code += [_BENCHMARKS / "sets.py", _BENCHMARKS / "leaderboard" / "entrants.py"]
     # The vocabulary grows with use, and the pipeline's meta names its vectors.

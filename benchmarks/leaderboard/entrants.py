@@ -23,7 +23,7 @@ DEFAULT, PEER, BASELINE = "Default", "TextDescriptives", "Length only"
 @dataclass(frozen=True)
 class Entrant:
     load: Callable[[], Language]
-    """Gives a pipeline whose last component is the one that scores."""
+    """Returns a pipeline whose last component does the scoring."""
     get_scorer: Callable[[Language], ScoreOrders] = score_orders_of
     is_sampled: bool = False
 
@@ -80,7 +80,7 @@ def _textdescriptives_scorer(nlp: Language) -> ScoreOrders:
 def _first_order_coherence(
     component: Callable[[Doc], Doc], doc: Doc, orders: Sequence[Sequence[int]]
 ) -> list[float | None]:
-    """It can't score an order, so it gets a new Doc for each."""
+    """Score each order as a new Doc, since TextDescriptives reads only Docs."""
     sentences = [[token.text for token in sentence] for sentence in doc.sents]
     scores = []
     for order in orders:

@@ -13,7 +13,7 @@ PAGE = ROOT / "docs" / "results.md"
 @dataclass(frozen=True)
 class Measurement:
     commands: list[str]
-    """Each follows `python -m benchmarks.`."""
+    """The commands that were run, without the prefix `python -m benchmarks.`."""
     commit: str
     output: list[str]
 

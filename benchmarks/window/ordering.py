@@ -17,7 +17,7 @@ from ..common import print_table, read_ordering, tally
 from ..runs import ENCODERS, MODEL, PAPER_NEGATIVES, PAPER_POOLING, PAPER_TRAINING
 
 CORPORA = ("accidents", "earthquakes")
-# From the paper's recipe to that of configs/, a change at a time.
+# These lead from the paper's settings to those of configs/, one change at a time.
 RECIPES: dict[str, dict[str, Any]] = {
     "as written": PAPER_NEGATIVES | PAPER_POOLING | PAPER_TRAINING,
     "+ swapped negatives": PAPER_POOLING | PAPER_TRAINING,
@@ -96,7 +96,7 @@ def cross_validate(
     n_folds: int,
     max_epochs: int,
 ) -> tuple[float, int]:
-    """The best mean accuracy on the held-out folds, and the epochs that it took."""
+    """Return the best mean held-out accuracy, and the number of epochs it took."""
     step = min(EPOCHS_BETWEEN_CHECKS, max_epochs)
     curves = []
     for kept, held_out in runs.folds_of(docs, [doc.text for doc in docs], n_folds):

@@ -52,7 +52,7 @@ def main(
 
 
 def read_pairs(nlp: Language, data: Path) -> list[list[Doc]]:
-    """Each article's easy and hard version, labelled."""
+    """Read each article's easy and hard version as a pair of labelled Docs."""
     articles: dict[str, dict[str, str]] = defaultdict(dict)
     for record in read_rows(data, "readability/onestop"):
         articles[record["group"]][record["level"]] = record["text"]
@@ -63,7 +63,7 @@ def read_pairs(nlp: Language, data: Path) -> list[list[Doc]]:
 
 
 def share_won(scores: numpy.ndarray) -> float:
-    """The percentage of pairs, end to end, whose first score is the higher."""
+    """Return how often the easy text wins, in percent. Scores alternate easy, hard."""
     return 100 * float((scores[::2] > scores[1::2]).mean())
 
 

@@ -22,12 +22,11 @@ from spacy_coherence.training.calibrate import WEAK
 from .common import kept
 
 _N_SENTENCES = 7
-# The adapter learned from train, which it scores too high. So dev, which is small,
-# counts twice.
+# The adapter scores its training split too high, so the small dev split counts twice.
 _SPLITS = ("train", "dev", "dev")
 
 Scored = tuple[Floats, Floats, Floats]
-"""The articles' scores, their sentences', and those of the shuffled ones."""
+"""The scores of the articles, of their sentences, and of the shuffled articles."""
 
 
 def main(translations: Path, work: Path, n_articles: int = 24) -> None:
@@ -51,9 +50,10 @@ def main(translations: Path, work: Path, n_articles: int = 24) -> None:
     sources |= {row["lang"]: "ntrex" for row in rows if row["source"] == "ntrex"}
     found = {lang: scored(lang, source) for lang, source in sorted(sources.items())}
     drop = numpy.mean([_drop(scores) for scores in found.values()])
-    # One slope for all languages, at which a shuffle costs what it does in English.
+    # All languages share a slope, at which a shuffle costs as much as in English.
     slope = _drop(scored("en", "ntrex", "en")) / drop
-    # And one for sentences, at which as few are weak. One language has too few to tell.
+    # Sentence scores share a slope too, at which the same share is weak as in English.
+    # A single language has too few weak sentences to fit its own.
     raws = {lang: unsquash(sentences) for lang, (_, sentences, _) in found.items()}
     below_median = numpy.concatenate([numpy.median(raw) - raw for raw in raws.values()])
     in_english = scored("en", "ntrex", "en")[1]
@@ -65,7 +65,7 @@ def main(translations: Path, work: Path, n_articles: int = 24) -> None:
         by_sentence = Scale(float(numpy.median(raws[lang]) - usual / step), float(step))
         by_text = _with_mean(texts, float(slope), float(english.mean()))
         calibrations[lang] = Calibration(by_text, by_sentence, WEAK)
-    # For a language that was not measured.
+    # Languages that were not measured get the median calibration.
     text, sentence = numpy.median(
         [fitted[:2] for fitted in calibrations.values()], axis=0
     )
@@ -74,7 +74,7 @@ def main(translations: Path, work: Path, n_articles: int = 24) -> None:
 
 
 def score(lang: str, adapter: str, rows: list[dict]) -> Scored:
-    """Those of the multilingual adapter are before any calibration."""
+    """Score the rows' openings. The multilingual adapter's scores are uncalibrated."""
     config = {"components.coherence.model.adapter": adapter}
     nlp = spacy_coherence.load(method="contextual", lang=lang, config=config)
     pipe = scoring_pipe(nlp)
@@ -97,14 +97,14 @@ def score(lang: str, adapter: str, rows: list[dict]) -> Scored:
 
 
 def opening(row: dict) -> str:
-    """A story's start, less its headline; or an article's longest paragraph."""
+    """Return a story's start after its headline, or an article's longest paragraph."""
     if row["source"] == "ntrex":
         return " ".join(row["sentences"][1 : _N_SENTENCES + 1])
     return max(row["text"].split("\n\n"), key=len)
 
 
 def _drop(scored: Scored) -> float:
-    """What a shuffle costs, before the scores are squashed."""
+    """Return the mean drop in the raw (unsquashed) score when a text is shuffled."""
     texts, _, shuffled = scored
     return float((unsquash(texts) - unsquash(shuffled)).mean())
 

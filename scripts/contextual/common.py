@@ -1,4 +1,4 @@
-"""What the steps that fit the heads share."""
+"""Shared code for the steps that fit the contextual model's heads."""
 
 import pickle
 from collections.abc import Callable
@@ -18,12 +18,12 @@ Result = TypeVar("Result")
 
 @cache
 def read_library(corpus: Path) -> Library:
-    """Its texts are drawn as in training."""
+    """Read the prose corpus, with the same sampling weights as in training."""
     return reader.read_library(corpus, WEIGHTS, spacy.blank("en"))
 
 
 def kept(path: Path, work: Callable[[], Result]) -> Result:
-    """Reading texts takes minutes, so a step that is run again reuses what it read."""
+    """Return the result of `work`, cached at `path` because encoding takes minutes."""
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         unfinished = path.with_suffix(".part")

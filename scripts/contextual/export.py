@@ -24,12 +24,12 @@ from .readings import Read, read_set
 
 _UNTRAINED = {"@architectures": "spacy_coherence.Contextual.v1", "adapter": None}
 _MODEL_RATED = ("judge/answers",)
-# The multilingual adapter's head is fitted on 0.4 of each set, or on this share.
+# The share of a set that the multilingual adapter's head is fitted on, if not 0.4.
 _MULTILINGUAL_SHARES = {"summeval_dev": 1.0, "passages_train": 0.55}
-# The multilingual adapter is less sure of order. On the translated dev stories, this
-# much of "opening" tells half again as many shuffles, and costs little agreement.
+# The weight of the "opening" term. The multilingual adapter is weaker at order: on the
+# translated dev stories, 0.8 detects 50% more shuffles and costs little agreement.
 _OPENING = {"en": 0.0, "xx": 0.8}
-# A sentence's score without a judge. It is below `WEAK` where a fault is likelier.
+# The scale of sentence scores without a judge. A likely fault scores below `WEAK`.
 _SENTENCE_SCALE = Scale(1.155, 0.5)
 
 
@@ -48,7 +48,7 @@ def main(
     nlp = spacy_coherence.load(exclude=["tagger", "topic_comment"], config=config)
     pipe = scoring_pipe(nlp).from_disk(run / "last", exclude=["vocab"])
     model, scorer = pipe.model, pipe.model.get_ref("scorer")
-    # As it will be shipped.
+    # Round the weights to the precision that they are shipped in.
     cast_params(scorer, "float16")
     cast_params(scorer, "float32")
     mix = scorer.attrs["mix"] = Mix(opening=_OPENING[lang])
@@ -78,7 +78,7 @@ def main(
 
 
 def set_text_head(model: CoherenceModel, head: TextHead) -> None:
-    """All of its features are linear in the views, so it is one column on those."""
+    """Store the head as one weight vector, as its features are linear in the views."""
     scorer = model.get_ref("scorer")
     adapter = Adapter(scorer)
     planted = adapter.param("W")

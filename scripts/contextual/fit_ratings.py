@@ -21,27 +21,27 @@ from .readings import Read, features
 
 RATED_BY_PEOPLE = ("summeval_dev", "hanna_train")
 _FITTED = ("sound", "sentences", "repetition")
-# Too few rated texts loop, or have a fault of meaning, to fit these. The second takes
-# about a point of the rating from a short text.
+# These weights are fixed, as too few rated texts loop or have a fault of meaning to fit
+# them. A fault of meaning costs a short text about one rating point.
 _GIVEN = {"looping": 2.5, "meaning": 2.5}
 _ALPHA = 300
-# All the views together get as much room to fit as this many other features.
+# The views are scaled down, so that together they count as this many other features.
 _VIEWS_WORTH = 60
-# Beside one rated text: how much it counts that a sound passage beats a damaged copy,
-# that a long text beats its shuffle, and that the rated sets lie as far apart as their
-# mean ratings do.
+# Sample weights, where a rated text has 1, for three extra targets: a sound passage
+# beats a damaged copy, a long text beats its shuffle, and the rated sets differ as
+# their mean ratings do.
 _DAMAGE_WEIGHT, _SHUFFLE_WEIGHT, _LEVEL_WEIGHT = 0.1, 2, 1000
-# What a shuffle and a garbled passage cost. People's ratings of learners' essays go
-# much by garble, and no rated set here has those, so it gets a weight of its own.
+# The target drops in score for a shuffle and for a garbled passage. Garbling has its
+# own sample weight: it drives ratings of learners' essays, and no set here has those.
 _SHUFFLE_COST, _GARBLED_COST, _GARBLED_WEIGHT = 1.9, 2, 3
-# The ratings, of 1 to 5, that are "fair" and "good", and what they score.
+# The ratings (out of 5) that mean "fair" and "good", and the scores that they map to.
 _RATINGS, _SCORES = numpy.array([3.0, 4.0]), numpy.array([0.5, 0.8])
 
 
 class TextHead(NamedTuple):
     mix: Mix
     views: Floats
-    """Weights for a sentence's views. The next are for its other `features`."""
+    """The weights of a sentence's views. `outputs` weights its other `features`."""
     outputs: Floats
     scale: Scale
 
@@ -60,7 +60,10 @@ def fit_ratings(
     shuffles: Read,
     lengths: Read,
 ) -> TextHead:
-    """lengths: From dev, since the adapter remembers some openings of train."""
+    """Fit the head that scores a whole text.
+
+    lengths: Texts from dev, since the adapter has memorised some openings in train.
+    """
 
     def table(read: Read) -> Floats:
         terms = read.terms(mix)
@@ -91,9 +94,9 @@ def fit_ratings(
     )[damaged]
     add((short[sound] - short[damaged])[is_garbled], _GARBLED_COST, _GARBLED_WEIGHT)
     add(long[1::3] - long[2::3], _SHUFFLE_COST, _SHUFFLE_WEIGHT)
-    # What the mix's "length" will add, for each unit of its term.
+    # The fitted "length" weight will add this much per unit of the length term.
     drift = _drift(table(lengths), mix, lengths)
-    # Model-labelled ratings are more generous than people's, so they set no level.
+    # Model-labelled ratings are more generous, so only people's set the mean score.
     by_people = [read for name, read in rated.items() if name in RATED_BY_PEOPLE]
     levels = [
         table(read).mean(axis=0) + drift * _length_term(mix, read).mean()
@@ -117,13 +120,13 @@ def fit_ratings(
 
 
 def _contrasts(table: Floats, read: Read, name: str) -> tuple[Floats, Floats]:
-    """The features and the ranked ratings, less what the head must not learn."""
+    """Return the features and ranked ratings, with confounders regressed out."""
     if name.startswith("summeval"):
-        # Which article was summarised.
+        # The confounder is the article that was summarised.
         groups = read.column("group")
         known = (groups[:, None] == numpy.unique(groups)).astype(float)
     else:
-        # Longer stories are rated higher.
+        # The confounder is length, since longer stories are rated higher.
         known = numpy.column_stack([numpy.ones(len(table)), numpy.log(sizes(read))])
     both = numpy.column_stack([table, zscore(rankdata(read.column("label")))])
     both -= known @ numpy.linalg.lstsq(known, both, rcond=None)[0]
@@ -131,7 +134,7 @@ def _contrasts(table: Floats, read: Read, name: str) -> tuple[Floats, Floats]:
 
 
 def sizes(read: Read) -> Floats:
-    """Each text's numbers of words and of sentences."""
+    """Count each text's words and sentences."""
     n_words = numpy.array([len(text.split()) for text in read.texts])
     lengths = read.orders.lengths
     return numpy.column_stack([run_sums(n_words, lengths), lengths])
@@ -142,11 +145,11 @@ def _length_term(mix: Mix, read: Read) -> Floats:
 
 
 def _drift(values: Floats, mix: Mix, lengths: Read) -> Floats:
-    """By how much a text's start outdoes a longer start, for each unit of "length"."""
+    """Return how far short openings exceed long ones, per unit of the length term."""
     return (values[0::3] - values[1::3]).mean(axis=0) / _length_term(mix, lengths)[1]
 
 
 def _equate(raw: Floats, read: Read) -> Floats:
-    """The raw scores that stand among the texts' where `_RATINGS` do among theirs."""
+    """Return the raw scores with the same z-scores as `_RATINGS` have among labels."""
     labels = read.column("label")
     return raw.mean() + raw.std() * (_RATINGS - labels.mean()) / labels.std()

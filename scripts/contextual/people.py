@@ -1,4 +1,4 @@
-"""The texts that people rated, and which of them weights may learn from."""
+"""Read the texts that people rated, split into training and test sets."""
 
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ def _read(data: Path, name: str) -> list[Row]:
 
 
 def _hanna(data: Path, is_test: bool) -> list[Row]:
-    """Every fourth prompt is for testing. A story of no known prompt is in neither."""
+    """Hold out every fourth prompt for testing, and drop stories with no prompt."""
     rows = [row for row in _read(data, "ratings/hanna") if row["group"] is not None]
     held_out = sorted({row["group"] for row in rows})[::4]
     return [row for row in rows if (row["group"] in held_out) == is_test]

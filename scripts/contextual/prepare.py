@@ -1,4 +1,4 @@
-"""Find the sentences of the prose corpora, in a file per kind of source."""
+"""Split the prose corpora into sentences, and write a .spacy file per source."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -10,7 +10,7 @@ from spacy.tokens import DocBin
 import spacy_coherence
 from spacy_coherence.documents.formats.markdown import parse_markdown
 
-# These are scarce, but most like users' text, so each is weighted as a source.
+# These genres are scarce but closest to users' text, so they are sampled separately.
 _GENRES = {"news": "news", "biomed": "science", "science-essay": "science"}
 
 

@@ -1,4 +1,4 @@
-"""What an adapter sees in the texts that its heads are fitted on."""
+"""Run an adapter over the texts that its heads are fitted on, and keep its outputs."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -43,17 +43,17 @@ _SEED = 1
 @dataclass(frozen=True)
 class Read:
     rows: list[Row]
-    """What is known of each text."""
+    """The metadata and labels of each text."""
     orders: Orders
     outputs: Outputs
     repeats: Repeats
     cases: Cases
     views: Floats
-    """For each place, as is the next."""
+    """Each sentence's views: the vectors of its first, mean and last wordpiece."""
     texts: list[str]
 
     def means(self, values: Floats) -> Floats:
-        """From a row for each place to one for each text."""
+        """Average the rows of each text's sentences."""
         starts, lengths = run_starts(self.orders.lengths), self.orders.lengths
         return numpy.add.reduceat(values, starts, dtype=float) / lengths[:, None]
 
@@ -65,7 +65,7 @@ class Read:
         return numpy.array([row[name] for row in self.rows])
 
     def rivals(self) -> tuple[Ints, ...]:
-        """Of passages: the sound one and the damaged one of each pair."""
+        """Pair sound passages with their damaged copies, as two arrays of indices."""
         origins, is_sound = self.column("origin"), self.column("sound")
         return (
             (origins[:, None] == origins) & (is_sound[:, None] > is_sound)
@@ -73,7 +73,7 @@ class Read:
 
 
 def features(read: Read) -> Floats:
-    """For each place: the log-odds of each planted fault, the rating, and the views."""
+    """Return each sentence's log-odds of the planted faults, rating and views."""
     logits = read.outputs.planted
     columns = [logits[:, PLANTED] - logits[:, :1], read.outputs.rating, read.views]
     return numpy.column_stack(columns).astype("float32")
@@ -82,9 +82,9 @@ def features(read: Read) -> Floats:
 def read_set(
     model: CoherenceModel, data: Path, corpus: Path, name: str, share: float = 1
 ) -> Read:
-    """Read a rated set, a drawn one, or labelled texts such as "judge/answers".
+    """Encode a rated set, a set in `_DRAWN`, or labelled texts like "judge/answers".
 
-    share: Of the set to read, by whole groups.
+    share: The fraction of the set to read. Groups are kept whole.
     """
     nlp = spacy_coherence.load(exclude=["tagger", "topic_comment", "coherence"])
     if name in _DRAWN:
@@ -105,7 +105,7 @@ def _passages(library: Library, size: int) -> Iterator[Row]:
 
 
 def _lengths(library: Library, size: int) -> Iterator[Row]:
-    """For each text in turn: its start, a longer start, and that shuffled."""
+    """Yield three rows per text: a short opening, a long one, and its shuffle."""
     random = Random(_SEED)
     texts = (library.texts[library.draw_text(random)] for _ in iter(int, 1))
     for text in islice((t for t in texts if len(t.sentences) >= _LONG), size):

@@ -1,4 +1,4 @@
-"""Train the shipped adapter. Run again, it goes on from its last checkpoint.
+"""Train the shipped adapter, resuming from the last checkpoint if there is one.
 
 `spacy train` takes the same kind of steps, but keeps no optimiser state to resume from.
 """
@@ -32,9 +32,9 @@ WEIGHTS = {
     "litbank": 0.8,
     "fairytales": 0.6,
 }
-# For each round of labels: how often a pass reads each text, where that is not once.
-# The stories are far more broken than users' texts, and the pairs have 29 subjects.
-# Real answers count for more in the second, since their faults are the hardest to see.
+# For each round of labels, how often an epoch reads each kind of text (by default,
+# once). Stories are far more broken than users' texts, and the pairs have only 29
+# subjects. Real answers count for more in round 2, as their faults are hardest to see.
 MARK_WEIGHTS = {
     1: {
         "answers": 1.3,
@@ -131,7 +131,7 @@ def main(
     losses: dict[str, float] = {}
     batches = islice(made["batcher"](made["corpus"](nlp)), done, steps)
     for step, batch in enumerate(batches, done + 1):
-        # So that a run that was stopped goes on as it would have.
+        # Seed each step, so that a resumed run matches an uninterrupted one.
         numpy.random.seed([seed, step])
         pipe.update(batch, sgd=optimizer, losses=losses)
         optimizer.step_schedules()
@@ -144,7 +144,7 @@ def main(
 
 
 def start_or_match(output: Path, config: str, corpus: Path) -> None:
-    """A run can go on only with the config and the corpus that it began with."""
+    """Record the config and corpus of a new run, or check those of a resumed run."""
     files = sorted(walk_corpus(corpus, ".spacy"))
     recipe = f"# Corpus: {[crc32(file.read_bytes()) for file in files]}\n{config}"
     path = output / "recipe.cfg"
@@ -169,7 +169,7 @@ def save(path: Path, step: int, model: Model, optimizer: Optimizer) -> None:
 
 
 def restore(path: Path, model: Model, optimizer: Optimizer) -> int:
-    """Returns the number of steps taken so far."""
+    """Load a checkpoint, and return the number of steps taken so far."""
     moments: dict[str, dict[str, Any]]
     step, weights, moments = pickle.loads(path.read_bytes())
     model.from_bytes(weights)

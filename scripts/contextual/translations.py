@@ -1,4 +1,4 @@
-"""The articles that people translated, as the multilingual adapter learns from them."""
+"""Draw the multilingual adapter's training passages from translated articles."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -23,9 +23,9 @@ from spacy_coherence.training.passages.reader import read_library
 
 # What differs from configs/contextual.cfg.
 OVERRIDES = {"paths.encoder": MULTILINGUAL_ENCODER, "training.max_steps": 1500}
-# Order is the slowest thing to learn in another language, so it is practised more.
+# Order is the slowest thing to learn in another language, so shuffles are drawn more.
 _DAMAGES = {"shuffle": 55}
-# A longer passage takes longer to learn from, so it is often passed over.
+# A passage with more wordpieces than this is slow to train on, so is often skipped.
 _USUAL_PIECES = 100
 # The share of passages that are cut from translations.
 _SHARE = 0.35
@@ -34,7 +34,7 @@ _LEFT_OUT = ("en", "th")
 
 
 def read_libraries(path: Path, split: str) -> dict[str, Library]:
-    """One for each language, so that a stray is in the language of its passage."""
+    """Read a library per language, so that planted sentences match their passage."""
     texts = defaultdict(list)
     for row in srsly.read_gzip_jsonl(path):
         if row["split"] != split or row["lang"] in _LEFT_OUT:
@@ -54,7 +54,7 @@ def read_libraries(path: Path, split: str) -> dict[str, Library]:
 
 @dataclass
 class Mixed:
-    """English passages and translated ones. A passage stays beside its copies."""
+    """A corpus of English and translated passages, each next to its damaged copies."""
 
     english: Path
     weights: Mapping[str, float]

@@ -1,1 +1,1 @@
-"""The labelled texts, and the judges that are fitted to them."""
+"""Read the labelled texts, and fit the judges (sentence fault classifiers) to them."""

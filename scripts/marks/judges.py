@@ -49,9 +49,10 @@ WEIGHTS = {
 _ESSAYS, _ESSAY_MARKS = ("written_essays", "written_learners"), 0.12
 # The encoder's own logits need little correction, and there are few real texts.
 _PENALTY = 4
-# Of a stray from the text's own field, in the passages with planted damage.
+# The sample weight of a stray from the text's own field, in the damaged passages.
 _PASSAGE_STRAYS = 0.5
-# The multilingual adapter never learned from the labels, and sees few real faults.
+# The weights for the multilingual adapter, which was not trained on the labels and
+# detects few real faults.
 _UNTAUGHT_WEIGHTS = {
     "answers": 1.5,
     "written_answers": 0.3,
@@ -70,15 +71,15 @@ _UNTAUGHT_WEIGHTS = {
 }
 _UNTAUGHT_WEAK, _UNTAUGHT_SURE = 0.35, 0.25
 _N_STORIES, _N_SENTENCES = 8, 9
-# The multilingual adapter never learned to tell the other three.
+# The multilingual adapter was not trained to detect the other three faults.
 _MULTILINGUAL_FAULTS = ("gap", "stray", "repeat", "garbled", "cut_off")
 
 
 def fit_english(cases_of: Callable[[str], Cases], passages: Cases) -> Judge:
     """Fit the judge of the English adapter.
 
-    cases_of: Reads one kind of the texts that were kept from the encoder.
-    passages: With planted damage, of which only the strays are sure to be faults.
+    cases_of: Returns the cases of one kind of text, held out from the encoder.
+    passages: Cases with planted damage. Only the strays are sure to be faults.
     """
     parts = [passages.weighted(_PASSAGE_STRAYS * (passages.faults == Fault.STRAY))]
     for kind, weight in WEIGHTS.items():
@@ -119,7 +120,7 @@ def _sources(data: Path) -> Iterator[tuple[str, Iterable[Doc]]]:
 
 
 def _translations(data: Path) -> Iterator[Doc]:
-    """The openings of news stories in each language, sound and damaged."""
+    """Yield the openings of news stories in each language, sound and damaged."""
     stories = defaultdict(list)
     for row in srsly.read_gzip_jsonl(data / "prose" / "multilingual.jsonl.gz"):
         if (row["source"], row["split"]) == ("ntrex", "train") and row["lang"] != "en":

@@ -1,4 +1,4 @@
-"""Plant a plain fault in a whole text, and keep its layout."""
+"""Plant an obvious fault in a whole text, keeping its layout."""
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -18,7 +18,7 @@ from .rows import Row, read_labelled
 _SHORTENED = 0.35
 # The share of strays that open their text.
 _AT_THE_START = 0.12
-# The share of brief texts that become a salad of unrelated sentences.
+# The share of brief texts that are turned into a list of unrelated sentences.
 _SALADS = 0.2
 _MIN_WORDS = 6
 _SOUND_KINDS = "answers written_answers written_essays docs prose short".split()
@@ -40,10 +40,10 @@ class SoundText(NamedTuple):
         return kept | {"text": text, "marks": marks}
 
     def apply(self, edit: Edit) -> Row:
-        """Make the row that has the edit's sentences, each with its mark."""
+        """Return the edited text as a row, with each new sentence marked as a fault."""
         whole, marks = self.row["text"], []
         if edit.stop > edit.start:
-            # Of the edits used here, only a cut-off replaces text, and it ends it.
+            # Of the edits used here, only a cut-off replaces text. It drops the rest.
             text, rest = whole[: self.spans[edit.start][0]], ""
         else:
             offset = self.spans[edit.start - 1][1] if edit.start else self.spans[0][0]
@@ -67,7 +67,7 @@ def read_kind(nlp: Language, data: Path, parts: Sequence[str], kind: str) -> lis
 
 
 def plant_faults(nlp: Language, rows: Sequence[Row], seed: int = 0) -> Iterator[Row]:
-    """Yield a damaged copy of each sound text. A shortened one comes sound too."""
+    """Yield damaged copies of sound texts, and the undamaged form of shortened ones."""
     random = Random(seed)
     texts = [text for text in _find_sentences(nlp, rows) if len(text.spans) > 2]
     for text in texts:
@@ -121,12 +121,12 @@ def _draw_edit(sentences: list[str], stray: str, random: Random) -> Edit | None:
 
 
 def _loop_ending(sentences: Sequence[str], random: Random) -> Edit:
-    """Say the last few sentences again and again."""
+    """Repeat the last few sentences up to three times."""
     copies = list(sentences[-random.randint(1, 5) :]) * random.randint(1, 3)
     return Edit(len(sentences), len(sentences), copies, Fault.REPEAT)
 
 
-# How each kind is made, and from the sound texts of which labelled kinds.
+# Each generated kind's function, and the labelled kinds whose sound texts it uses.
 _MADE_KINDS: dict[str, tuple[Callable, Sequence[str]]] = {
     "planted": (plant_faults, _SOUND_KINDS),
     "brief_strays": (plant_strays, ["brief"]),

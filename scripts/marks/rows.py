@@ -37,7 +37,7 @@ _KINDS = {
 }
 # marks/edited_* also has students' drafts. No real essay trains shipped weights.
 _EDITED_KINDS = {"oasst": "answers", "hanna": "stories", "summeval": "summaries"}
-# Our fault for each kind of mark that people made. Others are not of coherence.
+# The fault for each kind of mark in the public sets. Other kinds aren't coherence.
 PEOPLES_KINDS = {
     "entity omission": "reference",
     "event omission": "gap",
@@ -53,15 +53,15 @@ PEOPLES_KINDS = {
     "language": "garbled",
     "incoherent": "garbled",
 }
-# One train group in so many is kept from the encoder, to fit the judge on.
+# One in this many training groups is held out from the encoder, to fit the judge on.
 _JUDGE_EVERY = 6
 
 
 @cache
 def read_labelled(data: Path, part: str, rounds: int = 0) -> dict[str, list[Row]]:
-    """The rows of one part, by kind of text. Each has its `text` and its labels.
+    """Read one part's rows, by kind of text. Each has its `text` and its labels.
 
-    part: "train", "judge", "dev", "test", or "second" for a second reading of test.
+    part: "train", "judge", "dev", "test", or "second" for a second labelling of test.
     rounds: How many rounds of labels to read; 0 reads them all.
     """
     found = defaultdict(list)
@@ -73,7 +73,7 @@ def read_labelled(data: Path, part: str, rounds: int = 0) -> dict[str, list[Row]
 
 
 def labels_checksum() -> int:
-    """It changes with any label or written text."""
+    """Return a checksum of all the labels and model-written texts in corpus/."""
     return crc32(b"".join(map(Path.read_bytes, sorted(CORPUS.glob("*/**/*.jsonl")))))
 
 
@@ -87,7 +87,7 @@ def to_docs(nlp: Language, rows: Iterable[Row]) -> Iterator[Doc]:
 
 
 def read_peoples_marks(data: Path, name: str) -> list[Row]:
-    """A set that people marked, with only its faults of coherence."""
+    """Read a set that people marked, keeping only the marks of coherence faults."""
     return [
         row | {"marks": list(_peoples_marks(row["marks"]))}
         for row in _read(data, f"marks/{name}").values()
@@ -131,7 +131,7 @@ def _public_rows(data: Path) -> Iterator[tuple[str, Row]]:
 
 
 def _chatprotect(row: Row) -> tuple[str, Row]:
-    """A pair that does not clash may well say one thing twice."""
+    """Label a pair only for contradiction, as a consistent one may be a repeat."""
     first, second = row["first"].strip(), row["second"].strip()
     text = f"{first} {second}"
     mark = {

@@ -1,1 +1,1 @@
-"""Fit the models of notes."""
+"""Fit the classifiers behind notes, the remarks on paragraphs and whole texts."""

@@ -1,4 +1,4 @@
-"""Read labelled texts as the model of notes sees them."""
+"""Turn labelled texts into training examples for the classifiers of notes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ from ..contextual.readings import read_docs
 from ..marks.rows import to_docs
 from .texts import load_splitter, read_texts
 
-# The contextual model's evidence that notes are judged by, beside its probes.
+# The contextual model's features that notes use, in addition to its linear probes.
 _EVIDENCE = (
     "marked fault",
     "marked stray",
@@ -52,7 +52,7 @@ class Example:
 
     @cached_property
     def features(self) -> tuple[dict[str, Floats], ...]:
-        """Those of its sentences, its paragraphs and the whole, once it has probes."""
+        """The sentence, paragraph and text features. Fit the probes before use."""
         paragraphs = self.shape.of_paragraphs()
         return self.shape.of_sentences(), paragraphs, self.shape.of_text(paragraphs)
 
@@ -64,10 +64,10 @@ class Example:
 
 
 def knows_prompt(example: Example) -> bool:
-    """Check that a text plainly addresses its prompt, or was given another one.
+    """Check whether a text clearly answers its prompt, or had its prompt swapped.
 
-    One that was labelled as off its prompt is on its subject, and misses some of what
-    was asked. No model here can tell that, and trying makes it doubt sound answers.
+    A real text labelled `off_prompt` is on the subject but misses part of the request.
+    No model here can detect that, and training on it makes one doubt sound answers.
     """
     is_planted = example.source.fault == "off_prompt"
     is_sound = not (example.source.fault or example.has("off_prompt"))
@@ -75,7 +75,7 @@ def knows_prompt(example: Example) -> bool:
 
 
 def mark_sentences(labels: dict[str, Any], field: str, chars: Ints) -> Bools:
-    """Mark the sentences in which the spans of a field of the labels begin."""
+    """Return a mask of the sentences in which a span of `labels[field]` begins."""
     spans = labels.get(field, [])
     starts = [
         start for start, _ in ([spans] if field == "main_point" and spans else spans)

@@ -36,7 +36,7 @@ from .texts import read_texts
 
 
 class Rows(NamedTuple):
-    """What one text teaches one judge."""
+    """One text's training rows for one judge. Only those with `is_known` are used."""
 
     features: Mapping[str, Floats]
     targets: Bools
@@ -47,7 +47,8 @@ def rows_of(name: str, example: Example) -> Rows:
     """Return the features and targets of one text, for the judge of this name."""
     shape, fault = example.shape, example.source.fault
     sentences, paragraphs, text = example.features
-    # Another planted fault changes what is true, and the text is there without it.
+    # Skip copies with another planted fault, which may make this label wrong. The
+    # original text is among the examples too.
     is_apt = fault in ("", name)
     if name == "off_prompt":
         is_apt = knows_prompt(example)
@@ -63,7 +64,7 @@ def rows_of(name: str, example: Example) -> Rows:
         )
     if name == "stray_paragraph":
         is_stray = example.marked("stray_paragraphs")[shape.starts]
-        # In a text without a thread, no one paragraph is to blame.
+        # In a text with no focus, no single paragraph is the stray one.
         is_apt = (is_apt or fault == "odd_breaks") and not example.has("no_focus")
         return Rows(paragraphs, is_stray, is_apt & can_have(name, shape))
     if name == KEY:
@@ -87,9 +88,9 @@ class Recipe(NamedTuple):
     """How one judge is fitted."""
 
     features: str
-    """Their names, between commas."""
+    """The names of the features, separated by commas."""
     shift: float = 0.0
-    """Added to the log-odds, since faults are planted more often than they are made."""
+    """Added to the log-odds, since planted faults are more common than real ones."""
     penalty: float = 2.0
     width: int = 0
 
@@ -184,7 +185,7 @@ SETS = {
     "bare_ending": {"written_essays": 110, "written_learners": 130},
 }
 _JOINED = {"written_learners": 205, "written_essays": 150, "answers": 40}
-# The logit from which the place to split a run-on is shown.
+# The logit above which the place to split a run-on sentence is shown.
 _SURE_SPLIT = 2.0
 # How much a text of each kind counts. A model-written one is easier than a real one.
 _WEIGHTS = {"written_essays": 0.5, "written_answers": 0.3}
@@ -219,7 +220,7 @@ def main(data: Path, model: str, work: Path = Path("work/notes")) -> None:
 def _fit_heads(
     model: CoherenceModel, data: Path, sets: Sequence[Set], work: Path
 ) -> list[Example]:
-    """Give the adapter its probes and its splitter, and return what they saw."""
+    """Fit the adapter's probes and run-on splitter, and return the encoded examples."""
     from .probes import PROBES, fit_probe, fit_splitter, read_joints
 
     scorer = model.get_ref("scorer")

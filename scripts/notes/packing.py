@@ -1,4 +1,4 @@
-"""Write a model of notes in the form that the package reads."""
+"""Serialise the judges of notes in the format that the package reads."""
 
 import zlib
 from base64 import b64encode
@@ -11,7 +11,7 @@ from spacy_coherence.models.judge import Judge
 
 
 def pack_judges(judges: Mapping[str, Judge]) -> str:
-    """Pack a model of notes into a short string, which a Doc can hold too."""
+    """Pack the judges into a compressed string, which a Doc can hold too."""
     small = {
         name: [
             f.astype("float16") if isinstance(f, numpy.ndarray) else f for f in judge

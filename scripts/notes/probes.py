@@ -20,7 +20,7 @@ from .texts import ESSAYS, join_sentences
 
 _FOLDS = 3
 _ENDINGS = ("", "bare_ending", "no_ending")
-# Of the sentences that a head learns from, and whether each has what it looks for.
+# Two masks over a text's sentences: which ones a probe trains on, and their targets.
 Lesson = tuple[Bools | bool, Bools | bool]
 
 
@@ -77,7 +77,7 @@ def _unasked(example: Example) -> Lesson:
     return is_first & knows_prompt(example), example.has("off_prompt")
 
 
-# Each head's lesson, and the inverse of its L2 penalty.
+# Each probe's labelling function, and the inverse of its L2 penalty.
 PROBES: dict[str, tuple[Callable[[Example], Lesson], float]] = {
     "opens": (_opens, 3e-3),
     "closes": (_closes, 3e-3),
@@ -92,7 +92,7 @@ PROBES: dict[str, tuple[Callable[[Example], Lesson], float]] = {
 
 
 def fit_probe(examples: Sequence[Example], name: str) -> Floats:
-    """Fit one head, and give each example the outputs of a fit that left it out."""
+    """Fit a probe by folds, store out-of-fold logits, and return the mean weights."""
     lesson, strength = PROBES[name]
     folds = [crc32(str(example.row["group"]).encode()) % _FOLDS for example in examples]
     rows, targets, owners = [], [], []
@@ -129,7 +129,7 @@ _SPLITTER_STRENGTH = 0.003
 
 
 def read_joints(adapter: Adapter, rows: Sequence[Row]) -> tuple[Floats, Bools]:
-    """Read joined sentences. Return each gap's two vectors, and if it is a joint."""
+    """Return the vectors around each possible split in run-ons, and if it is true."""
     engine = open_engine(adapter.weights, adapter.setup.precision)
     cut, limit = adapter.tokenizer.cut, adapter.learned.sizes.sentence_limit
     inputs, targets = [], []
@@ -150,7 +150,7 @@ def read_joints(adapter: Adapter, rows: Sequence[Row]) -> tuple[Floats, Bools]:
 
 
 def fit_splitter(inputs: Floats, targets: Bools, margin: float) -> Linear:
-    """Fit the head that splits run-ons. It is sure from a logit of `margin`."""
+    """Fit the head that splits run-ons, with `margin` subtracted from its bias."""
     centre, spread = (
         inputs.mean(axis=0, dtype="float32"),
         inputs.std(axis=0, dtype="float32"),

@@ -1,4 +1,4 @@
-"""The texts that notes are learned from and measured on, some with planted faults."""
+"""Read the training and test texts for notes, and plant faults in them."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -42,12 +42,12 @@ _KEPT = ("id", "group", "markup", "prompt", "text", "manual")
 
 
 def read_texts(data: Path, part: str, kind: str, fault: str = "") -> list[Row]:
-    """Return a kind's texts in a fixed random order, or its sound ones with a fault.
+    """Return a kind's texts in a fixed random order, or plant a fault in sound ones.
 
     part: "train", "dev" or "test".
     kind: A kind of labelled text, "brief" for abridged ones, "pages" of manuals, or
         their "openings".
-    fault: A kind of note to plant, or "bare_ending" or "odd_breaks", which get none.
+    fault: A kind of note, or "bare_ending" or "odd_breaks", which should get no note.
     """
     rows = _read_part(data, part).get(kind, [])
     if not fault:
@@ -66,7 +66,7 @@ def load_splitter() -> Language:
 
 
 def join_sentences(rows: Sequence[Row]) -> Iterator[list[tuple[str, str]]]:
-    """Yield each text's sound sentences, each with one joined to it, or ""."""
+    """Yield each text's sound sentences as pairs: a run-on's halves, or (text, "")."""
     random = Random(0)
     for doc in to_docs(load_splitter(), rows):
         sentences = read_prose([doc])
@@ -88,7 +88,7 @@ def join_sentences(rows: Sequence[Row]) -> Iterator[list[tuple[str, str]]]:
 
 
 def is_sound(row: Row) -> bool:
-    """Check that a text has no fault of the whole, and can be followed."""
+    """Check that a text has no paragraph or whole-text fault, nor a rating below 3."""
     has_fault = row.get("whole") or row.get("stray_paragraphs")
     return not has_fault and row.get("label", 5) >= 3
 
@@ -105,7 +105,7 @@ def _read_part(data: Path, part: str) -> dict[str, list[Row]]:
     found["brief"] = [brief for row in rows for brief in _abridge(row)]
     found["openings"] = list(_pages(data, part, _OPENING_WORDS))
     found = {kind: sorted(rows, key=_hash) for kind, rows in found.items()}
-    # The other way round, so that the first few of each are different pages.
+    # Reverse the pages, so that the first few differ from the first few openings.
     return found | {"pages": sorted(_pages(data, part, _PAGE_WORDS), key=_hash)[::-1]}
 
 
@@ -114,7 +114,7 @@ def _hash(row: Row) -> int:
 
 
 def _with_assignment(row: Row) -> Row:
-    """Give half the essays their assignment. A real one's is written from its title."""
+    """Give half the essays a prompt. Real essays' prompts were written from titles."""
     prompt = row["prompt"] or _ASSIGNMENTS[row["group"]]
     return row | {"prompt": prompt if _hash(row) % 2 else None}
 
@@ -163,7 +163,7 @@ def _others(row: Row, rows: Sequence[Row]) -> list[Row]:
 
 
 def _add_stray(row: Row, rows: Sequence[Row], random: Random) -> Iterator[Row]:
-    """Put in a paragraph from a text on another subject, after one of its own."""
+    """Insert a paragraph from a text on another subject, after an existing one."""
     text, donors = row["text"], _others(row, rows)
     if random.random() < _SAME_MANUAL:
         donors = [d for d in donors if d.get("manual") == row.get("manual")]
@@ -192,7 +192,7 @@ def _drop_ending(row: Row, rows: Sequence[Row], random: Random) -> Iterator[Row]
 
 
 def _bare_ending(row: Row, rows: Sequence[Row], random: Random) -> Iterator[Row]:
-    """Take away the words that announce a conclusion, and perhaps its break too."""
+    """Remove an opener like "In conclusion", and sometimes the break before it."""
     body, _, last = row["text"].rstrip().rpartition("\n\n")
     if found := _ANNOUNCEMENT.match(last):
         rest, gap = last[found.end() :], random.choice([" ", "\n\n", "\n\n"])

@@ -60,13 +60,13 @@ def main(data: Path, trained: Path, release: str) -> None:
 
 
 def _fit_judge(pipe: Coherence, data: Path) -> Judge:
-    """Fit it to the labelled texts that the network has not learned from."""
+    """Fit the judge on the labelled texts that the network was not trained on."""
     splitter = spacy_coherence.load(exclude=["tagger", "topic_comment", "coherence"])
     parts = []
     for kind, weight in WEIGHTS.items():
         docs = to_docs(splitter, read_kind(splitter, data, ["judge"], kind))
         cases = gather_cases(pipe, docs)
-        # It can't see the other faults, and would only learn to guess from them.
+        # Skip the faults that this model can't detect, which would teach it to guess.
         parts.append(
             cases.weighted(weight * numpy.isin(cases.faults, [Fault.NONE, *FAULTS]))
         )

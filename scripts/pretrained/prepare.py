@@ -32,12 +32,13 @@ MODEL = {
     "n_learned_words": 3000,
 }
 _N_PASSAGES, _SENTENCES_A_DOC = 30_000, 12
-# Orders and strays are drawn in training, so these passages are mostly for the rest.
+# Training draws its own shuffles and strays, so these are mostly other damage.
 _DAMAGES = {"garble_sentence": 30, "run_on": 50, "split_off_fragment": 15}
 _DAMAGES |= {"add_slips": 25, "cut_off": 25, "repeat_sentence": 30, "shuffle": 1}
 _DAMAGES |= dict.fromkeys(["pick_sentences", "skip_sentences", "swap_name"], 0)
 _DAMAGES |= dict.fromkeys(["move_sentence", "move_paragraph", "add_close_stray"], 0)
-# The labelled texts are few, and most like users', so subjects are fitted to more.
+# The labelled texts are few but closest to users', so they are repeated when the
+# subject vectors are fitted.
 _TYPED = ("answers", "written_answers", "written_essays", "written_learners")
 _TYPED_TIMES, _BRIEF_TIMES = 4, 16
 

@@ -1,4 +1,4 @@
-"""Have the contextual model judge the texts that the default model learns from."""
+"""Label the default model's training texts with the contextual model, its teacher."""
 
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from .teacher import add_teaching
 from .texts import RATED_SET_OF, draw_texts
 
 _TEXTS_A_FILE = 1000
-# The treebank is web text, with few sentences as plain as these sources have.
+# These sources get tags too, since the treebank has few sentences as plain as theirs.
 _TAGGED = ("short", "brief", "strays", "excerpts", "written_answers", "written_essays")
 
 
@@ -35,7 +35,7 @@ def main(data: Path, corpus: Path, tagger: Path, output: Path, rivals: Path) -> 
     tag = spacy.load(tagger, vocab=splitter.vocab).get_pipe("tagger")
     _share_memory(list(teachers.values()))
     for name, docs in draw_texts(splitter, data, corpus):
-        # What is to be measured without a rated set sees none of that set's texts.
+        # A teacher that holds out a rated set labels none of that set's texts.
         left_out = f"without-{RATED_SET_OF.get(name)}"
         asked = {key: pipe for key, pipe in teachers.items() if key != left_out}
         for number, part in enumerate(minibatch(docs, _TEXTS_A_FILE)):

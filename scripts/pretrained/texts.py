@@ -1,4 +1,4 @@
-"""The texts that the contextual model judges for the default one to learn from."""
+"""Draw the texts that the contextual model labels to train the default model."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -33,7 +33,7 @@ _SHORT = ("short", "brief")
 _RATED = ("summeval_dev", "hanna_train")
 # The rated set that a source's texts come from.
 RATED_SET_OF = {name: name for name in _RATED} | {"mixed_summaries": "summeval_dev"}
-# The texts that pupils' and chat models' passages are cut from, and what is planted.
+# The sampling weights of pupil and chat texts, and of the damage planted in them.
 _TYPED = {"written_essays": 2, "written_learners": 2, "answers": 1.5}
 _SLIPS = {"run_on": 25, "add_slips": 40, "split_off_fragment": 6, "shuffle": 8}
 _LONGEST_EXCERPT = 16
@@ -61,10 +61,10 @@ def draw_texts(
 
 
 def is_for_subjects(row: Row) -> bool:
-    """Check whether a brief text is for the subject vectors, and not the network.
+    """Check whether a brief text trains the subject vectors instead of the network.
 
-    The vectors learn such a text by heart. If the network saw it too, it would expect
-    the sentences of every sound text to be that close.
+    The vectors memorise such a text. If the network saw it too, it would expect the
+    sentences of every sound text to be equally similar.
     """
     is_brief = row.get("source", "").startswith("written/brief")
     return is_brief and not row["marks"] and crc32(row["group"].encode()) % 2 == 1
@@ -113,7 +113,7 @@ def _mix_summaries(nlp: Language, data: Path) -> Iterator[Passage]:
 
 
 def _excerpts(library: Library) -> Iterator[Passage]:
-    """Cut sound passages that are longer than those with damage."""
+    """Yield sound passages that are longer than the damaged ones."""
     random = Random(0)
     while True:
         text = library.texts[library.draw_text(random)]
@@ -152,8 +152,8 @@ def _hurried(nlp: Language, data: Path) -> Iterator[Passage]:
 def _plain_strays(nlp: Language, data: Path) -> Iterator[Doc]:
     """Mix the sentences of short everyday texts, which share only their style.
 
-    Each text comes as it is, with a stray, or as a salad of unrelated sentences. A
-    salad is as long as the text that it replaces, so that length gives nothing away.
+    Each text is kept as it is, given a stray, or replaced by unrelated sentences. The
+    replacement has as many sentences, so that length gives nothing away.
     """
     short, essays = (_sound_texts(nlp, data, kinds) for kinds in (_SHORT, _ESSAYS))
     random = Random(0)
