@@ -1,4 +1,4 @@
-"""Li & Hovy's window model on a pretrained encoder, which names faults."""
+"""The contextual model: Li & Hovy's window model on a pretrained transformer."""
 
 from functools import partial
 from importlib.util import find_spec
@@ -23,11 +23,11 @@ from .scorer import hint, score_orders
 from .weighing import Mix
 
 _LIBRARIES = ("huggingface_hub", "onnx", "onnxruntime", "safetensors", "tokenizers")
-# The trainer plants faults, so it lives in `training` and is looked up by name.
+# The trainer needs code from `training`, so it is looked up in the registry by name.
 _TRAINER = "spacy_coherence.adapter_trainer.v1"
 # How many orders `best_order` scores in full for each section of a text.
 _MAX_ORDERS = 6
-# The threshold for a sure finding if no heads were fitted. Chosen on dev prose.
+# Without a fitted judge, a finding that scores below this is sure. Tuned on dev prose.
 _SURE_BELOW = 0.1
 
 
@@ -43,14 +43,14 @@ def build_contextual_v1(
     """Build a frozen encoder with a small adapter, either shipped or to be trained.
 
     Args:
-        encoder: The name on the Hugging Face Hub, or the folder, of one of BERT's
-            family. By default, the one that the adapter was trained on.
+        encoder: The Hugging Face Hub name, or the folder, of a BERT-like model. By
+            default, it is the model that the adapter was trained on.
         adapter: "en" or "xx" for the shipped English or multilingual one, "auto" for
             the one that suits the pipeline's language, or null to train a new one.
-        precision: "int8" or "float32", on a CPU.
+        precision: "int8" or "float32". It only applies on a CPU.
         n_layers: How many of the encoder's layers a new adapter reads.
-        n_adapted_layers: How many of those it changes, from the top down.
-        rank: The rank of its change to each matrix.
+        n_adapted_layers: How many of those layers it changes, counted from the top.
+        rank: The rank of the LoRA update to each weight matrix.
 
     Returns:
         A model for the `coherence` component.
@@ -96,10 +96,10 @@ def _load_shipped(adapter: str, model: CoherenceModel, lang: str) -> None:
     load_model(model, *read_shipped(ADAPTERS[adapter]), adapter)
     cast_params(model.get_ref("scorer"), "float32")
     if adapter == ANY:
-        settings, known = settings_of(model), dict(srsly.read_json(CALIBRATIONS))
+        settings, by_lang = settings_of(model), dict(srsly.read_json(CALIBRATIONS))
         settings.lang = lang or ANY
-        settings.calibration = Calibration.from_saved(known.get(lang, known[ANY]))
-        if lang not in known:
+        settings.calibration = Calibration.from_saved(by_lang.get(lang, by_lang[ANY]))
+        if lang not in by_lang:
             warn_of_unmeasured(lang)
 
 

@@ -29,9 +29,9 @@ from .windows import (
 
 Summary = TypeVar("Summary")
 
-# This bounds the memory, and is enough to keep a GPU busy.
+# The batch size, which bounds memory use and is enough to keep a GPU busy.
 _WINDOWS_AT_ONCE = 64
-# A window's summary is about 150 kB. These are enough for 6,000 sentences.
+# A cached window takes about 150 kB. This many cover 6,000 sentences.
 _CACHED_WINDOWS = 600
 _CACHED_VECTORS = 2048
 # SentencePiece's mark of a piece that follows a space.
@@ -45,27 +45,27 @@ class AdapterSettings(Saved):
     """The adapter's state that the scorer saves beside its parameters."""
 
     trained_on: str = ""
-    """The name of the encoder that it belongs to."""
+    """The name of the encoder that the adapter was trained on."""
     fingerprint: str = ""
     n_layers: int = 0
     """How many of that encoder's layers are read."""
     names: Sequence[str] = ()
-    """Its parameters' names. thinc removes none on loading, so there may be others."""
+    """The parameters' names. The scorer may have more, as loading never removes any."""
     labels: Sequence[str] = ()
-    """The faults that its head has a column for, after that for none."""
+    """The faults of the planted head's columns, after column 0 for no fault."""
     centre: Any = ()
     scale: Any = ()
     """`centre` and `scale` standardise a sentence's vectors before the heads."""
     peaks: Mapping[str, Floats] = field(default_factory=dict)
-    """The largest input that each matrix met on sample text, needed to quantise it."""
+    """Each matrix's largest inputs on sample text, which quantisation needs."""
     readers: Linear | None = None
     """The head that was fitted to people's ratings. Only a shipped adapter has one."""
     probes: Mapping[str, Floats] = field(default_factory=dict)
-    """More linear heads, whose outputs notes are judged by. The last item is a bias."""
+    """Linear probes whose outputs are extra evidence. Each vector ends in its bias."""
     splitter: Linear | None = None
-    """The head that finds a missing stop, from the wordpieces before and after it."""
+    """The head that finds a missing full stop, from the wordpieces on either side."""
     mark_labels: Sequence[str] = ()
-    """The `labels` of the marks head. Empty if it has learned from no marks."""
+    """The faults of the marks head's columns. Empty if there is no such head."""
     sizes: WindowSizes = SHORT_WINDOWS
     earlier: Mapping[str, Any] | None = None
     """The settings that models/earlier needs for weights saved in format 2 or 3."""
@@ -84,7 +84,7 @@ class Setup:
     """The encoder's name or folder, or None for the one the adapter was trained on."""
     precision: str
     cache: dict[bytes, Any] | None = None
-    """An editor's latest windows, by hash, so that no text is kept."""
+    """Recent windows' results, for an editor. Keys are hashes, so no text is kept."""
 
 
 def cast_params(scorer: Model, dtype: str) -> None:
@@ -138,7 +138,7 @@ class Adapter:
             yield plan, plan.text(sizes, sentences, asked)
 
     def read(self, texts: Iterable[WindowText]) -> Iterator[tuple[Floats, Ints]]:
-        """Encode windows. Yield the heads' input and the split for their sentences."""
+        """Yield each window's standardised sentence vectors, and its run-on splits."""
         centre, scale = self.learned.centre, self.learned.scale
         for views, splits in self.run(self.weights, texts, self._summarise):
             yield (views.reshape(-1, len(centre)) - centre) * scale, splits
@@ -152,7 +152,7 @@ class Adapter:
         texts: Iterable[WindowText],
         summarise: Callable[[Window, Floats], Summary],
     ) -> Iterator[Summary]:
-        """Encode the windows that aren't cached, and yield a summary of each."""
+        """Encode each window and yield `summarise(window, states)`, with caching."""
         engine = open_engine(weights, self.setup.precision)
         for batch in minibatch(texts, _WINDOWS_AT_ONCE):
             cache = {} if self.setup.cache is None else self.setup.cache
@@ -161,7 +161,7 @@ class Adapter:
             if windows := list(map(self.tokenizer.lay_out, new.values())):
                 states = engine([window.ids for window in windows])
                 cache.update(zip(new, map(summarise, windows, states), strict=True))
-            # A dict keeps its order, so this leaves the least recently used first.
+            # Move these keys to the end, so that the least recently used come first.
             for key in keys:
                 cache[key] = cache.pop(key)
             for key in list(cache)[:-_CACHED_WINDOWS]:
@@ -177,7 +177,7 @@ class Adapter:
         return MarkLogits(outputs.astype(float))
 
     def _find_splits(self, window: Window, states: Floats) -> Ints:
-        """Find each sentence's `Evidence.splits`: where it surely lacks a stop."""
+        """Find where each sentence lacks a full stop, as for `Evidence.splits`."""
         splits = numpy.zeros(len(window.spans), dtype=int)
         if not (head := self.learned.splitter):
             return splits
@@ -191,8 +191,8 @@ class Adapter:
         return splits
 
     def possible_splits(self, window: Window, span: range) -> list[int]:
-        """List the positions in a sentence that a split could stand before."""
-        # A very long sentence has lost its middle, so only its head can be counted.
+        """List the word starts at which a run-on sentence could be split."""
+        # A very long sentence has lost its middle, so later offsets would be wrong.
         head = span[: self.learned.sizes.sentence_limit.head]
         words = [i for i in head if self.tokenizer.spell(window.ids[i])[:1] == _SPACE]
         return words[_MIN_WORDS : 1 - _MIN_WORDS]

@@ -34,7 +34,7 @@ FILES = ("config.json", "model.safetensors", "tokenizer.json")
 _begun: dict[str, tuple[list[Path], int]] = {}
 
 STOP: ContextVar[Event | None] = ContextVar("stop", default=None)
-"""Once this event is set, the thread's download fails, and keeps what has arrived."""
+"""An event that cancels the current thread's download. The partial file is kept."""
 
 
 class _StoppableFile(io.BufferedWriter):
@@ -60,11 +60,11 @@ def progress_of(name: str) -> tuple[int, int] | None:
 def find_downloaded(name: str) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
-    # An earlier release downloaded the newest commit. The fingerprint shows if it fits.
+    # Older releases cached "main". The adapter's fingerprint check shows if it matches.
     for revision in (REVISIONS.get(name, "main"), "main"):
-        found = [try_to_load_from_cache(name, f, revision=revision) for f in FILES]
-        if all(isinstance(path, str) for path in found):
-            return Path(str(found[0])).parent
+        paths = [try_to_load_from_cache(name, f, revision=revision) for f in FILES]
+        if all(isinstance(path, str) for path in paths):
+            return Path(str(paths[0])).parent
     return None
 
 
@@ -79,14 +79,14 @@ def download(name: str) -> Path:
     headers = build_hf_headers()
     revision = REVISIONS.get(name, "main")
     urls = [hf_hub_url(name, file, revision=revision) for file in FILES]
-    facts = [get_hf_file_metadata(url, headers=headers) for url in urls]
-    commit = str(facts[0].commit_hash)
+    remotes = [get_hf_file_metadata(url, headers=headers) for url in urls]
+    commit = str(remotes[0].commit_hash)
     root = Path(constants.HF_HUB_CACHE, f"models--{name.replace('/', '--')}")
     folder = root / "snapshots" / commit
     for part in (folder, root / "blobs", root / "refs"):
         part.mkdir(parents=True, exist_ok=True)
     unfinished = {f: root / "blobs" / f"{commit}-{f}.incomplete" for f in FILES}
-    n_bytes = sum(fact.size or 0 for fact in facts)
+    n_bytes = sum(remote.size or 0 for remote in remotes)
     _begun[name] = [*unfinished.values(), *(folder / f for f in FILES)], n_bytes
     with FileLock(root / "blobs" / "spacy-coherence.lock"):
         if missing := [file for file in FILES if not (folder / file).exists()]:
@@ -98,43 +98,43 @@ def download(name: str) -> Path:
             )
         for file in missing:
             url = hf_hub_url(name, file, revision=commit)
-            _finish(unfinished[file], url, headers, facts[FILES.index(file)])
+            _finish(unfinished[file], url, headers, remotes[FILES.index(file)])
             unfinished[file].replace(folder / file)
         if revision == "main":
             (root / "refs" / revision).write_text(commit)
     return folder
 
 
-def _finish(path: Path, url: str, headers: dict[str, str], fact: Any) -> None:
+def _finish(path: Path, url: str, headers: dict[str, str], remote: Any) -> None:
     """Resume a file's download, or restart it if the partial file is unusable."""
     from huggingface_hub.file_download import http_get
     from huggingface_hub.utils.sha import sha_fileobj
 
-    has_checksum = len(fact.etag or "") == _SHA256_DIGITS
+    has_checksum = len(remote.etag or "") == _SHA256_DIGITS
 
     def fetch_the_rest() -> bool:
-        """Append what the file lacks, and say whether it is then sound."""
+        """Append the missing bytes. Return False if the checksum is then wrong."""
         with _StoppableFile(io.FileIO(path, "ab")) as file:
             http_get(
                 url,
                 file,
                 resume_size=file.tell(),
                 headers=headers,
-                expected_size=fact.size,
+                expected_size=remote.size,
                 displayed_filename=url.rpartition("/")[2],
             )
         with path.open("rb") as arrived:
-            return not has_checksum or sha_fileobj(arrived).hex() == fact.etag
+            return not has_checksum or sha_fileobj(arrived).hex() == remote.etag
 
-    # Only a checksum can show that two parts belong together.
-    if has_checksum and 0 < _size(path) <= (fact.size or 0):
+    # Resume only if a checksum can confirm that both parts are from the same file.
+    if has_checksum and 0 < _size(path) <= (remote.size or 0):
         try:
             if fetch_the_rest():
                 return
         except Exception as error:
             status = getattr(getattr(error, "response", None), "status_code", None)
             # If a server ignores the range, an older client appends the whole file.
-            if status != _RANGE_REFUSED and _size(path) <= fact.size:
+            if status != _RANGE_REFUSED and _size(path) <= remote.size:
                 raise
     path.unlink(missing_ok=True)
     if not fetch_the_rest():

@@ -15,11 +15,11 @@ from ...threads import count_threads
 from .source import Weights
 
 Engine: TypeAlias = Callable[[Sequence[Ints]], list[Floats]]
-"""A function that encodes windows' ids, and returns each one's wordpiece states."""
+"""A function from each window's wordpiece ids to its hidden states."""
 
-# Raise this when graph.py changes what it writes.
+# Increase this when graph.py changes what it writes, to invalidate cached graphs.
 _GRAPH_VERSION = 2
-# Each adapter has a file, and training makes a new one for every evaluation.
+# The most graphs to cache. Each adapter has one, as does each evaluation in training.
 _N_KEPT = 6
 
 
@@ -33,7 +33,7 @@ def open_engine(weights: Weights, precision: str) -> Engine:
     if precision == "int8":
         session, input_type = _int8_session(weights), "float16"
     else:
-        session, input_type = _start(_convert(weights, is_rounded=False)), "float32"
+        session, input_type = _open(_convert(weights, is_rounded=False)), "float32"
 
     # Run one window per call. Inputs are quantised by the largest value in the call, so
     # in a batch a window's score would depend on its neighbours.
@@ -42,7 +42,7 @@ def open_engine(weights: Weights, precision: str) -> Engine:
         return session.run(None, {"words": words[None]})[0][0]
 
     def encode_all(windows: Sequence[Ints]) -> list[Floats]:
-        # The threads end with the call, so none is there to be lost in a fork.
+        # Use a new pool for each call, since a lasting one would not survive a fork.
         with ThreadPoolExecutor(n_threads := count_threads()) as pool:
             return list((pool.map if n_threads > 1 else map)(encode, windows))
 
@@ -70,40 +70,39 @@ def _int8_session(weights: Weights) -> Any:
     path = folder / f"{_GRAPH_VERSION}-{weights.digest}.onnx"
     try:
         # A file appears whole or not at all, so reading one needs no lock.
-        if session := _reuse(path):
+        if session := _open_cached(path):
             return session
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / "lock"):
-            return _reuse(path) or _keep(path, _convert(weights))
+            return _open_cached(path) or _cache_and_open(path, _convert(weights))
     except OSError as error:
         warnings.warn(
             f"The converted encoder can't be kept ({error}), so each process converts "
             "it anew. Set HF_ASSETS_CACHE to a folder that can be written.",
             stacklevel=1,
         )
-        return _start(_convert(weights))
+        return _open(_convert(weights))
 
 
-def _keep(path: Path, graph: bytes) -> Any:
-    """Cache a graph in place of the least recently used one, and open it."""
+def _cache_and_open(path: Path, graph: bytes) -> Any:
     unfinished = path.with_name("unfinished")
     unfinished.write_bytes(graph)
     unfinished.replace(path)
     for unused in sorted(path.parent.glob("*.onnx"), key=os.path.getmtime)[:-_N_KEPT]:
         unused.unlink()
-    return _start(path)
+    return _open(path)
 
 
-def _reuse(path: Path) -> Any:
+def _open_cached(path: Path) -> Any:
     from onnxruntime.capi import onnxruntime_pybind11_state as errors
 
-    # Mark it as used, unless the folder is read-only.
+    # Update the time that cache eviction goes by. The folder may be read-only.
     with suppress(OSError):
         os.utime(path)
     with suppress(
         errors.NoSuchFile, errors.InvalidProtobuf, errors.InvalidArgument, errors.Fail
     ):
-        return _start(path)
+        return _open(path)
     return None
 
 
@@ -113,11 +112,11 @@ def _convert(weights: Weights, is_rounded: bool = True) -> bytes:
     return build_graph(weights, is_rounded)
 
 
-def _start(graph: Path | bytes) -> Any:
+def _open(graph: Path | bytes) -> Any:
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
-    # Its own pool of threads would not survive a fork.
+    # onnxruntime's thread pool would not survive a fork.
     options.intra_op_num_threads = 1
     # Otherwise onnxruntime caches a memory layout for every window length.
     options.enable_mem_pattern = False

@@ -1,8 +1,8 @@
-"""An encoder of BERT's family as an ONNX graph, with matrices of 8-bit integers.
+"""Convert a BERT-like encoder to an ONNX graph, optionally quantised to int8.
 
-The graph is written straight from the weights. That takes seconds, needs no exporter
-that must keep up with transformers, and lets each matrix's inputs be evened out before
-they are rounded. Tests hold it to transformers' own output.
+The graph is built directly from the weights. That takes seconds, needs no exporter that
+must keep up with transformers, and lets each matrix's inputs be rescaled before they
+are quantised. Tests check its output against that of transformers.
 """
 
 from functools import cached_property, partial
@@ -15,13 +15,13 @@ from ...arrays.ragged import Floats
 from .source import N_POSITIONS, Weights
 
 INPUT = "words"
-# Seven bits: on a CPU without VNNI, sums of 8-bit products overflow.
+# Weights use 7 bits, because sums of 8-bit products overflow on a CPU without VNNI.
 _LARGEST_WEIGHT = 63
-# A few inputs of each matrix are twenty times the rest, which they would round to 0.
-# This much of their excess is moved into the weights (SmoothQuant, Xiao et al. 2023).
+# A few input dimensions are 20 times the rest, so quantising would round the rest to 0.
+# This power of their excess is moved into the weights (SmoothQuant, Xiao et al. 2023).
 _SMOOTHING = 0.75
-# DeBERTa's feed-forward layers have inputs too large for that, and lose half of their
-# accuracy to them. So its largest few stay in float, and the rest need less smoothing.
+# Smoothing isn't enough for DeBERTa's feed-forward layers, whose outliers cost half the
+# accuracy. Their largest dimensions stay in float, and the rest need less smoothing.
 _N_IN_FLOAT, _DEBERTA_SMOOTHING = 8, 0.5
 # An input counts as large if its peak is above this quantile of all the peaks.
 _USUAL_SHARE = 0.9
@@ -110,8 +110,8 @@ class Graph:
     def _by_distance(self, states: str, layer: int, part: str, scale: float) -> str:
         """Multiply each row by the embedding of its distance to each column, per head.
 
-        Its products with all 2n distances are laid end to end, and cut into rows of
-        2n - 1. That shifts each row one further, many times faster than a Gather.
+        The products with all 2n distances are flattened and reshaped to rows of 2n - 1.
+        That shifts each row by one more column, and is many times faster than a Gather.
         """
         sizes, vectors = self._sizes, self.encoder.distance_vectors(layer, part)
         states = self.op("Reshape", states, _ints(1, 0, self.n_heads, -1))

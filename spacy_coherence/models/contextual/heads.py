@@ -1,6 +1,7 @@
 """The two linear heads that say what is wrong with each sentence of a window.
 
-One learns from planted damage. The other learns from marks and ratings on real text.
+The "planted" head learns from synthetic faults that training puts into good text. The
+"marks" head learns from real text, with labelled faults (marks) and ratings.
 """
 
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from ..layers import Array
 _LINK_WIDTH = 32
 LINK_COLUMNS = slice(-2 * _LINK_WIDTH, None)
 RATING_COLUMN = LINK_COLUMNS.start - 1
-# The columns after those of the faults.
+# After its fault columns, the planted head has sound, opens, lateness and two links.
 N_OTHERS = 3 + 2 * _LINK_WIDTH
 # The faults that a new adapter learns. NONE has a column too.
 PLANTED = [fault for fault in Fault if fault.about.planted_by]
@@ -33,7 +34,7 @@ class PlantedLogits:
         sound, opens, lateness = (outputs[:, i - N_OTHERS] for i in range(3))
         # A row per sentence, and a column per fault.
         self.faults = outputs[:, :-N_OTHERS]
-        # Whether the window is as it was written.
+        # Whether the window is undamaged.
         self.sound = sound.mean()
         # Whether each sentence is the first of its text.
         self.opens = opens
@@ -49,7 +50,7 @@ class MarkLogits:
     def __init__(self, outputs: Array) -> None:
         # A row per sentence, and a column per fault.
         self.faults = outputs[:, :RATING_COLUMN]
-        # Each sentence's vote on its text's rating, where 0 is fair.
+        # The mean of these predicts the text's rating, with 0 for a rating of 3.
         self.rating = outputs[:, RATING_COLUMN]
         # Whether the row's sentence repeats or contradicts the column's.
         self.related = _link_logits(outputs)

@@ -1,8 +1,8 @@
 """The encoder in torch, with low-rank changes to its matrices (LoRA, Hu et al. 2021).
 
 The changes are thinc parameters, so spaCy saves and optimises them like any others.
-Unlike transformers, this reads windows end to end with no padding, and works out
-DeBERTa's distance vectors once. Tests hold it to transformers' own output.
+Unlike transformers, this concatenates windows instead of padding them, and computes
+DeBERTa's distance vectors once. Tests check its output against that of transformers.
 """
 
 import os
@@ -29,13 +29,13 @@ class Network:
     n_layers: int
     device: str
     params: Mapping[str, Tensor]
-    """An adapter's `down` and `up` for the matrices that it changes."""
+    """The LoRA matrices, `down` and `up`, for each weight matrix that is adapted."""
     dtype: torch.dtype = torch.float32
     """The type that matrices are multiplied in."""
     watch: Callable[[str, Tensor], None] | None = None
     """A callback that receives the name and the input of each matrix."""
     loaded: dict[Any, Tensor] = field(default_factory=dict)
-    """The encoder's tensors that have been used. A copy by `replace` shares them."""
+    """A cache of the encoder's tensors, shared by copies made with `replace`."""
 
     def __call__(self, windows: Sequence[Ints]) -> Sequence[Tensor]:
         """Encode each window's ids, and return its wordpieces' states."""

@@ -24,7 +24,7 @@ class CutSentences:
 
     sentences: Sentences
     cache: dict[str, Any] = field(default_factory=dict)
-    """Results computed for one order that hold for the others too."""
+    """Results that don't depend on the order, such as the wordpieces."""
 
     @cached_property
     def texts(self) -> list[str]:
@@ -46,19 +46,19 @@ class CutSentences:
 
 
 class Outputs:
-    """The heads' outputs, with a row per place. A missing head leaves zeros."""
+    """The heads' outputs, with a row per place (a sentence's position in an order)."""
 
     def __init__(self, n_places: int, n_probes: int) -> None:
-        # A logit for each `Fault`, by the heads that learned from damage and marks.
+        # Each head's logit for each `Fault`. Any head that is missing leaves zeros.
         self.planted, self.marks = numpy.zeros((2, n_places, len(Fault)))
-        # The logit that the place's whole window is as it was written.
+        # The logit that the whole window around the place is undamaged.
         self.sound = numpy.zeros(n_places)
-        # By how much it is fitter than the rest of its window to open a text.
+        # The logit that the sentence opens a text, minus the mean for its window.
         self.opening = numpy.zeros(n_places)
         self.rating = numpy.zeros(n_places)
-        # Its part in its text's score. Format 3 had a column for its own score too.
+        # Column 0 adds to the text's score. In format 3, column 1 adds to the place's.
         self.readers = numpy.zeros((n_places, 2))
-        # The earlier place that it is likeliest to repeat or contradict, or else -1.
+        # The earlier place that the sentence most likely repeats or contradicts, or -1.
         self.related = numpy.full(n_places, -1)
         self.probes = numpy.zeros((n_places, n_probes))
         self.splits = numpy.zeros(n_places, dtype=int)
@@ -89,9 +89,9 @@ class Outputs:
 
 def _by_fault(logits: Floats, labels: Sequence[str]) -> Floats:
     """Give every Fault a column. One that the head did not learn gets -inf."""
-    found = numpy.full((len(logits), len(Fault)), -numpy.inf)
-    found[:, columns_of(labels)] = logits
-    return found
+    table = numpy.full((len(logits), len(Fault)), -numpy.inf)
+    table[:, columns_of(labels)] = logits
+    return table
 
 
 def read_orders(
@@ -100,9 +100,9 @@ def read_orders(
     orders: Orders,
     watch: Callable[[slice, Floats], None],
 ) -> Outputs:
-    """Encode windows that together judge each place exactly once.
+    """Run the encoder and heads over the orders, judging each place exactly once.
 
-    watch: Receives the places that each window judges, and the heads' input for them.
+    watch: A callback for each window's judged places, and their input to the heads.
     """
     pieces, prompts = encoded.pieces(adapter), encoded.prompts(orders)
     # Orders that differ in one place have many of their windows in common.

@@ -1,4 +1,4 @@
-"""The contextual model's scorer, its evidence for the judge, and its features."""
+"""Score sentence orders with the contextual model, and give its judge evidence."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -16,8 +16,8 @@ from .reading import CutSentences, Outputs, read_orders
 from .weighing import Weigher, count_repeats, soundness
 from .windows import CONTEXT_LIMIT, N_VIEWS, WindowText
 
-# The marks head has read a sentence's neighbours. A judge that is shown these too, or
-# all of the planted head, does worse on dev.
+# The marks head already sees a sentence's neighbours. The judge does worse on dev if it
+# also gets these features, or all of the planted head's logits.
 _KNOWN_TO_MARKS = ("is first", "marked fault before", "marked fault after")
 
 
@@ -33,7 +33,7 @@ def score_orders(model: Model, encoded: CutSentences, orders: Orders) -> Scores:
 
     outputs = read_orders(adapter, encoded, orders, add_vectors)
     if learned.earlier:
-        # `load_model` set this function when it met the older weights.
+        # `load_model` sets this function when it loads weights of format 2 or 3.
         scores = model.attrs["weigh_as_saved"](adapter, encoded, orders, outputs)
     else:
         repeats = count_repeats(encoded.phrases, orders, model.attrs["mix"])
@@ -55,7 +55,7 @@ def find_evidence(
         columns |= _head_columns("planted", outputs.planted, learned.labels, orders)
         return Evidence.from_columns(columns, closest)
     columns |= _head_columns("marked", outputs.marks, learned.mark_labels, orders)
-    # Few marks are on a stray from the text's own field, and much planted damage is.
+    # Strays on the text's own topic are rare in labels, but common in planted damage.
     stray = outputs.planted[:, Fault.STRAY] - outputs.planted[:, Fault.NONE]
     columns |= {"planted stray": stray, "likely stray": numpy.logaddexp(0, stray)}
     kept = {name: columns[name] for name in columns if name not in _KNOWN_TO_MARKS}
@@ -66,7 +66,6 @@ def find_evidence(
 def _head_columns(
     head: str, logits: Floats, labels: Sequence[str], orders: Orders
 ) -> dict[str, Floats]:
-    """Give the log-odds of each fault, and of any fault, by name."""
     odds = _odds(logits, labels)
     any_fault = -soundness(numpy.column_stack(list(odds.values())))
     columns = {f"{head} {label}": values for label, values in odds.items()}

@@ -18,16 +18,16 @@ from .download import FILES, download, find_downloaded
 from .windows import Pieces, WordpieceTokenizer
 
 N_POSITIONS = 512
-# An adapter's change to a matrix is this times `down @ up`.
+# The LoRA scaling factor: the adapter's update to a matrix is `GAIN * down @ up`.
 GAIN = 2.0
 
-# These count a text's positions from after the padding token's id.
+# In these model types, position ids start at the padding token's id plus 1.
 _LIKE_ROBERTA = ("roberta", "xlm-roberta", "camembert")
 _FAMILY = ("bert", "electra", "deberta-v2", *_LIKE_ROBERTA)
 _CONFIG, _WEIGHTS, _TOKENIZER = FILES
-# A model saved with a task's head has a prefix before these, such as "roberta.".
+# A checkpoint with a task head prefixes its tensors' names, as with "roberta.".
 _TENSOR_NAME = re.compile(r"(?:^|\.)((?:embeddings|encoder\.(?:layer|rel_|Layer)).*)")
-# Wordpiece ids rise with rarity. The wordpiece with this id gets half weight.
+# Rarer wordpieces have higher ids. In `mean_vector`, this id gets half weight.
 _HALF_WEIGHT_AT = 300
 # The prefix of a fingerprint that was hashed from bytes rather than from JSON.
 _OF_BYTES = "b-"
@@ -52,13 +52,13 @@ class Encoder:
 
     def tensor(self, name: str) -> Floats:
         """Load a tensor by its name in transformers' BERT, or else in the file."""
-        # Opened anew each time, or all that was read would stay in memory.
+        # Reopen the file each time, or every tensor read so far would stay in memory.
         with self._open() as file:
             tensor = file.get_tensor(self._keys.get(name, name))
         return tensor.astype("float32", copy=False)
 
     def word_vectors(self, ids: Iterable[int]) -> Floats:
-        """Read word embeddings from disk on demand: they are half of the encoder."""
+        """Read word embeddings from disk, since the table is half the model's size."""
         return numpy.array([self._words[int(i)] for i in ids], dtype="float32")
 
     def mean_vector(self, pieces: Pieces) -> Floats:
@@ -79,7 +79,7 @@ class Encoder:
     def distance_vectors(self, layer: int, part: str) -> Floats:
         """Return a layer's "query" or "key" embeddings as (head, distance, width).
 
-        DeBERTa (He et al. 2021) has these for positions. No adapter changes them.
+        DeBERTa (He et al. 2021) embeds relative positions. No adapter changes these.
         """
         vectors = self.tensor("encoder.rel_embeddings.weight")
         vectors = vectors - vectors.mean(axis=1, keepdims=True)
@@ -94,16 +94,16 @@ class Encoder:
         return by_head.swapaxes(0, 1)
 
     def distance_rows(self, part: str) -> Ints:
-        """Index `distance_vectors` by every distance: falling for "key", else rising.
+        """Return the row of `distance_vectors` for each relative position.
 
-        Near distances have a vector each, and far ones share theirs, on a log scale.
+        Positions descend for "key", else ascend. Far ones share rows, on a log scale.
         """
         n_buckets, farthest = self.config["position_buckets"], N_POSITIONS - 1
         distances = numpy.arange(-farthest, farthest + 1) * (-1 if part == "key" else 1)
         near, size = n_buckets // 2, abs(distances)
         scale = numpy.log(size.clip(min=near) / near) / numpy.log(farthest / near)
         buckets = numpy.where(size <= near, size, numpy.ceil(scale * (near - 1)) + near)
-        # One more index makes their number even, and is never read.
+        # Pad to an even length. The extra index is never used.
         rows = numpy.append(numpy.sign(distances) * buckets + n_buckets, 0)
         return rows.astype("int64")
 
@@ -111,7 +111,7 @@ class Encoder:
     def fingerprint(self) -> str:
         """A hash of the vocabulary, some sizes and a row of each matrix.
 
-        It is the same however the encoder was saved, and quick to work out.
+        It is quick to compute, and doesn't depend on how the encoder was saved.
         """
         vocabulary, sizes = self._read_identity(json.loads)
         # Each piece has an id or, in a Unigram model's list, a score.
@@ -133,13 +133,13 @@ class Encoder:
         return vocabulary, [config["num_attention_heads"], config["layer_norm_eps"]]
 
     def _hash_with_weights(self, start: bytes) -> str:
-        found = sha256(start)
+        hasher = sha256(start)
         with self._open() as file:
             for _, key in sorted(self._keys.items()):
                 tensor = file.get_slice(key)
                 if len(shape := tensor.get_shape()) == 2:
-                    found.update(tensor[shape[0] - 1].astype("float32").tobytes())
-        return found.hexdigest()[:16]
+                    hasher.update(tensor[shape[0] - 1].astype("float32").tobytes())
+        return hasher.hexdigest()[:16]
 
     @cached_property
     def _words(self) -> Any:
@@ -178,19 +178,19 @@ class Weights:
     encoder: Encoder = field(compare=False)
     n_layers: int
     changes: Mapping[str, Floats] = field(compare=False)
-    """An adapter's `down` and `up` for each matrix that it changes."""
+    """The LoRA matrices, `down` and `up`, for each weight matrix that is adapted."""
     peaks: Mapping[str, Floats] = field(compare=False)
-    """The largest value that each input of each matrix takes."""
+    """For each matrix, the largest absolute value seen in each input dimension."""
     device: str
     digest: str = field(init=False)
-    """A hash of the start of each array, which any update changes."""
+    """A hash of the first values of each array, which every training step changes."""
 
     def __post_init__(self) -> None:
-        found = sha256(f"{self.encoder.fingerprint}/{self.n_layers}".encode())
+        hasher = sha256(f"{self.encoder.fingerprint}/{self.n_layers}".encode())
         for arrays in (self.changes, self.peaks):
             for name in sorted(arrays):
-                found.update(arrays[name].ravel()[:64].tobytes())
-        self.digest = found.hexdigest()[:24]
+                hasher.update(arrays[name].ravel()[:64].tobytes())
+        self.digest = hasher.hexdigest()[:24]
 
     def tensor(self, name: str) -> Floats:
         """Return one of the encoder's tensors, with the adapter's change applied."""
@@ -225,7 +225,7 @@ def _float_of_srsly_2(text: str) -> float:
 def open_encoder(name: str) -> Encoder:
     """Open an encoder from a folder or the Hub, downloading only missing files."""
     folder = Path(name).expanduser()
-    # No name on the Hub looks like this.
+    # An absolute path, or one that starts with a dot, can't be a name on the Hub.
     if not folder.is_dir() and (folder.is_absolute() or name.startswith(".")):
         raise InputError(
             f"There is no folder {name!r}. Find the encoder's, and {_NAME_A_FOLDER}"

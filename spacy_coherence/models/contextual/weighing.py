@@ -13,11 +13,11 @@ from ..judge import softmax
 from ..repetition import REPEAT, Phrases, Repeats, SamenessMix, measure_repeats
 from .reading import Outputs
 
-# The log-odds of a counted repeat rise this fast with its share.
+# How fast the log-odds of a repeat rise with a sentence's share of repeated phrases.
 _REPEAT_SLOPE = 10.0
-# No prose has a larger share of words that repeat a phrase of their own sentence.
+# In normal prose, at most this share of words repeat a phrase of their own sentence.
 _USUAL_WITHIN = 0.2
-# A text of up to this many sentences counts as nothing but an opening.
+# Texts of up to this many sentences all count as equally short.
 SHORT = 5
 
 
@@ -28,7 +28,7 @@ class Mix(SamenessMix):
     faults: Mapping[str, float] = field(
         default_factory={"gap": -0.3, "misplaced": -0.8, "stray": 0.8}.copy
     )
-    """By label, added to a fault's logit to offset how often training plants it."""
+    """A bias on each fault's logit, to correct for how often training plants it."""
     # The weight of each term from `text_terms`.
     sound: float = 1.0
     sentences: float = 1.0
@@ -46,9 +46,9 @@ def by_fault(values: Mapping[str, float]) -> Floats:
 def count_repeats(
     phrases: Phrases, orders: Orders, mix: Mix, shares: Floats | None = None
 ) -> Repeats:
-    """Add to `measure_repeats` the phrases that a sentence repeats within itself."""
+    """Measure repetition between sentences, and also within each sentence."""
     said, sameness, looping = measure_repeats(phrases, orders, mix, shares)
-    # Training has few sentences that loop by themselves, as a generator's may.
+    # Generated text may loop within a sentence, which the training data seldom does.
     n_repeated = phrases.n_repeated[orders.sentences]
     n_words = phrases.n_words[orders.sentences]
     of_order = run_sums(n_repeated, orders.lengths) / run_sums(n_words, orders.lengths)
@@ -60,7 +60,7 @@ def count_repeats(
 
 @dataclass(frozen=True)
 class Weigher:
-    """Turns the heads' outputs into scores for the orders and their places."""
+    """A callable that turns the heads' outputs into text and sentence scores."""
 
     mix: Mix
     orders: Orders
@@ -80,7 +80,7 @@ class Weigher:
         return Scores(texts, squash(soundness(odds)), odds.argmax(axis=1), related)
 
     def text_scores(self, outputs: Outputs, terms: Mapping[str, Floats]) -> Floats:
-        """Add the weighted terms and the readers' head into each order's score."""
+        """Score each order by its weighted terms plus the `readers` head's mean."""
         weighted = sum(getattr(self.mix, name) * term for name, term in terms.items())
         return squash(self.orders.means(outputs.readers[:, 0]) + weighted)
 
@@ -88,12 +88,12 @@ class Weigher:
         """Compute each order's score terms, keyed by `Mix` field. Higher is better."""
         lengths, firsts = self.orders.lengths, self.orders.firsts
         chances = softmax(outputs.marks if outputs.marks.any() else outputs.planted)
-        n_plain = run_sums(chances[:, Fault.CONTRADICTION], lengths)
-        n_plain += chances[lengths.cumsum() - 1, Fault.CUT_OFF]
+        n_faults = run_sums(chances[:, Fault.CONTRADICTION], lengths)
+        n_faults += chances[lengths.cumsum() - 1, Fault.CUT_OFF]
         looping = self.repeats.looping
         if outputs.marks.any():
-            n_plain += run_sums(chances[:, Fault.STRAY], lengths)
-            # Parallel cases share their phrases too. The marks head tells them apart.
+            n_faults += run_sums(chances[:, Fault.STRAY], lengths)
+            # Parallel sentences share phrases too, so weight by the chance of a repeat.
             looping = looping * numpy.maximum.reduceat(chances[:, Fault.REPEAT], firsts)
         return {
             "sound": self.orders.means(outputs.sound),
@@ -101,8 +101,8 @@ class Weigher:
             "opening": outputs.opening[firsts] / lengths,
             "repetition": -self.repeats.sameness,
             "looping": -looping,
-            "meaning": -n_plain / lengths.clip(min=SHORT),
-            # An opening reads as sounder than the rest, and is less of a long text.
+            "meaning": -n_faults / lengths.clip(min=SHORT),
+            # Openings score higher than later sentences, and count less in a long text.
             "length": (1 / SHORT - 1 / lengths).clip(min=0),
         }
 
@@ -120,5 +120,5 @@ class Weigher:
 
 
 def soundness(odds: Floats) -> Floats:
-    """Compute each place's log-odds of having none of the columns' faults."""
+    """Compute each row's log-odds of having no fault, from those of each fault."""
     return -numpy.logaddexp.reduce(odds, axis=1)

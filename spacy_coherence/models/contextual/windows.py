@@ -1,4 +1,4 @@
-"""Divide a text into wordpieces, and those into windows for the encoder to read."""
+"""Tokenize sentences into wordpieces, and group them into windows for the encoder."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -15,7 +15,7 @@ from ...arrays.vectors import to_unit_length
 N_VIEWS = 3
 # No wordpiece is longer than this, so truncating by characters first loses none.
 _PIECE_CHARS = 40
-# How many sentences back a window looks for close ones, which keeps the time linear.
+# How many sentences back to search for similar ones. The limit keeps the time linear.
 _REACH = 500
 
 Pieces: TypeAlias = tuple[int, ...]
@@ -41,7 +41,7 @@ class WindowText(NamedTuple):
     sentences: tuple[Pieces, ...]
     prompt: Pieces = ()
     separates: bool = False
-    """Whether a bullet is put after a sentence that has no stop."""
+    """Whether to insert a bullet after a sentence that has no final punctuation."""
 
 
 class Window(NamedTuple):
@@ -53,7 +53,7 @@ class Window(NamedTuple):
 
     @property
     def pooling(self) -> Floats:
-        """The matrix that takes the wordpieces' states to each sentence's views."""
+        """The matrix that pools the wordpieces' states into each sentence's views."""
         pooling = numpy.zeros((len(self.spans), N_VIEWS, len(self.ids)), "float32")
         for (first, mean, last), span in zip(pooling, self.spans, strict=True):
             first[span[0]], mean[span], last[span[-1]] = 1, 1 / len(span), 1
@@ -67,7 +67,7 @@ class WordpieceTokenizer:
         self._tokenizer = tokenizer = Tokenizer.from_file(str(path))
         tokenizer.no_padding()
         tokenizer.no_truncation()
-        # A text that spells out "<mask>" means just those characters.
+        # Tokenize a literal "<mask>" in a text as ordinary characters.
         tokenizer.encode_special_tokens = True
         # DeBERTa's vocabulary has its special tokens as ordinary pieces too.
         added = tokenizer.get_added_tokens_decoder().values()
@@ -79,10 +79,10 @@ class WordpieceTokenizer:
     def cut(self, text: str, limit: Limit) -> Pieces:
         """Split the text into wordpieces, always as if a space came before it."""
         head, tail = (n * _PIECE_CHARS for n in limit)
-        text = _quieten(text[:head] + text[head:][-tail:])
+        text = _undo_capitals(text[:head] + text[head:][-tail:])
         text = self._special.sub(lambda name: f"{name[0][0]} {name[0][1:]}", text)
         ids = self._tokenizer.encode(f" {text}", add_special_tokens=False).ids
-        # Some tokenizers drop a script that they don't know.
+        # Never return nothing: some tokenizers drop all of an unknown writing system.
         return limit.shorten(tuple(ids or [self.closer]))
 
     def lay_out(self, text: WindowText) -> Window:
@@ -103,7 +103,7 @@ class WordpieceTokenizer:
         return self._tokenizer.id_to_token(piece) or ""
 
 
-def _quieten(sentence: str) -> str:
+def _undo_capitals(sentence: str) -> str:
     """Lower-case a sentence in capitals or title case, which encoders rarely saw."""
     words = sentence.split()
     is_title = len(words) > 4 and not any(word[0].islower() for word in words)
@@ -117,7 +117,7 @@ class WindowSizes(NamedTuple):
 
     n_sentences: int
     n_pieces: int
-    """The most that a window's own sentences have. With 0, only sentences count."""
+    """The limit on a window's judged sentences. With 0, only `n_sentences` applies."""
     sentence: int
     prompt: int
     recalled: int
@@ -127,18 +127,18 @@ class WindowSizes(NamedTuple):
         return Limit(self.sentence - CONTEXT_LIMIT.tail, CONTEXT_LIMIT.tail)
 
 
-# Each fits the 512 positions of BERT's family. Planted passages fill only the first.
+# Both fit in BERT's 512 positions. Planted passages only fill the short windows.
 SHORT_WINDOWS = WindowSizes(8, 0, sum(CONTEXT_LIMIT), 0, 0)
 LONG_WINDOWS = WindowSizes(40, 320, 300, 56, 56)
 
 
 class WindowPlan(NamedTuple):
-    """The places in a text that one window holds, in their order."""
+    """The indices of the sentences in one window: some context, then those to judge."""
 
     recalled: list[int]
-    """Earlier sentences on the same subject, which a later one may clash with."""
+    """Earlier sentences on the same subject, which may be repeated or contradicted."""
     start: int
-    """The first that it judges. The one before that is read too."""
+    """The first sentence to judge. The sentence before it is read as context."""
     stop: int
 
     @property
@@ -147,7 +147,7 @@ class WindowPlan(NamedTuple):
 
     @property
     def judged(self) -> slice:
-        """The window's last rows, which are those of the sentences that it judges."""
+        """The slice of the window's rows that holds the judged sentences."""
         return slice(self.start - self.stop, None)
 
     def text(
@@ -178,7 +178,7 @@ def plan_windows(
             closest = _closest_first(vectors, start - first) + first
             room = sizes.recalled
             for place in closest.tolist():
-                # The closest is read even if it is a little too long.
+                # The cap lets the most similar sentence in, even if it is too long.
                 room -= min(len(sentences[place]) + 1, sizes.recalled)
                 if room < 0:
                     break
@@ -210,5 +210,5 @@ def _bounds_by_pieces(sizes: WindowSizes, sentences: Sequence[Pieces]) -> list[i
 def _closest_first(vectors: Floats, start: int) -> numpy.ndarray:
     vectors = to_unit_length(vectors - vectors.mean(axis=0))
     cosines = (vectors[: start - 1] @ vectors[start:].T).max(axis=1)
-    # Rounded, so that a tie does not turn on the last bit of a sum.
+    # Round the cosines, so that floating-point noise can't break a tie.
     return numpy.argsort(-cosines.round(4), kind="stable")
