@@ -1,1 +1,1 @@
-"""Code that only weights saved in an earlier format need, to keep their scores."""
+"""Legacy code, so that weights saved in earlier formats still give the same scores."""

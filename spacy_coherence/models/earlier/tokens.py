@@ -1,4 +1,4 @@
-"""The networks of the senters and the taggers that formats 1 to 4 saved."""
+"""Legacy networks for the senters and taggers that were saved in formats 1 to 4."""
 
 from collections.abc import Callable
 
@@ -19,7 +19,7 @@ from ..sentence_starts import build_sentence_starts_v3, token_cnn
 
 @registry.architectures("spacy_coherence.SentenceStarts.v1")
 def build_sentence_starts_v1(width: int, depth: int, rows: int) -> Model[Tokens, Array]:
-    """Build v2 without words' usual tags, and blind to spaces missing after stops."""
+    """Build v2 without its tag features. It can't split where a stop lacks a space."""
     model = in_sequence(token_cnn(width, depth, rows, _spacing), dense(1, width))
     model.attrs["strict_punctuation"] = True
     return model
@@ -27,14 +27,14 @@ def build_sentence_starts_v1(width: int, depth: int, rows: int) -> Model[Tokens,
 
 @registry.architectures("spacy_coherence.SentenceStarts.v2")
 def build_sentence_starts_v2(width: int, depth: int, rows: int) -> Model[Tokens, Array]:
-    """Build v3, for a senter that asks it at every gap that is not ruled out."""
+    """Build v3's network, to run at every possible boundary, not only likely ones."""
     model = build_sentence_starts_v3(width, depth, rows)
     del model.attrs["likely_gaps_only"]
     return model
 
 
 def _spacing(tokens: Tokens) -> Ints:
-    """Return 1 for a mark that touches the token before, as a closing quote does."""
+    """Return 1 for punctuation with no space before it, such as a closing quote."""
     return (tokens.is_glued & ~tokens.is_word).astype(int)
 
 
@@ -42,7 +42,7 @@ def _spacing(tokens: Tokens) -> Ints:
 def build_sentence_tok2vec_v1(
     width: int, depth: int, rows: int, n_vectors: int
 ) -> Model[list[Doc], list[Floats2d]]:
-    """Build a tok2vec layer for saved weights, which reads each sentence alone."""
+    """Build a tok2vec layer that reads each sentence alone. It can't be trained."""
     frozen = weighted_layer("frozen_vectors", _look_up, layers=[dense(width, width)])
     network = token_cnn(width, depth, rows, _spacing, frozen)
     return Model("sentence_tok2vec", _forward, layers=[network], dims={"nO": width})

@@ -1,1 +1,1 @@
-"""The rules and the reading of pairs that adapters of formats 2 and 3 relied on."""
+"""Legacy scoring rules and sentence-pair checks, for adapters of formats 2 and 3."""

@@ -1,7 +1,7 @@
-"""Find contradictions and repeats, by reading close pairs with the unadapted encoder.
+"""Find contradictions and repeats, by classifying pairs of similar sentences.
 
-That is an inference (NLI) model. Its own verdict calls any two facts about different
-things a contradiction, so a head of ours decides that. Entailment is used as it comes.
+The encoder, without its adapter, is an NLI model. Its entailment logit is used as is,
+but it calls unrelated facts contradictory, so a `PairHead` decides on contradiction.
 """
 
 from collections.abc import Mapping, Sequence
@@ -18,10 +18,10 @@ from ...contextual.windows import Pieces, Window, WindowText
 from ...interface import Orders
 from .endings import Ending
 
-# Read at least this many of a text's closest pairs, or one per this many sentences.
+# A text's budget of pairs: at least the first number, or one per so many sentences.
 _MIN_PAIRS, _SENTENCES_A_PAIR = 5, 7
-# Cosines: a pair below the first is never read, and a sentence's closest above the
-# second always is.
+# A pair with a cosine below _UNRELATED is never read. A sentence's most similar pair is
+# always read if its cosine is above _VERY_CLOSE, even beyond the budget.
 _UNRELATED, _VERY_CLOSE = 0.25, 0.6
 _N_CLOSEST, _ROWS_AT_ONCE = 2, 512
 # "Yes." and "Step 2." contradict nothing.
@@ -35,18 +35,18 @@ Pair: TypeAlias = tuple[Pieces, Pieces]
 
 class PairHead(NamedTuple):
     centre: Floats
-    """The usual mean of a sentence's wordpieces."""
+    """The average sentence vector, which is subtracted before cosines are taken."""
     peaks: Mapping[str, Floats]
     W: Floats
     b: float
     """`W` and `b` give the log-odds of a contradiction."""
     entailed_above: float
     mutual_above: float
-    """The log-odds of entailment that make a repeat: one way, and both ways."""
+    """The entailment log-odds that make a repeat: in one direction, and in both."""
 
 
 class Meaning:
-    """Evidence per place, with one column for contradicting and one for restating."""
+    """Evidence for each place. Column 0 is for contradiction, and 1 for restating."""
 
     def __init__(self, n_places: int) -> None:
         # The highest log-odds with any earlier sentence, and which sentence that is.
@@ -70,7 +70,7 @@ def read_meaning(
     for i in numpy.unique(orders.sentences):
         if _is_statement(encoded.texts[i], endings[i], is_item[i]):
             vectors[i] = adapter.encoder.mean_vector(pieces[i]) - head.centre
-    # Key pairs by their words: other orders, and texts that loop, repeat them.
+    # Key pairs by wordpieces, since a pair recurs in other orders and in looping texts.
     uses: dict[Pair, list[tuple[int, int]]] = {}
     for span in orders.slices():
         order = orders.sentences[span]
@@ -83,7 +83,7 @@ def read_meaning(
     for pair, places in uses.items():
         for place, sentence in places:
             is_higher = judged[pair] > meaning.odds[place]
-            # Each item of a list is about a case of its own, so they may differ.
+            # List items describe separate cases, so they never count as contradicting.
             is_higher[0] &= not (is_item[sentence] or is_item[orders.sentences[place]])
             meaning.odds[place, is_higher] = judged[pair][is_higher]
             meaning.related[place, is_higher] = sentence
@@ -102,7 +102,7 @@ def _is_statement(text: str, ending: int, is_item: bool) -> bool:
 
 
 def close_pairs(vectors: Floats) -> Ints:
-    """Select a text's pairs to read, as rows of an earlier and a later sentence."""
+    """Select a text's most similar sentence pairs, as rows of (earlier, later)."""
     earlier = numpy.zeros((len(vectors), _N_CLOSEST), dtype=int)
     cosines = numpy.zeros(earlier.shape)
     for start in range(0, len(vectors), _ROWS_AT_ONCE):
@@ -120,12 +120,12 @@ def close_pairs(vectors: Floats) -> Ints:
 
 
 def _judge(adapter: Adapter, head: PairHead, pairs: Sequence[Pair]) -> Floats:
-    """Return each pair's log-odds that the later one contradicts, and restates."""
+    """Return the log-odds that each later sentence contradicts, and restates."""
     features = _infer(adapter, head, pairs)
     contradicts, entails = (features * head.W).sum(axis=1) + head.b, features[:, -1]
     restates = entails - head.entailed_above
-    # Two ways of saying one thing entail each other, which few false alarms do. So
-    # does a copy with a word or two more, although the earlier can't entail those.
+    # Paraphrases entail each other, and false alarms seldom do. A near copy only has to
+    # entail the earlier sentence, which can't entail the words that the copy adds.
     is_copy = [len({*a} & {*b}) >= _COPIED_SHARE * len({*b}) for a, b in pairs]
     entails = numpy.where(is_copy, numpy.inf, entails)
     if suspects := numpy.flatnonzero(entails > head.mutual_above).tolist():
@@ -152,7 +152,7 @@ def _infer(adapter: Adapter, head: PairHead, pairs: Sequence[Pair]) -> Floats:
         return numpy.append(pooled, [contradicts, entails])
 
     n_layers = config["num_hidden_layers"]
-    plain = replace(adapter.weights, n_layers=n_layers, changes={}, peaks=head.peaks)
-    # A prompt and a sentence are laid out as DeBERTa was trained to read a pair.
+    base = replace(adapter.weights, n_layers=n_layers, changes={}, peaks=head.peaks)
+    # The layout of a prompt and a sentence is the pair format DeBERTa was trained on.
     texts = [WindowText((later,), prompt=earlier) for earlier, later in pairs]
-    return numpy.array(list(adapter.run(plain, texts, classify)))
+    return numpy.array(list(adapter.run(base, texts, classify)))

@@ -19,9 +19,9 @@ from ...repetition import repeated_shares
 from .endings import Ending, find_endings
 from .pairs import Meaning, read_meaning
 
-# The minimum log-odds of a cut-off when the last word or sign leaves no doubt.
+# The minimum log-odds of a cut-off when the last word or punctuation mark shows one.
 _SETTLED = 4.0
-# The faults of meaning, in the order of `_plain_odds`, and what each costs its text.
+# The faults in the columns of `_meaning_odds`, and the penalty for each on its text.
 _OF_MEANING = numpy.array([Fault.CONTRADICTION, Fault.REPEAT, Fault.CUT_OFF])
 _COSTS = numpy.array([1.0, 0.5, 1.0])
 _OF_PLACE = [Fault.GAP, Fault.MISPLACED, Fault.STRAY]
@@ -32,33 +32,33 @@ _PROMPT_SENTENCES = 3
 
 @dataclass(frozen=True)
 class SentenceMix:
-    """The fields of the mix that later formats lack. The defaults do nothing."""
+    """The sentence-scoring weights of formats 2 and 3. Defaults have no effect."""
 
     names: Mapping[str, float]
-    """By label, added to a fault's log-odds to choose which one to name."""
+    """A bias on each fault's log-odds, used only to choose which fault to report."""
     excuse: float
-    """How much blame a stray takes off its neighbours."""
+    """How much a likely stray sentence lowers its neighbours' log-odds of a fault."""
     named_above: float = -numpy.inf
     blame: float = 1.0
     leeway: Mapping[str, float] = field(default_factory=dict)
-    """The log-odds of a fault from which the sentence is weak, however fluent it is."""
+    """By label, the log-odds above which a fault makes even a fluent sentence weak."""
     new_below: float = -numpy.inf
     listed_copy: float = 0.0
-    """The share of its phrases that a list's item must repeat, for that to count."""
+    """The share of its phrases that a list item must repeat to count as repetition."""
 
 
 @dataclass(frozen=True)
 class EarlierWeigher(Weigher):
-    """A weigher that also applies the rules for sentences, and reads meaning."""
+    """A `Weigher` that also uses `SentenceMix`, sentence endings and NLI evidence."""
 
     rules: SentenceMix
     endings: Ints
     meaning: Meaning
 
     def __call__(self, outputs: Outputs) -> Scores:
-        orders, rules, plain = self.orders, self.rules, self._plain_odds(outputs)
+        orders, rules, meaning = self.orders, self.rules, self._meaning_odds(outputs)
         terms = self.text_terms(outputs)
-        costs = run_sums(((plain > 0) * _COSTS).max(axis=1), orders.lengths)
+        costs = run_sums(((meaning > 0) * _COSTS).max(axis=1), orders.lengths)
         terms["meaning"] = -costs / orders.lengths.clip(min=SHORT)
         odds = self.planted_odds(outputs)
         is_new = self.meaning.odds[:, 1] < rules.new_below
@@ -74,15 +74,14 @@ class EarlierWeigher(Weigher):
         odds[:, _OF_PLACE] -= rules.excuse * excuses
         places = rules.blame * soundness(odds) + outputs.readers[:, 1]
         places = numpy.minimum(places, (by_fault(rules.leeway) - odds).min(axis=1))
-        worst, is_plain = plain.argmax(axis=1), plain.max(axis=1) > 0
-        places[is_plain] = numpy.minimum(places, -plain.max(axis=1))[is_plain]
-        names = numpy.where(is_plain, _OF_MEANING[worst], naming.argmax(axis=1))
-        has_related = [is_plain & (names == fault) for fault in _OF_MEANING[:2]]
+        worst, is_faulty = meaning.argmax(axis=1), meaning.max(axis=1) > 0
+        places[is_faulty] = numpy.minimum(places, -meaning.max(axis=1))[is_faulty]
+        names = numpy.where(is_faulty, _OF_MEANING[worst], naming.argmax(axis=1))
+        has_related = [is_faulty & (names == fault) for fault in _OF_MEANING[:2]]
         related = numpy.select(has_related, list(self.meaning.related.T), -1)
         return Scores(self.text_scores(outputs, terms), squash(places), names, related)
 
-    def _plain_odds(self, outputs: Outputs) -> Floats:
-        """Compute the log-odds of each fault of meaning at each place."""
+    def _meaning_odds(self, outputs: Outputs) -> Floats:
         cut_off = numpy.full(len(outputs.planted), -numpy.inf)
         lasts = self.orders.lengths.cumsum() - 1
         logits = outputs.planted[lasts]
@@ -109,7 +108,7 @@ def weigh_as_saved(
     layout = find_layout(encoded.sentences)
     endings = find_endings(encoded.sentences, encoded.texts, layout)
     shares = repeated_shares(phrases, orders)
-    # About the share that a sentence gets if it is said twice.
+    # This is roughly the repeated share of a sentence that occurs twice.
     copy = ((phrases.n_words - 1) / (phrases.n_words + 3))[orders.sentences]
     shares[(shares < rules.listed_copy * copy) & layout.is_item[orders.sentences]] = 0
     meaning = read_meaning(adapter, encoded, orders, endings, layout.is_item)

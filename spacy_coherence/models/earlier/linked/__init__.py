@@ -1,1 +1,1 @@
-"""The linked window network of formats 1 to 4, which can score but no longer learn."""
+"""The linked window network of formats 1 to 4, which scores but can't be trained."""

@@ -15,12 +15,12 @@ from ...linked.encoder import in_pieces
 from ...linked.trunk import place_ids, rarity_of, without_capitals, word_inputs
 from ...repetition import Phrases
 
-# A token has these roles for when its sentence is the earlier of a pair, and again for
-# the later. Match roles are multiplied with the other sentence's, and single roles are
-# only summed. A theme is a weighted sum of a sentence's word vectors.
+# Roles are learned gates on a token: one set for the earlier sentence of a pair and one
+# for the later. A shared word's match roles are multiplied across the pair, and single
+# roles are only summed. A theme is a weighted sum of a sentence's word vectors.
 _MATCH_ROLES, _SINGLE_ROLES, _N_THEMES = 32, 16, 4
 _N_ROLES = _MATCH_ROLES + _SINGLE_ROLES
-# The rarity of a function word, and how much rarer a word is that has full weight.
+# Rarity is log2(rank). A word's weight is 0 up to the first, and full this much above.
 _COMMON_RARITY, _TELLING_RARITY = 7, 4
 
 
@@ -29,7 +29,7 @@ class SentenceRoles(NamedTuple):
     stems: Bags
     phrases: Phrases
     vectors: Floats
-    """Each sentence's input to a pair's network as the earlier, then as the later."""
+    """Each sentence's vector as the earlier of a pair, then its vector as the later."""
     opens: Floats
     """The logit that each sentence opens a text."""
     themes: Floats
@@ -41,7 +41,7 @@ class SentenceRoles(NamedTuple):
     is_known: Floats
     """The logit that each stem of each sentence was mentioned before."""
     weights: Floats
-    """How much rarer each of those is than a function word, or 0."""
+    """How much rarer each sentence's stems are than a function word, or 0."""
     total_weights: Floats
 
 
@@ -53,7 +53,6 @@ def encode(model: Model, sentences: Sentences) -> SentenceRoles:
 
 
 def _encode_piece(model: Model, sentences: Sentences) -> list[Floats]:
-    """Compute the arrays of `SentenceRoles` for a few sentences."""
     ops: Array = model.ops
     embed, convolve, gate, _, summarise, project = model.layers
     learned, frozen, rarity = _embed(embed, sentences)
@@ -131,7 +130,7 @@ def judge_pairs(
         numpy.log(1 + sums.clip(min=0)),
         (themes[earlier] @ themes[later].transpose(0, 2, 1)).reshape(len(later), -1),
     ]
-    # Each sentence's share of stems in the other, plain and by rarity.
+    # The share of each sentence's stems that the other has, by count and by rarity.
     n_shared = numpy.bincount(matches.pairs, minlength=len(later))
     for entries, sentences in ((matches.left, earlier), (matches.right, later)):
         weight = numpy.bincount(matches.pairs, encoded.weights[entries], len(later))

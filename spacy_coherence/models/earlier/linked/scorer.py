@@ -1,4 +1,4 @@
-"""Build the model, whose scorer turns the pairs' logits into scores and evidence."""
+"""Build the legacy linked window model, which scores orders from sentence pairs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ from .network import SentenceRoles, encode, judge_pairs
 _PAIRS_AT_ONCE = 2000
 # A word is new again after this many sentences.
 _MEMORY = 20
-# The sentence count is capped here: beyond it, an unshared word means no more.
+# The cap on the "sentences" feature. Past it, an unshared word is no more surprising.
 _LONG = 30
 _NEAR = 6
 
@@ -32,7 +32,7 @@ Head = IntEnum("Head", "FOLLOWS NEXT BEFORE NEAR SAME_TEXT", start=0)
 
 @dataclass(slots=True)
 class LinkedMix(SamenessMix):
-    """The weight of each kind of evidence. Those that format 1 lacks do nothing."""
+    """The weight of each kind of evidence. Format 1 lacks some, which stay neutral."""
 
     pairs: Sequence[Sequence[float]] = ()
     """A row for each distance from 1, and a column for each Head."""
@@ -87,7 +87,7 @@ def _score(model: Model, encoded: SentenceRoles, orders: Orders) -> Scores:
     """Score the orders. The features are each head's mean logit between neighbours."""
     mix, phrases, n_links = model.attrs["mix"], encoded.phrases, orders.lengths - 1
     distances, laters, logits = _judge(model.layers[0], encoded, orders, len(mix.pairs))
-    # A place belongs as far as it seems to be from the same text as those near it.
+    # A sentence's "belonging" is its mean SAME_TEXT logit with the sentences near it.
     ends = numpy.append(laters, laters - distances)
     same_text = logits[:, Head.SAME_TEXT]
     belonging = numpy.bincount(ends, numpy.tile(same_text, 2)) / numpy.bincount(ends)
@@ -127,7 +127,7 @@ def _score(model: Model, encoded: SentenceRoles, orders: Orders) -> Scores:
         for head in Head:
             name = head.name.lower().replace("_", " ")
             columns[f"{name} in"], columns[f"{name} out"] = links[:, :, head]
-        # A stray's neighbours belong together better than either does with it.
+        # "bridge" is the SAME_TEXT logit of the two neighbours: high around a stray.
         columns["bridge"] = belonging.copy()
         columns["bridge"][laters[distances == 2] - 1] = same_text[distances == 2]
         columns |= _unshared_words(encoded, orders) | _closeness(encoded, orders)
@@ -159,12 +159,12 @@ def _judge(
 def _flow(
     mix: LinkedMix, encoded: SentenceRoles, orders: Orders, votes: Floats
 ) -> Floats:
-    """Score each order by its places' votes, its opening and its new words."""
-    # Relative to the other sentences, so that it doesn't depend on their number.
+    """Score each order by its pairs' weighted logits, its opening and its new words."""
+    # Subtract the order's mean, so that the term doesn't depend on the order's length.
     opens = encoded.opens[orders.sentences]
     opening = opens[orders.firsts] - orders.means(opens)
     sequence = run_sums(votes, orders.lengths) + mix.opening * opening
-    # A new word is well introduced as "a quake", and badly as "the quake".
+    # Penalise a first mention that reads as a later one: "the quake", not "a quake".
     owners, n_orders = run_ids(orders.lengths), len(orders.lengths)
     places, entries, keys = encoded.stems.postings(orders.sentences, owners)
     is_new = numpy.ones(len(keys), dtype=bool)
