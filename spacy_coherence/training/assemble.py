@@ -1,4 +1,4 @@
-"""Put trained components behind the pipeline that annotated their corpus."""
+"""Append trained components to the pipeline that annotated their corpus."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -41,7 +41,7 @@ def load_annotator(
 
 @registry.callbacks("spacy_coherence.assemble.v1")
 def create_assemble_v1(annotator: str | None = None) -> Callable[[Language], Language]:
-    """Create a `[training.before_to_disk]` callback: the result runs on raw text."""
+    """Create a `before_to_disk` callback, so the saved pipeline can read raw text."""
     # Loaded once, and not before it is needed: spaCy resolves a config many times.
     get_annotator = cache(partial(load_annotator, annotator))
     return lambda trained: assemble(
@@ -82,7 +82,7 @@ def _calibrate_on_dev(pipe: Coherence, trained: Language) -> None:
     # An early checkpoint may not yet tell prose from its shuffles.
     with suppress(InputError):
         calibrate(pipe, islice(corpus.docs(trained), n_texts), weak_share=_WEAK_SHARE)
-    # The default's shuffles score near its prose, so a refit would stretch its scale.
+    # The default model scores shuffles near prose, so a refit would stretch its scale.
     if settings.release and not is_slow:
         settings.calibration = settings.calibration._replace(text=text_scale)
     labelled = list(filter(read_labels, corpus.docs(trained)))

@@ -1,4 +1,4 @@
-"""Set any model's scale from reference prose."""
+"""Calibrate a model's scores against well-written reference texts."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -14,7 +14,7 @@ from ..models.interface import Orders, encode, settings_of
 from ..pipeline.coherence import Coherence
 from ..settings import check_fraction
 
-# What the median reference text scores, and the median shuffled one.
+# The calibrated scores of the median reference text, and of the median shuffled text.
 PROSE, SHUFFLED = 0.78, 0.22
 # The score of the median reference sentence, and the threshold for a weak one.
 SENTENCE, WEAK = 0.75, 0.25
@@ -27,14 +27,14 @@ def calibrate(
     seed: int = 0,
     weak_share: float = 0.08,
 ) -> None:
-    """Move a model's scale to fit some good texts. No ranking changes.
+    """Rescale a model's scores to fit some good texts, without changing any ranking.
 
-    The median text then scores 0.78, and its median shuffle 0.22. Without a judge, the
-    median sentence scores 0.75. A judge's scores are probabilities, and stay.
+    The median text then scores 0.78, and the median shuffle 0.22. Without a judge, the
+    median sentence scores 0.75. A judge's scores are probabilities, and don't change.
 
     Args:
         pipe: A `coherence` component.
-        docs: Good texts that it has not learned from.
+        docs: Good texts that the model was not trained on.
         seed: The random seed of the shuffles.
         weak_share: The share of their sentences that is to score below 0.25, without
             a judge.
@@ -43,21 +43,21 @@ def calibrate(
         raise InputError(f"`weak_share` must lie between 0 and 0.5, not {weak_share}.")
     texts, shuffled, sentences = _score_all(pipe, docs, seed)
     medians = numpy.median([shuffled, texts], axis=1)
-    marks = numpy.quantile(sentences, [weak_share, 0.5])
-    if not (medians[0] < medians[1] and marks[0] < marks[1]):
+    quantiles = numpy.quantile(sentences, [weak_share, 0.5])
+    if not (medians[0] < medians[1] and quantiles[0] < quantiles[1]):
         raise InputError(
             "The model doesn't prefer these texts to their shuffles, or gives most of "
             "their sentences one score, so they can't set its scale. Use more texts, "
             "or train it longer."
         )
-    if min(medians[0], marks[0]) == 0 or max(medians[1], marks[1]) == 1:
+    if min(medians[0], quantiles[0]) == 0 or max(medians[1], quantiles[1]) == 1:
         raise InputError(
             "So many of these sentences or shuffles score exactly 0 or 1 that no scale "
             "can tell them apart. Raise `weak_share`, or use another method."
         )
     settings_of(pipe.model).calibration = Calibration(
         Scale.through(medians, numpy.array([SHUFFLED, PROSE])),
-        Scale.through(marks, numpy.array([WEAK, SENTENCE])),
+        Scale.through(quantiles, numpy.array([WEAK, SENTENCE])),
         WEAK,
     )
 
@@ -65,7 +65,7 @@ def calibrate(
 def _score_all(pipe: Coherence, docs: Iterable[Doc], seed: int) -> list[Floats]:
     """Return uncalibrated scores of the texts, a shuffle of each, and the sentences."""
     random = numpy.random.default_rng(seed)
-    found: list[tuple[Floats, Floats, Floats]] = []
+    batches: list[tuple[Floats, Floats, Floats]] = []
     for sentences in map(pipe.read, small_batches(docs)):
         written = Orders.as_written(sentences)
         if len(written.lengths):
@@ -75,7 +75,7 @@ def _score_all(pipe: Coherence, docs: Iterable[Doc], seed: int) -> list[Floats]:
             texts, places, *_ = score(written)
             if (is_scored := ~numpy.isnan(texts)).any():
                 rivals = score(shuffled).orders[is_scored]
-                found.append((texts[is_scored], rivals, places[~numpy.isnan(places)]))
-    if not found:
+                batches.append((texts[is_scored], rivals, places[~numpy.isnan(places)]))
+    if not batches:
         raise InputError("Calibration needs texts of two or more sentences.")
-    return [numpy.concatenate(scores) for scores in zip(*found, strict=True)]
+    return [numpy.concatenate(scores) for scores in zip(*batches, strict=True)]

@@ -49,7 +49,7 @@ def create_corpus_v1(
 
 
 def is_long_enough(doc: Doc) -> bool:
-    """Whether the Doc has an order to learn from: two sentences with a word."""
+    """Check that the Doc has at least two sentences with words in them."""
     return len(read_prose([doc])) > 1
 
 

@@ -1,4 +1,4 @@
-"""Fit a judge to labelled sentences that its model has not learned from."""
+"""Fit a judge (a small classifier of sentence faults) to held-out labelled texts."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from ..models.judge import Evidence, Judge, feature_columns, layout_at, softmax
 from ..pipeline.coherence import Coherence
 from .labels import RULED_OUT, known_faults
 
-# The thresholds: a finding is more often right than wrong, a sure one 4 times in 5.
+# Thresholds on P(no fault): a finding is right over half the time, a sure one 4 in 5.
 WEAK_BELOW, SURE_BELOW = 0.5, 0.2
 MIN_FAULTS = 100
 _HIDDEN_WIDTH = 12
@@ -25,7 +25,7 @@ _MAX_STEPS = 400
 
 
 class Cases(NamedTuple):
-    """Sentences as a judge sees them, and their labels."""
+    """A judge's training data: each sentence's features, label and weight."""
 
     features: Mapping[str, Floats]
     faults: Ints
@@ -109,7 +109,7 @@ def fit_network(
         list(features),
         list(labels),
         rows.mean(axis=0),
-        # A feature that never varies is left out, and a rare one is not blown up.
+        # Ignore constant features, and limit how much rare ones are scaled up.
         (spreads > 0) / spreads.clip(min=0.25),
         numpy.random.default_rng(0).normal(0, 0.1, (n_inputs, width)),
         numpy.zeros((width + n_inputs, allowed.shape[1])),
@@ -134,8 +134,8 @@ def fit_network(
 
     start = numpy.append(blank.hidden, blank.output)
     options = {"maxiter": _MAX_STEPS}
-    found = minimize(objective, start, jac=True, method="L-BFGS-B", options=options)
-    return with_params(found.x)
+    result = minimize(objective, start, jac=True, method="L-BFGS-B", options=options)
+    return with_params(result.x)
 
 
 def _cross_entropy(

@@ -17,7 +17,7 @@ from .passages.passage import Passage
 
 _KEY = "spacy_coherence.labels"
 TEACHING = "spacy_coherence.teacher"
-"""The key of a slow model's verdicts: its score, its labels and their probabilities."""
+"""The `user_data` key of a teacher model's score, fault labels and probabilities."""
 _FAULTS_OF_THE_WHOLE = "off_prompt no_focus circles no_ending unparagraphed".split()
 # The fields that list sentences, each as [start, end].
 _SPAN_LISTS = ("breaks", "key_sentences", "stray_paragraphs")
@@ -38,7 +38,7 @@ class Target(NamedTuple):
 
     @property
     def probability(self) -> float:
-        """The probability to learn. On a doubtful fault, editors would differ."""
+        """The target probability: below 1 for a fault that editors might dispute."""
         return 0.8 if self.severity == DOUBTFUL else 1
 
 
@@ -54,7 +54,7 @@ def add_labels(doc: Doc, labels: Mapping[str, Any]) -> None:
 
 
 def labels_in_prose(labels: Mapping[str, Any], prose: Prose) -> dict[str, Any]:
-    """Move labels from a marked-up text's offsets to those of its prose."""
+    """Convert labels' offsets from a marked-up text to the prose extracted from it."""
     anchors = sorted(prose.anchors, key=lambda anchor: anchor[1])
     inner = [*(start for start, _ in anchors), len(prose.text)]
 
@@ -79,7 +79,7 @@ def read_labels(doc: Doc) -> dict[str, Any] | None:
 
 
 def known_faults(doc: Doc, numbers: Iterable[int], chars: Ints) -> list[Target]:
-    """Return what was planted or marked in some sentences of a reference Doc."""
+    """Return the planted or labelled fault of each given sentence of a Doc."""
     unknown = Target(severity=RULED_OUT)
     if passage := Passage.from_doc(doc):
         faults = (passage.lines[number].fault for number in numbers)
@@ -101,7 +101,7 @@ def sentence_targets(labels: Mapping[str, Any], chars: Ints) -> list[Target] | N
 
 
 def _covered(chars: Ints, start: int, end: int) -> list[int]:
-    """Find the sentences that hold half of a span, or of which it holds half."""
+    """Find the sentences that overlap a span by at least half the shorter's length."""
     shared = numpy.minimum(chars[:, 1], end) - numpy.maximum(chars[:, 0], start)
     shorter = numpy.minimum(chars[:, 1] - chars[:, 0], end - start).clip(min=1)
     return numpy.flatnonzero(2 * shared >= shorter).tolist()
@@ -130,15 +130,15 @@ def _checked(
             "related": [span(*bounds) for bounds in given.get("related") or ()],
         }
 
-    found = {name: labels[name] for name in FIELDS if labels.get(name) is not None}
+    checked = {name: labels[name] for name in FIELDS if labels.get(name) is not None}
     try:
-        if "marks" in found:
-            found["marks"] = list(map(mark, found["marks"]))
-        if "main_point" in found:
-            found["main_point"] = span(*found["main_point"])
-        for name in found.keys() & _SPAN_LISTS:
-            found[name] = [span(*bounds) for bounds in found[name]]
-        for fault in found.get("whole", ()):
+        if "marks" in checked:
+            checked["marks"] = list(map(mark, checked["marks"]))
+        if "main_point" in checked:
+            checked["main_point"] = span(*checked["main_point"])
+        for name in checked.keys() & _SPAN_LISTS:
+            checked[name] = [span(*bounds) for bounds in checked[name]]
+        for fault in checked.get("whole", ()):
             check_choice("whole", fault, _FAULTS_OF_THE_WHOLE)
     except (KeyError, TypeError, AttributeError):
         raise InputError(
@@ -146,7 +146,7 @@ def _checked(
             '[{"start": 0, "end": 12, "kind": "stray"}], and a sentence is given as '
             "[start, end]."
         ) from None
-    rating = found.get("label", 3)
+    rating = checked.get("label", 3)
     if type(rating) not in (int, float) or not 1 <= rating <= 5:
         raise InputError(f"`label` must be a rating from 1 to 5, not {rating!r}.")
-    return found
+    return checked

@@ -1,4 +1,4 @@
-"""Read labelled texts for `spacy train`, with planted damage among them."""
+"""Read labelled texts for `spacy train`, mixed with synthetically damaged passages."""
 
 from collections.abc import Iterator, Mapping
 from itertools import count, groupby
@@ -32,8 +32,8 @@ def create_marks_v1(
     path: A .spacy file, or a folder of them.
     weights: How many times a pass reads each text of a file or folder in `path`, by
         its name without the suffix. By default once.
-    planted: A spacy_coherence.Passages.v1, whose passages are mixed in.
-    planted_words: How many words of those come with each labelled word.
+    planted: A spacy_coherence.Passages.v1 reader, whose passages are mixed in.
+    planted_words: How many tokens of passages to yield per token of the texts.
     unlabelled: Read the texts without labels too.
     """
     for name, weight in (weights or {}).items():
@@ -61,8 +61,8 @@ def create_marks_v1(
 def _read_weighted(
     nlp: Language, path: Path, weights: Mapping[str, float], unlabelled: bool
 ) -> list[tuple[Doc, float]]:
-    found = walk_corpus(path, ".spacy") if path.is_dir() else []
-    sources = sorted({path / file.relative_to(path).parts[0] for file in found})
+    files = walk_corpus(path, ".spacy") if path.is_dir() else []
+    sources = sorted({path / file.relative_to(path).parts[0] for file in files})
     texts = [
         (doc, weight)
         for source in sources or [path]
@@ -79,7 +79,7 @@ def _read_weighted(
 
 
 def _repeat(texts: list[tuple[Doc, float]], random: Random) -> Iterator[Doc]:
-    # The random start spreads a weight below 1 over the passes.
+    # A random offset per text spreads those with weights below 1 over the passes.
     starts = [random.random() for _ in texts]
     for n_passes in count():
         docs = []

@@ -1,4 +1,4 @@
-"""Plant a plain fault in a list of sentences.
+"""Plant an obvious, synthetic fault in a list of sentences.
 
 Each function returns an `Edit`, or None if the sentence that it drew is too short.
 The caller applies the edit to its own kind of text, such as a passage or a lesson.
@@ -29,7 +29,7 @@ def add_stray(
     sentences: Sequence[str], stray: str, opening_share: float, random: Random
 ) -> Edit | None:
     """Insert a sentence of another text, at the start in `opening_share` of cases."""
-    # Of two unrelated sentences, neither is more to blame.
+    # With too few sentences around it, the stray can't be told from the original text.
     if len(sentences) < 3 or len(split_words(stray)) < _FEW_WORDS:
         return None
     place = random.randint(1, len(sentences)) * (random.random() > opening_share)
@@ -37,7 +37,7 @@ def add_stray(
 
 
 def copy_sentence(sentences: Sequence[str], random: Random) -> Edit | None:
-    """Say one of the sentences again, word for word."""
+    """Insert an exact copy of one sentence at a later position."""
     source, place = sorted(random.sample(range(len(sentences) + 1), 2))
     if len(split_words(sentences[source])) < 2 * _FEW_WORDS:
         return None
@@ -45,7 +45,7 @@ def copy_sentence(sentences: Sequence[str], random: Random) -> Edit | None:
 
 
 def loop_words(sentences: Sequence[str], random: Random) -> Edit | None:
-    """Say a few words of one sentence again and again."""
+    """Repeat a few words within one sentence, many times in a row."""
     place = random.randrange(len(sentences))
     if len(words := split_words(sentences[place])) < _FEW_WORDS:
         return None

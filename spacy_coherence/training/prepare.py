@@ -46,7 +46,7 @@ class TrainingText(NamedTuple):
             isinstance(value, int | float) for value in cats.values()
         ):
             raise InputError('`cats` must hold numbers by name, as in {"coherent": 1}.')
-        # A teacher's `marks` are grades, and `label` alone may mean anything.
+        # A `marks` that is no list may be a grade, and a lone `label` may be anything.
         if prose and isinstance(fields.get("marks"), list):
             return cls(document, cats, labels_in_prose(fields, prose))
         return cls(document, cats, None)
@@ -83,7 +83,7 @@ def _read(paths: Iterable[Path], output: Path, options: dict) -> Iterator[Docume
     for path in paths:
         if path.resolve() in map(Path.resolve, written):
             raise InputError(f"{path} is both input and output. Name another output.")
-        # Barzilay & Lapata's corpora have a file for each order. The first is right.
+        # Barzilay & Lapata's corpora have a file per order, and perm-1 is the original.
         if originals := sorted(path.rglob("[!.]*.perm-1")):
             as_plain: dict[str, Any] = options | {"input_format": "txt"}
             yield from map(_as_sentences, read(originals, **as_plain))

@@ -108,7 +108,7 @@ def _share_of_wins(examples: list[Example], extension: str) -> float | None:
 
 
 def _score_findings(examples: list[Example], extension: str) -> dict[str, Any]:
-    """Score findings by fault, and overall, where any fault makes a finding right."""
+    """Compute PRF scores per fault, and overall, where the kind of fault is ignored."""
     overall = PRFScore()
     by_fault: dict[str, PRFScore] = defaultdict(PRFScore)
     for example in examples:
@@ -117,9 +117,9 @@ def _score_findings(examples: list[Example], extension: str) -> dict[str, Any]:
         targets = known_faults(example.reference, range(len(chars)), chars)
         for sentence, target in zip(sentences, targets, strict=True):
             if target.severity != RULED_OUT:
-                found, true = sentence._.get(fault_name(extension)), target.fault.label
-                overall.score_set({bool(found)} - {False}, {bool(true)} - {False})
-                for label in filter(None, {found, true}):
-                    by_fault[label].score_set({found} & {label}, {true} & {label})
+                guess, true = sentence._.get(fault_name(extension)), target.fault.label
+                overall.score_set({bool(guess)} - {False}, {bool(true)} - {False})
+                for label in filter(None, {guess, true}):
+                    by_fault[label].score_set({guess} & {label}, {true} & {label})
     per_fault = {label: score.to_dict() for label, score in sorted(by_fault.items())}
     return {**overall.to_dict(), "per_fault": per_fault}

@@ -1,4 +1,4 @@
-"""Split a corpus so that near-duplicate texts stay on one side."""
+"""Split a corpus into parts, keeping near-duplicate texts in the same part."""
 
 import random
 import re
@@ -15,11 +15,11 @@ from ..stats import link_up
 
 Item = TypeVar("Item")
 
-# Texts are near-duplicates from this Jaccard similarity of their runs of four words.
+# Texts are near-duplicates if their word 4-grams have at least this Jaccard similarity.
 _SIMILARITY = 0.2
 _SHINGLE = 4
 _N_COMPARED = 3
-# Skip pairs that share less of their runs than this: those are only stock phrases.
+# Skip pairs that share a smaller fraction of 4-grams: those are only stock phrases.
 _WORTH_COMPARING = 0.01
 _WORD = re.compile(r"\w+")
 
@@ -37,7 +37,7 @@ def group_near_duplicates(texts: Iterable[str], *, seed: int = 0) -> list[list[i
 def deal(
     groups: Iterable[list[Item]], shares: Sequence[float]
 ) -> Iterator[tuple[int, list[Item]]]:
-    """Give each group in turn to the side that is furthest below its share."""
+    """Yield each group with the index of the part that is furthest below its share."""
     sizes = numpy.zeros(len(shares))
     for group in groups:
         side = int((sizes / shares).argmin())
@@ -53,7 +53,7 @@ def _shingles(text: str) -> Ints:
 
 
 def _similar_pairs(shingles: list[Ints]) -> Iterator[tuple[int, int]]:
-    """Find near-duplicates, comparing each text with the next few to share a run.
+    """Find near-duplicates, comparing each text with the next few that share a 4-gram.
 
     That keeps the work linear, and many copies of a text still link up in a chain.
     """

@@ -1,4 +1,4 @@
-"""Run an adapter in torch on a batch of passages and lessons, and sum its losses."""
+"""Compute the adapter's loss and gradients in torch, on passages and labelled texts."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,16 +21,15 @@ from ..labels import RULED_OUT, Target
 from ..passages.passage import Passage
 from .lessons import Lesson
 
-# A few dimensions of an encoder's vectors dwarf the rest, so the heads see each
-# centred and scaled to this spread.
+# A few encoder dimensions dwarf the rest, so each is scaled to this standard deviation.
 _SPREAD = 0.35
-# How much each of the planted head's losses counts, beside that of the faults.
+# The weights of the planted head's other losses. Its fault loss has weight 1.
 _SOUND, _RANKING, _OPENS, _BEFORE, _NEXT = 0.5, 0.5, 0.2, 0.5, 0.3
 _UNKNOWN = -100
 # The loss weights of a rating and of a related sentence. A sentence's fault has 1.
 _RATING, _RELATED = 1.5, 0.4
 _FAIR = 3.0
-# Any reader would mark these where they are planted. Other damage may not show.
+# The marks head learns only these planted faults, which any reader would notice.
 _PLAIN_DAMAGE = (Fault.CUT_OFF, Fault.STRAY, Fault.REPEAT)
 _PLANTED_WEIGHT = 0.5
 
@@ -92,7 +91,6 @@ def backprop_batch(
 
 
 def _passage_window(adapter: Adapter, passage: Passage) -> WindowText:
-    """Make one window of a passage, shortening its sentences if it is too long."""
     pieces, n_pieces = adapter.tokenize(passage.texts), adapter.learned.sizes.n_pieces
     if sum(map(len, pieces)) > n_pieces:
         pieces = list(map(CONTEXT_LIMIT.shorten, pieces))
@@ -102,7 +100,7 @@ def _passage_window(adapter: Adapter, passage: Passage) -> WindowText:
 def _read_views(
     adapter: Adapter, texts: Sequence[WindowText], **settings: Any
 ) -> list[Tensor]:
-    """Encode windows into a row of views per sentence. `settings` are a `Network`'s."""
+    """Encode windows into a vector per sentence. `settings` go to the `Network`."""
     network = _load_network(adapter.encoder, adapter.learned.n_layers, adapter.device)
     windows = list(map(adapter.tokenizer.lay_out, texts))
     encoded = replace(network, **settings)([window.ids for window in windows])
@@ -150,7 +148,7 @@ def _damage_loss(
     known = {
         row: Target(line.fault)
         for row, line in enumerate(passage.lines)
-        # A passage may start anywhere in its text.
+        # Skip a sound passage's first sentence, which may have lost its context.
         if line.fault in _PLAIN_DAMAGE or (passage.is_sound and row > 0)
         if line.fault is not None
     }

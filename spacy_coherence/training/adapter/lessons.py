@@ -13,20 +13,20 @@ from ..planting import Edit, without_stop
 
 # How often a text is read without its prompt, in lower case, or without its last stop.
 _NO_PROMPT, _LOWER_CASED, _UNSTOPPED = 0.2, 0.04, 0.06
-# How often a text ends early, just before a sentence's stop or within the sentence.
+# How often a text is truncated: at a sentence's end, without its stop, or mid-sentence.
 _SHORTENED, _CUT_OFF = 0.045, 0.06
 # How often a good text is shuffled, and the rating that it then gets.
 _SHUFFLED, _SHUFFLE_RATING = 0.08, 1.5
-# How often a sentence is said again word for word, or loops within itself. Few of the
-# labelled texts have these, and a generator's may.
+# How often a sentence is copied, or repeats a few of its own words many times. These
+# faults are rare in the labelled texts, but generated text may have them.
 _COPIED, _LOOPED = 0.04, 0.015
-# How often a text gets a sentence of another, and the share of those that open it.
+# How often a sentence from another text is inserted, and how often it then comes first.
 _STRAYED, _AT_THE_START = 0.08, 0.35
 _GOOD, _FEW_SENTENCES = 4, 5
 
 
 class Lesson(NamedTuple):
-    """A training example: a text's sentences and labels, or None if it has none."""
+    """A labelled text to train on. `targets` and `rating` are None if unknown."""
 
     texts: list[str]
     prompt: list[str]
@@ -56,7 +56,7 @@ def vary(lesson: Lesson, others: Sequence[Lesson], random: Random) -> Lesson:
         shuffled = random.sample(texts, len(texts))
         return Lesson(shuffled, lesson.prompt, None, _SHUFFLE_RATING)
     if lesson.targets and (edit := _draw_edit(texts, others, random)):
-        return _apply(edit, lesson, lesson.targets)
+        return _apply_edit(edit, lesson, lesson.targets)
     if lesson.targets and random.random() < _SHORTENED:
         size = random.randint(2, len(texts))
         if not texts[size - 1].endswith(":"):
@@ -81,8 +81,7 @@ def _draw_edit(
     return planting.loop_words(texts, random) if random.random() < _LOOPED else None
 
 
-def _apply(edit: Edit, lesson: Lesson, targets: list[Target]) -> Lesson:
-    """Put in the edit's sentences and their labels. The text's rating is then lost."""
+def _apply_edit(edit: Edit, lesson: Lesson, targets: list[Target]) -> Lesson:
     shift = len(edit.new) - (edit.stop - edit.start)
     later = [
         target._replace(related=target.related + shift)

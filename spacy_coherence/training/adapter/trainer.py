@@ -25,11 +25,11 @@ from ..passages.passage import Passage
 from ..passages.reader import read_text
 from .lessons import read_lessons, vary
 
-# How many passages set the heads' scale, and how many are cut from a whole text.
+# How many passages are used to standardise the heads' input, and are cut from a text.
 _N_MEASURED = 96
 _PASSAGES_A_TEXT = 3
-# The marks head starts with this share of the planted head's weights, and expects
-# most sentences to be sound.
+# The marks head starts as the planted head's weights times the first number, and has
+# the second as its bias for "no fault".
 _INHERITED, _SOUND_BIAS = 0.5, 3.0
 _MATRICES = (
     *("attention.self.query", "attention.self.key", "attention.self.value"),
@@ -54,17 +54,17 @@ class ContextualTrainer:
         passages: list[Passage] = []
         for sentences in corpus:
             settings_of(model).lang = sentences.docs[0].lang_
-            passages += _passages(sentences, of_all=True)
+            passages += _passages(sentences, cut_labelled=True)
             if len(passages) >= _N_MEASURED:
                 break
         if not passages:
             raise InputError(NOTHING_TO_LEARN)
         scorer = model.get_ref("scorer")
-        self._start(scorer)
+        self._init_params(scorer)
         measure(Adapter(scorer), passages[:_N_MEASURED])
 
-    def _start(self, scorer: Model) -> None:
-        """Set initial weights, which change no matrix and favour no answer."""
+    def _init_params(self, scorer: Model) -> None:
+        """Set the initial weights: the LoRA updates and fault logits start at zero."""
         encoder = open_encoder(self.encoder)
         n_layers = min(self.n_layers, encoder.config["num_hidden_layers"])
         labels = [str(fault.label) for fault in PLANTED]
@@ -96,7 +96,7 @@ class ContextualTrainer:
         ]
         is_new_head = bool(lessons) and not adapter.learned.mark_labels
         if is_new_head or adapter.learned.earlier:
-            # Its scores change now, even if no step is taken.
+            # The model's scores change here, even if the optimizer takes no step.
             settings_of(model).mark_tuned(model.name)
             adapter.learned.earlier = None
         if is_new_head:
@@ -106,7 +106,7 @@ class ContextualTrainer:
 
 
 def _add_marks_head(adapter: Adapter) -> None:
-    """Add the marks head, and switch to long windows, as labelled texts are whole."""
+    """Add the marks head, and switch to long windows to fit whole labelled texts."""
     learned, planted = adapter.learned, adapter.param("W")
     W, b = _start_head(len(planted), N_MARK_OUTPUTS), numpy.zeros(N_MARK_OUTPUTS)
     columns = columns_of(learned.labels)
@@ -118,7 +118,7 @@ def _add_marks_head(adapter: Adapter) -> None:
 
 def _start_head(width: int, n_outputs: int) -> Floats:
     weights = numpy.zeros((width, n_outputs))
-    # A product of two zeros would have no gradient.
+    # Link logits are dot products, which would get no gradient if both sides were zero.
     links = weights[:, LINK_COLUMNS]
     links[:] = numpy.random.normal(0, width**-0.5, links.shape)
     return weights
@@ -130,19 +130,17 @@ def _add_params(scorer: Model, params: dict[str, Floats]) -> None:
     scorer.attrs["adapter"].names = sorted([*scorer.attrs["adapter"].names, *params])
 
 
-def _passages(sentences: Sentences, of_all: bool = False) -> list[Passage]:
-    """Return the passages that the corpus reader made, and cut more from whole texts.
-
-    of_all: Cut them from labelled texts too, although those may have faults.
-    """
-    found, texts = [], []
+def _passages(sentences: Sentences, cut_labelled: bool = False) -> list[Passage]:
+    """Return the passages that the corpus reader made, and cut more from texts."""
+    passages, texts = [], []
     for doc, count in zip(sentences.docs, sentences.counts, strict=True):
         if passage := Passage.from_doc(doc):
-            found.append(passage)
-        elif count > 1 and (of_all or not read_labels(doc)):
+            passages.append(passage)
+        # Labelled texts may have faults of their own, so they are skipped by default.
+        elif count > 1 and (cut_labelled or not read_labels(doc)):
             texts.append(read_text(doc))
     if not texts:
-        return found
+        return passages
     library = Library(texts, sentences.docs[0].lang_)
     drawn = draw_passages(library, numpy.random.randint(2**31))
-    return [*found, *islice(drawn, _PASSAGES_A_TEXT * len(texts))]
+    return [*passages, *islice(drawn, _PASSAGES_A_TEXT * len(texts))]

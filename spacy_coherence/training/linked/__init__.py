@@ -1,1 +1,1 @@
-"""Train the linked window model on orders of sentences, labels and a teacher."""
+"""Train the linked window model on reordered texts, labels and a teacher model."""

@@ -1,4 +1,4 @@
-"""Draw the orders to learn from, with their targets: as written, and then damaged."""
+"""Make training examples from each text: its original order, and damaged orders."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,10 +15,10 @@ from ..labels import RULED_OUT, TEACHING, known_faults, read_labels
 from ..passages.passage import Passage
 
 _ALL_MARKED = slice(Unit.MARKED, MARKED.stop)
-# The weights of a sentence's label, of its teacher's verdict, and of planted damage.
+# A sentence's loss weights: for its label, the teacher model, and planted damage.
 _LABEL, _TEACHER, _PLANTED = 4.0, 2.0, 1.0
-# The weights of a text's rating, of its teacher's score, and of the guess that a text
-# with neither is good.
+# A text's loss weights: for its rating, the teacher model's score, and a weak prior
+# that a text with no known fault scores `_GOOD`.
 _RATING, _SCORE, _GUESS = 1.5, 1.0, 0.01
 _GOOD = 0.88
 # A rating of 3 scores 0.5, and one of 4 scores 0.8.
@@ -26,31 +26,31 @@ _FAIR, _RAW_PER_POINT = 3, 0.75
 _SOUND_ABOVE, _NEAREST_TO_END = 0.6, 0.02
 # The fewest sentences of an excerpt, and one more than the most.
 _EXCERPT_SIZES = 3, 8
-# The spread of the noise that swaps near sentences, in places.
+# The standard deviation of the noise added to sentence indices, for a mild shuffle.
 _JITTER = 1.0
-# One sentence is put in for every so many, and this share of them are copies.
+# An extra sentence is inserted per this many, and this share of insertions are copies.
 _PLANTED_EVERY, _COPIES = 9, 0.2
 _MIN_TOKENS = 6
-# The share of texts that are also made into junk: a loop, or a salad of sentences.
+# The share of texts that also yield junk: a loop, or random sentences of other texts.
 _JUNK_SHARE = 0.15
-# The weight of finding what was put in. That of a place in a shuffle is 1.
-_PUT_IN_WEIGHT = 4
+# The loss weight for detecting inserted sentences. The ordering losses have 1.
+_INSERTED_WEIGHT = 4
 _ORDER = [Unit.FOLLOWS, Unit.IS_LATER]
-_PUT_IN = [Unit.PLANTED_STRAY, Unit.PLANTED_REPEAT]
+_INSERTED = [Unit.PLANTED_STRAY, Unit.PLANTED_REPEAT]
 
 
 @dataclass
 class Targets:
-    """An order of sentences, and what the model should say of it and of each place."""
+    """An order of sentences, with the targets for its score and for each sentence."""
 
     order: Ints
     raw_score: float = 0.0
     score_weight: float = 0.0
     loses_to: int = 0
-    """How many orders back the one lies that should outscore it, or 0."""
+    """The order this many items earlier should outscore this one. With 0, none must."""
     is_junk: bool = False
     is_sound: bool = False
-    """Whether nothing is known to be wrong with it, so that damage makes it worse."""
+    """Whether the text has no known fault, so that damage is sure to make it worse."""
 
     def __post_init__(self) -> None:
         # Each place's targets and their weights, with a column for each `Unit`.
@@ -58,7 +58,7 @@ class Targets:
 
 
 def read_targets(doc: Doc, sentences: Sentences, rows: slice) -> Targets:
-    """Read the targets of the Doc as written, whose sentences are these rows."""
+    """Read the targets for a Doc's original order. `rows` are its sentences."""
     targets = Targets(numpy.arange(rows.start, rows.stop))
     sums, weights = targets.values, targets.weights
     labels, passage = read_labels(doc) or {}, Passage.from_doc(doc)
@@ -66,7 +66,7 @@ def read_targets(doc: Doc, sentences: Sentences, rows: slice) -> Targets:
     known = known_faults(doc, sentences.numbers[rows], sentences.chars[rows])
     faults, severities = numpy.array([target[:2] for target in known]).T
     if passage:
-        # Damage that may not show is neither a fault nor sound.
+        # Damage that a reader may not notice counts as neither faulty nor sound.
         faults[severities == RULED_OUT] = -1
         sums[:, PLANTED] = _PLANTED * (faults[:, None] == FAULTS)
     elif "marks" in labels:
@@ -74,7 +74,7 @@ def read_targets(doc: Doc, sentences: Sentences, rows: slice) -> Targets:
         shares = numpy.array([[target.probability] for target in known])
         kinds = numpy.column_stack([faults != Fault.NONE, faults[:, None] == FAULTS])
         sums[:, _ALL_MARKED], weights[:, _ALL_MARKED] = weight * shares * kinds, weight
-    # Only a teacher has looked at some texts, and they may have any fault.
+    # A text with only a teacher's scores may have any fault, so don't call it sound.
     if passage or "marks" in labels or score is None:
         is_known = (faults == Fault.NONE) | sums[:, PLANTED].any(axis=1)
         weights[is_known, PLANTED] = _PLANTED
@@ -98,7 +98,7 @@ def read_targets(doc: Doc, sentences: Sentences, rows: slice) -> Targets:
 
 
 def is_plain(doc: Doc) -> bool:
-    """Whether the Doc holds only its text."""
+    """Check that the Doc has no planted faults, labels or teacher's scores."""
     return not (Passage.from_doc(doc) or read_labels(doc) or TEACHING in doc.user_data)
 
 
@@ -119,10 +119,8 @@ def draw_orders(sentences: Sentences) -> Iterator[Targets]:
 
 
 def _most_alike(strangers: Ints, written: Ints, sizes: Floats) -> Ints:
-    """Keep the strangers whose sentence and text are about as long as one of a text's.
-
-    Otherwise its length and style would give a stray away.
-    """
+    """Keep the other texts' sentences that are closest in sentence and text length."""
+    # Otherwise a stray could be detected by its length and style alone.
     distances = abs(sizes[strangers] - sizes[numpy.random.choice(written)]).sum(axis=1)
     n_kept = 3 + len(strangers) // numpy.random.randint(1, 12)
     return strangers[distances.argsort()[:n_kept]]
@@ -133,7 +131,7 @@ def _damage(written: Ints, long: Ints, strangers: Ints) -> Iterator[Targets]:
     yield _reordered(written, random.random(size), 1)
     yield _reordered(written, written + random.normal(0, _JITTER, size), 2)
     if size > 2 and len(long) and len(strangers):
-        yield _put_in(written, long, strangers)
+        yield _insert_sentences(written, long, strangers)
     if size > _EXCERPT_SIZES[1]:
         start = random.randint(size - _EXCERPT_SIZES[1]) * (random.random() < 0.7)
         excerpt = written[start : start + random.randint(*_EXCERPT_SIZES)]
@@ -156,7 +154,7 @@ def _reordered(written: Ints, keys: Floats | Ints, loses_to: int) -> Targets:
     return targets
 
 
-def _put_in(written: Ints, long: Ints, strangers: Ints) -> Targets:
+def _insert_sentences(written: Ints, long: Ints, strangers: Ints) -> Targets:
     random, order, kinds = numpy.random, written.tolist(), [-1] * len(written)
     for _ in range(1 + len(written) // _PLANTED_EVERY):
         is_copy = random.random() < _COPIES
@@ -166,6 +164,6 @@ def _put_in(written: Ints, long: Ints, strangers: Ints) -> Targets:
         order.insert(place, sentence)
         kinds.insert(place, int(is_copy))
     targets = Targets(numpy.array(order))
-    targets.values[:, _PUT_IN] = numpy.equal.outer(kinds, [0, 1])
-    targets.weights[:, _PUT_IN] = _PUT_IN_WEIGHT
+    targets.values[:, _INSERTED] = numpy.equal.outer(kinds, [0, 1])
+    targets.weights[:, _INSERTED] = _INSERTED_WEIGHT
     return targets

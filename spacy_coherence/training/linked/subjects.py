@@ -1,4 +1,4 @@
-"""Learn a vector for each word that says what its text is about."""
+"""Learn word vectors that capture the topic of the text that a word occurs in."""
 
 import numpy
 from thinc.api import NumpyOps
@@ -9,17 +9,17 @@ from ...models.lexicon import Lexicon
 from ...models.linked.trunk import rarity_of
 
 _BATCH_SIZE = 256
-# More passes would only teach it the corpus's names by heart.
+# More passes over the corpus would only memorise the names in it.
 _N_PASSES = 0.6
 _NEIGHBOURS = numpy.array([-5, -4, -3, -2, -1, 1, 2, 3, 4, 5])
 _LEARN_RATE, _SHARPNESS = 0.1, 8
-# A word's vector starts at length 0 up to the first rarity, and at 1 from the second.
+# A vector's initial length rises from 0 to 1 between these rarities (log2 of the rank).
 _RARITIES = 5, 12
 _INT8_UNIT = 300
 
 
 def fit_subjects(lexicon: Lexicon, ranks: Ints, lengths: Ints, counts: Ints) -> Ints:
-    """Fit vectors whose sum over a sentence is nearer its neighbours' than others'.
+    """Fit word vectors so that a sentence's sum is close to its neighbours' sum.
 
     They start from the lexicon's vectors, and learn by AdaGrad. The corpus is given as
     its words' ranks, its sentences' lengths, and its texts' counts of sentences.
@@ -45,7 +45,7 @@ def fit_subjects(lexicon: Lexicon, ranks: Ints, lengths: Ints, counts: Ints) -> 
 
 
 def _gradient(table: Floats, words: Ints, sizes: Ints) -> tuple[Ints, Floats]:
-    """Differentiate the loss of picking each context's own sentence from the batch."""
+    """Return the rows used, and their gradient under an in-batch contrastive loss."""
     ops: NumpyOps = NumpyOps()
     units, norms = _unit(ops.reduce_sum(table[words], sizes))
     sentences, contexts = numpy.split(units, 2)

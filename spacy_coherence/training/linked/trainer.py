@@ -1,4 +1,4 @@
-"""Add up the linked window model's losses. Plain text is enough to learn from."""
+"""Compute the linked window model's losses and gradients. Labels are optional."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -22,15 +22,15 @@ from ...models.linked.trunk import VECTOR_WIDTH
 from .orders import Targets, draw_orders, is_plain
 from .subjects import fit_subjects
 
-# The weights of a text's score, of a contest of two orders, of junk's score, of whether
-# a word was mentioned before, and of a tag. A sentence's target has about 1.
+# Loss weights for a text's score, ranking two orders, a junk text's score, predicting
+# whether a word was mentioned before, and tagging. A sentence's own loss has about 1.
 _SCORE, _CONTEST, _JUNK, _MENTION, _TAG = 50.0, 9.0, 3.0, 0.1, 0.5
-# A contest is won by a difference in raw scores of a few times one over this.
+# The ranking loss's logit is this times the difference between two orders' raw scores.
 _CONTEST_SLOPE = 10.0
 _JUNK_BELOW = -2.0
-# Beyond this, an error in a raw score counts only in proportion.
+# The Huber loss's threshold: beyond it, an error in a raw score counts linearly.
 _OUTLIER = 0.7
-# People leave punctuation out, so this share of the plain texts lose their inner marks.
+# Writers omit punctuation, so this share of unlabelled texts lose `_INNER_MARKS`.
 _UNPUNCTUATED_DOCS = 0.1
 _INNER_MARKS = frozenset(',;:"“”')
 
@@ -43,7 +43,7 @@ class LinkedTrainer:
     n_words: int
 
     def initialize(self, model: CoherenceModel, corpus: Iterable[Sentences]) -> None:
-        """Choose the words, unless it has some, and draw the first weights."""
+        """Build the lexicon if there is none, fit topic vectors and set the weights."""
         encoder, batches = model.get_ref("encoder"), []
 
         def remembered() -> Iterator[Sentences]:
@@ -53,8 +53,8 @@ class LinkedTrainer:
                 yield batch
 
         embed = encoder.get_ref("embed")
-        found = Lexicon.from_corpus(remembered(), self.n_words, VECTOR_WIDTH)
-        lexicon = Lexicon(*(embed.attrs["lexicon"] or found))
+        counted = Lexicon.from_corpus(remembered(), self.n_words, VECTOR_WIDTH)
+        lexicon = Lexicon(*(embed.attrs["lexicon"] or counted))
         embed.attrs["lexicon"] = tuple(lexicon)
         ranked = [(lexicon.rank(forms), *sizes) for forms, *sizes in batches]
         ranks, lengths, counts = map(numpy.concatenate, zip(*ranked, strict=True))
@@ -102,7 +102,7 @@ def _logistic(
 def _text_loss(
     outputs: Floats, orders: Orders, drawn: Sequence[Targets]
 ) -> tuple[float, Floats]:
-    """Pull each raw score to its target, and below that of a better order."""
+    """Return the regression and ranking loss on text scores, and its gradient."""
     raw = run_sums(outputs[:, Unit.VOTE], orders.lengths) / orders.lengths
     table = [(t.loses_to, t.raw_score, t.score_weight, t.is_junk) for t in drawn]
     back, wanted, weights, is_junk = numpy.array(table, float).T
@@ -120,7 +120,7 @@ def _text_loss(
 
 
 def _mention_loss(encoded: SentenceVectors) -> tuple[float, Floats]:
-    """Teach a keyword's first role to tell "the quake" from a new one, "a quake"."""
+    """Train each keyword's first role to predict whether it was mentioned before."""
     written = Orders(numpy.arange(len(encoded.sentences)), encoded.sentences.counts)
     back, _ = TermMentions.find(encoded.keywords, Places(written)).distances()
     return _logistic(to_numpy(encoded.roles)[:, 0], 1.0 * (back < NEW), _MENTION)
@@ -129,7 +129,7 @@ def _mention_loss(encoded: SentenceVectors) -> tuple[float, Floats]:
 def _learn_tags(
     head: Model, encoded: SentenceVectors, scale: float
 ) -> tuple[float, Array]:
-    """Train the head on the tokens that have a tag, and give the states' gradient."""
+    """Backprop the tagging head. Return its loss and the token states' gradient."""
     xp, columns = head.ops.xp, {tag: i for i, tag in enumerate(head.attrs["labels"])}
     tags = encoded.sentences.strings("TAG").map(lambda tag: columns.get(tag, -1))
     rows, d_states = numpy.flatnonzero(tags >= 0), xp.zeros_like(encoded.states)

@@ -1,1 +1,1 @@
-"""Short passages with faults planted in them, from which Contextual.v1 learns."""
+"""Make training data for Contextual.v1: short passages with synthetic faults."""

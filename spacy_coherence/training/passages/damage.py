@@ -1,4 +1,4 @@
-"""Damage between sentences: to their order, connectives and references."""
+"""Damage the links between sentences: their order, connectives and references."""
 
 import re
 
@@ -7,7 +7,7 @@ from ...lang.scripts import STOPS, join_words, split_words
 from .library import MIN_WORDS, Excerpt, Lines, content_words
 from .passage import Line
 
-# A capitalised word with none after it.
+# A capitalised word that is not followed by another capitalised word.
 _LONE_NAME = re.compile(r"(?:^|(?<=[a-z,] ))[A-Z][a-z]+\b(?! [A-Z])")
 
 
@@ -24,7 +24,7 @@ def shuffle(excerpt: Excerpt) -> Lines:
 def move_sentence(excerpt: Excerpt) -> Lines:
     lines = excerpt.lines
     old, new = excerpt.random.sample(range(len(lines)), 2)
-    # The next sentence loses its lead-in, and a swap can be blamed on either side.
+    # Unlabel the sentence that loses its predecessor, and the other half of a swap.
     for index in {old + 1, new if abs(old - new) == 1 else old} - {len(lines)}:
         lines[index] = lines[index]._replace(fault=None)
     lines.insert(new, lines.pop(old)._replace(fault=Fault.MISPLACED))
@@ -71,11 +71,11 @@ def pick_sentences(excerpt: Excerpt) -> Lines:
 
 def add_stray(excerpt: Excerpt) -> Lines:
     other = excerpt.library.draw_text(excerpt.random)
-    return _put_in(excerpt, excerpt.other_sentences(other))
+    return _insert_stray(excerpt, excerpt.other_sentences(other))
 
 
 def add_close_stray(excerpt: Excerpt) -> Lines:
-    """Insert a sentence from another text on the subject that shares some words."""
+    """Insert a sentence that shares words with the passage, from a similar text."""
     passage = excerpt.sentences[excerpt.start : excerpt.stop]
     words = content_words(passage)
     similar = excerpt.library.similar_texts(excerpt.text, passage)
@@ -83,11 +83,11 @@ def add_close_stray(excerpt: Excerpt) -> Lines:
         return None
     others = excerpt.other_sentences(excerpt.random.choice(similar))
     others.sort(key=lambda sentence: -len(words & content_words([sentence])))
-    return _put_in(excerpt, others[: len(others) // 2 + 1])
+    return _insert_stray(excerpt, others[: len(others) // 2 + 1])
 
 
-def _put_in(excerpt: Excerpt, strays: list[str]) -> Lines:
-    # Of two unrelated sentences, neither is more to blame.
+def _insert_stray(excerpt: Excerpt, strays: list[str]) -> Lines:
+    # With too few sentences around it, the stray can't be told from the original text.
     if not strays or len(excerpt.places) < 3:
         return None
     stray = Line(excerpt.random.choice(strays), None, Fault.STRAY)
@@ -98,7 +98,7 @@ def repeat_sentence(excerpt: Excerpt) -> Lines:
     """Insert a whole or partial copy: people seldom repeat themselves word for word."""
     random, size = excerpt.random, len(excerpt.places)
     index = random.randint(1, size)
-    # A copy at the very end takes the room of the first sentence.
+    # Inserting at the very end drops the first sentence, so don't copy that one.
     first = int(index == size > 2)
     words = split_words(random.choice(excerpt.lines[first:index]).text)
     if len(words) < MIN_WORDS:
@@ -138,7 +138,7 @@ def add_connective(excerpt: Excerpt) -> Lines:
 
 
 def _draw_connective(excerpt: Excerpt, *unwanted: str) -> str | None:
-    """Draw a connective at its true frequency, so that the choice gives no clue."""
+    """Draw a connective from the corpus, so that its frequency gives no clue."""
     library, random = excerpt.library, excerpt.random
     if not (relations := sorted(library.connectives.keys() - set(unwanted))):
         return None
@@ -162,7 +162,7 @@ def drop_antecedent(excerpt: Excerpt) -> Lines:
 
 
 def swap_pronoun(excerpt: Excerpt) -> Lines:
-    """Open the focus sentence with a "he" or "she" that the passage does not have."""
+    """Open the focus sentence with a "he" or "she" that has no antecedent."""
     first, _, rest = excerpt.sentences[excerpt.focus].partition(" ")
     passage = " ".join(excerpt.sentences[excerpt.start : excerpt.stop])
     absent = [
@@ -181,19 +181,19 @@ def swap_name(excerpt: Excerpt) -> Lines:
     library, random, sentences = excerpt.library, excerpt.random, excerpt.sentences
     known = library.names(sentences)
     mentions = [
-        (place, found)
+        (place, match)
         for place in excerpt.places[1:]
-        for found in _LONE_NAME.finditer(sentences[place])
-        if found[0] in known
-        and found[0] in " ".join(sentences[excerpt.start : place])
-        and not found.string[: found.start()].rstrip().rpartition(" ")[2].istitle()
+        for match in _LONE_NAME.finditer(sentences[place])
+        if match[0] in known
+        and match[0] in " ".join(sentences[excerpt.start : place])
+        and not match.string[: match.start()].rstrip().rpartition(" ")[2].istitle()
     ]
     similar = library.similar_texts(excerpt.text, sentences[:10])
     others = {n for i in similar for n in library.names(library.texts[i].sentences)}
     if not mentions or not (strangers := sorted(others - known)):
         return None
-    place, found = random.choice(mentions)
-    before, after = found.string[: found.start()], found.string[found.end() :]
+    place, match = random.choice(mentions)
+    before, after = match.string[: match.start()], match.string[match.end() :]
     return excerpt.replace(place, before + random.choice(strangers) + after, Fault.GAP)
 
 
@@ -201,7 +201,7 @@ def add_unknown_event(excerpt: Excerpt) -> Lines:
     """Open a sentence with a phrase from another text, such as "After the funeral,"."""
     library, place = excerpt.library, excerpt.random.choice(excerpt.places[1:])
     sentence = excerpt.sentences[place]
-    # One that has an opening phrase already would now have two.
+    # Skip a sentence that already has an opening phrase, or it would get two.
     if not library.events or "," in sentence[:50] or not sentence[0].isalpha():
         return None
     site = excerpt.random.choice(library.events)

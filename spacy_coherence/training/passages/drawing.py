@@ -1,4 +1,4 @@
-"""Draw passages from a library: each sound one, and then damaged copies of it."""
+"""Sample passages from a corpus. Each is followed by damaged copies of itself."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -27,11 +27,11 @@ DAMAGE_NAMES = [kind.__name__ for kind in _DAMAGES]
 _N_COPIES = 2
 # The shares of passages that are cut around a connective, and around a pronoun.
 _CONNECTIVE_SHARE, _PRONOUN_SHARE = 0.13, 0.07
-# Of the others: the shares that start their text, and some paragraph.
+# Of the other passages, the shares that start at a text's and at a paragraph's start.
 _TEXT_STARTS, _PARAGRAPH_STARTS = 0.25, 0.3
 # The shares that are lower-cased, that lose their last stop, and that get a sign-off.
 _LOWER_CASED, _UNSTOPPED, _SIGNED = 0.2, 0.08, 0.015
-# A passage of long sentences takes longer to learn from, and teaches no more.
+# Prefer sentences up to this long on average. Longer ones cost more and teach no more.
 _USUAL_WORDS = 19
 _N_TRIES = 10
 
@@ -41,7 +41,7 @@ def draw_passages(
 ) -> Iterator[Passage]:
     """Yield passages forever. The same seed gives the same passages.
 
-    damages: Other weights for some of `DAMAGE_NAMES`.
+    damages: Sampling weights that override the defaults, keyed by `DAMAGE_NAMES`.
     """
     usual = {k: (damages or {}).get(k.__name__, w) for k, w in _DAMAGES.items()}
     spare = {kind: weight for kind, weight in _DAMAGES.items() if usual[kind]}

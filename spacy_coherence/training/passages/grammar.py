@@ -1,4 +1,4 @@
-"""Damage within a sentence: garble, run-ons, fragments, slips and a cut-off end."""
+"""Damage single sentences: garble, join, split, misspell or truncate them."""
 
 from functools import partial
 from random import Random
@@ -47,7 +47,7 @@ def run_on(excerpt: Excerpt) -> Lines:
     choices = excerpt.slips.run_on_joints
     joints = [random.choice(choices) for _ in range(random.choice([1, 2, 2]))]
     stop = excerpt.stop + len(joints)
-    # Two sentences that a word or a comma joins may well be a good one.
+    # Require one bare join: a conjunction or comma may well make a good sentence.
     if " " not in joints or stop > len(sentences):
         return None
     text = sentences[first]
@@ -138,7 +138,6 @@ def _misspell(word: str, random: Random) -> str:
 
 
 def cut_off(excerpt: Excerpt) -> Lines:
-    """Cut the last sentence short."""
     last = excerpt.stop - 1
     edit = planting.cut_off(excerpt.sentences, last, excerpt.random)
     return excerpt.replace(last, edit.new[0], edit.fault) if edit else None

@@ -19,14 +19,14 @@ from ...lang.scripts import is_unspaced, split_words
 from .passage import Line
 
 _WORD = re.compile(r"[^\W\d_]{4,}")
-# What stands before the first comma, if that is little; and the first word.
+# Group 1 is a short phrase before the first comma, if any. Group 2 is the first word.
 _OPENING = re.compile(r"(?=(?:([\w ]{1,30}), \w)?)(?=(\w+(?= \w)|))")
 _N_SIMILAR = 4
 # A sentence of fewer words is too short to damage or to insert.
 MIN_WORDS = 7
 
 Lines: TypeAlias = list[Line] | None
-"""What a damage makes of an excerpt, or None if it can't be applied."""
+"""The result of a damage function: the new lines, or None if it can't be applied."""
 
 
 class SourceText(NamedTuple):
@@ -51,7 +51,7 @@ def content_words(sentences: Sequence[str]) -> set[str]:
 
 
 class Library:
-    """Texts, indexed by what can be damaged in them."""
+    """A corpus, with indexes of the sentences that suit each kind of damage."""
 
     def __init__(self, texts: Sequence[SourceText], lang: str) -> None:
         self.texts = texts
@@ -70,23 +70,23 @@ class Library:
         return self.texts[site.text].sentences[site.sentence]
 
     def names(self, sentences: Sequence[str]) -> set[str]:
-        """Guess the names of people who do something, leaving out common words."""
+        """Guess people's names: subjects that never occur in lower case in the text."""
         text = " ".join(sentences)
         actors = self.language.slips.actor.findall(text)
         return {name for name in actors if name.lower() not in text}
 
     def split_connective(self, sentence: str) -> tuple[str, str, str] | None:
         """Split a sentence into its opening connective's class, text and the rest."""
-        if not sentence[0].isupper() or not (found := _OPENING.match(sentence)):
+        if not sentence[0].isupper() or not (match := _OPENING.match(sentence)):
             return None
         known = self.language.connectives
-        first = found[2].lower()
-        phrase = found[1].lower() if found[1] else ""
+        first = match[2].lower()
+        phrase = match[1].lower() if match[1] else ""
         for relation, openers in known.openers.items():
             if phrase in openers:
-                return relation, f"{found[1]}, ", sentence[len(phrase) + 2 :]
+                return relation, f"{match[1]}, ", sentence[len(phrase) + 2 :]
             if first in openers and first in known.need_no_comma:
-                return relation, f"{found[2]} ", sentence[len(first) + 1 :]
+                return relation, f"{match[2]} ", sentence[len(first) + 1 :]
         return None
 
     def similar_texts(self, text: int, sentences: Sequence[str]) -> list[int]:
@@ -116,7 +116,7 @@ class Library:
 
     @cached_property
     def events(self) -> list[Site]:
-        """The sentences that open by taking an event as known."""
+        """The sentences that open with a known event, such as "After the funeral,"."""
         sites, pattern = self._later_sites(), self.language.slips.known_event
         return [site for site in sites if pattern.match(self.sentence(site))]
 
@@ -135,12 +135,12 @@ class Library:
         for index, text in enumerate(self.texts):
             for word in content_words(text.sentences):
                 holders[word].append(index)
-        return {word: numpy.array(found) for word, found in holders.items()}
+        return {word: numpy.array(texts) for word, texts in holders.items()}
 
 
 @dataclass(frozen=True)
 class Excerpt:
-    """A run of a text's sentences, and what it takes to damage it."""
+    """A range of one text's sentences, with helpers for making damaged copies."""
 
     library: Library
     text: int
@@ -171,7 +171,7 @@ class Excerpt:
         return Line(self.sentences[place], place, fault)
 
     def follow(self, places: list[int], fault: Fault) -> list[Line]:
-        """Return these lines, with `fault` on each that lost its true predecessor."""
+        """Return the lines at `places`. Each that follows a jump gets `fault`."""
         return [self.line(places[0])] + [
             self.line(place, Fault.NONE if place == before + 1 else fault)
             for before, place in pairwise(places)

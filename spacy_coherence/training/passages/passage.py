@@ -1,4 +1,4 @@
-"""A passage whose faults are known, and how a Doc carries one."""
+"""A passage with known faults, and its conversion to and from a Doc."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -16,9 +16,9 @@ class Line(NamedTuple):
 
     text: str
     place: int | None
-    """Its index in the text that it came from; None if it was put in."""
+    """The sentence's index in the passage's source text, or None if it was inserted."""
     fault: Fault | None = Fault.NONE
-    """The line's fault, or None if the damage may not show, so nothing is learned."""
+    """The line's fault. None means no label, for damage a reader may not notice."""
 
 
 class Passage(NamedTuple):

@@ -39,7 +39,7 @@ def create_passages_v1(
         seed: The random seed.
         weights: How often to draw from each file, by its name without the suffix.
             By default, every sentence of the corpus has the same chance.
-        damages: Other weights for some kinds of damage, such as {"shuffle": 10}.
+        damages: Weights that override the defaults, such as {"shuffle": 10}.
     """
     for name, weight in (weights or {}).items():
         check_number(f"weights.{name}", weight, minimum=0)
