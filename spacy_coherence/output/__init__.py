@@ -1,1 +1,1 @@
-"""Write tables and files, either whole or not at all."""
+"""Write results and rows to files, without ever leaving a half-written file."""

@@ -1,4 +1,4 @@
-"""Write outputs in private, and put them in place together or not at all."""
+"""Write outputs as temporary drafts, then move all of them into place, or none."""
 
 import errno
 import gzip
@@ -25,14 +25,14 @@ R = TypeVar("R", bound=Record)
 
 @dataclass
 class Intake:
-    """A record of missing input, which keeps a run from replacing earlier results."""
+    """A tracker of unread or blank input, which must not replace earlier results."""
 
     unread: str | None = None
     """The first input that could not be read to its end."""
     is_blank: bool | None = None
-    """Whether no document has any text. None before the first."""
+    """Whether every document so far has no text. None until a document is seen."""
     has_result: bool = False
-    """Whether any record is more than an error."""
+    """Whether any record has no error."""
 
     def watch(self, records: Iterable[R]) -> Iterator[R]:
         for record in records:
@@ -48,10 +48,10 @@ class Intake:
 class Drafts:
     """Temporary outputs that move into place if the `with` block ends without error.
 
-    A draft has its target's name, so any function that saves a file can be given it.
-    overwrite: Replace even what we did not write, or what has been changed since.
-    kind: RESULTS or ROWS. A file of one kind doesn't replace one of the other.
-    intake: If it shows missing input, earlier outputs stay, even with `overwrite`.
+    A draft has the same file name as its target, so any function can save to its path.
+    overwrite: Also replace files that we did not write, or that have been edited since.
+    kind: RESULTS or ROWS. A file of one kind doesn't replace a file of the other kind.
+    intake: If it reports missing input, earlier outputs are kept, despite `overwrite`.
     """
 
     overwrite: bool = False
@@ -72,7 +72,7 @@ class Drafts:
     def file(self, path: Path) -> Path:
         """Check that a file may be written, and return the path of its draft.
 
-        Call this before the work, so that none is wasted on a file that is refused.
+        Call this before computing the output, so that a bad path fails early.
         """
         if path.is_dir() or not path.parent.is_dir():
             message = f"Can't write {path}. Name a file in a folder that exists."
@@ -88,7 +88,7 @@ class Drafts:
     def folder(self, path: Path, *names: str) -> Path:
         """Make a draft folder whose contents replace only the same names in `path`.
 
-        names: The entries that it will surely have, so that they are checked now.
+        names: Entries that are certain to be written, to check for conflicts up front.
         """
         for name in names:
             self._check(path / name)
@@ -132,7 +132,7 @@ class Drafts:
             warnings.warn(warning, stacklevel=1)
 
     def _spare_earlier(self) -> str | None:
-        """Redirect the drafts if the input was incomplete, and return a warning."""
+        """Keep earlier outputs if input was missing, and return a warning about it."""
         intake, targets = self.intake, (target for _, target in self._moves())
         earlier = [t for t in targets if any(f.stat().st_size for f in _files_in(t))]
         if not (earlier and intake and (intake.unread or intake.is_blank)):
@@ -146,7 +146,7 @@ class Drafts:
         )
 
     def _partial_path(self, target: Path) -> Path:
-        """Find a name like scores.partial.csv that is free or is an earlier run's."""
+        """Find a name like scores.partial.csv that is free or holds our own output."""
         stem, dot, suffixes = target.name.partition(".")
         names = (f"{stem}.partial{n or ''}{dot}{suffixes}" for n in count())
         return next(
@@ -167,14 +167,14 @@ class Drafts:
 
 @contextmanager
 def open_draft(path: Path) -> Iterator[IO[bytes]]:
-    """Open a draft for writing, packed if its suffix says so."""
+    """Open a draft for writing, with compression if its suffix is .gz or .zst."""
     with path.open("wb") as file:
         packed: Any = file
         if path.suffix.lower() == ".zst":
             checked = {zstd_module().CompressionParameter.checksum_flag: 1}
             packed = zstd_module().ZstdFile(file, "wb", options=checked)
         elif path.suffix.lower() == ".gz":
-            # Without a name or the time, the same run gives the same bytes.
+            # Leave out the name and timestamp, so that the output is reproducible.
             packed = gzip.GzipFile("", "wb", 6, file, mtime=0)
         with packed:
             yield packed
@@ -195,15 +195,15 @@ def _sync(path: Path) -> None:
 
 
 def _copy_access(target: Path, draft: Path) -> None:
-    """Give a draft, and all in it, the owners and modes of what they replace."""
+    """Copy the owner, group and mode of each existing path to its replacement."""
     for path in (draft, *draft.rglob("*")):
         earlier = target / path.relative_to(draft)
         if earlier.exists() and earlier.is_dir() == path.is_dir():
-            # Windows has no owners, and elsewhere only some may give a file away.
+            # Windows lacks chown, and changing the owner may need privileges.
             for owner in (-1, earlier.stat().st_uid):
                 with suppress(AttributeError, OSError):
                     os.chown(path, owner, earlier.stat().st_gid)
-            # Some disks keep no modes.
+            # Some file systems don't store modes.
             with suppress(OSError):
                 shutil.copymode(earlier, path)
 
@@ -215,7 +215,7 @@ def _move_all(moves: list[tuple[Path, Path]]) -> None:
             if lexists(target):
                 earlier = Path(mkdtemp(dir=draft.parent), "earlier")
                 if draft.is_file():
-                    # With a hard link in place of a move, the file is never missing.
+                    # Back up by a hard link, so that the target is never missing.
                     with suppress(OSError):
                         os.link(target, earlier)
                 if not earlier.exists():

@@ -1,9 +1,9 @@
 """Keep outputs from replacing inputs, and seal the files that we write.
 
-A seal shows that a file is just as we wrote it. It is a checksum of the bytes, kept as
-the fraction of a second in the time of change, which suits every format and leaves no
-other file about. Where a disk doesn't keep that time, it goes into the user's cache.
-A file that loses its seal, as a plain copy does, is taken for the user's own.
+A seal shows that we wrote a file and nobody has changed it. It is a checksum stored in
+the sub-second part of the file's mtime, which works for any format and needs no sidecar
+file. If the file system can't store that precision, it goes in the user's cache folder.
+A file that loses its seal, as a plain copy does, is treated as the user's file.
 """
 
 import os
@@ -21,7 +21,7 @@ from ..errors import InputError
 
 RESULTS, ROWS = "results", "rows"
 
-# In nanoseconds. Windows keeps no finer time than a tick.
+# In nanoseconds. Windows stores times in ticks of 100.
 _SECOND, _TICK = 10**9, 100
 # `Path.home` raises RuntimeError for a user who has no home.
 _NO_CACHE = (OSError, RuntimeError)
@@ -30,7 +30,7 @@ _NO_CACHE = (OSError, RuntimeError)
 def check_outputs(
     inputs: Sequence[Path], outputs: Iterable[Path | None], kind: str = RESULTS
 ) -> None:
-    """Refuse an output that is also an input, by any name, or is another output.
+    """Raise an error if an output is the same file as an input or another output.
 
     kind: RESULTS may replace earlier results inside an input folder, and ROWS may not.
     """

@@ -15,7 +15,7 @@ _NO_TYPE_FITS = "No Parquet type holds every value of {!r} as it is. Write .json
 
 
 class ParquetColumns:
-    """A Parquet writer that infers column types. `note` all rows, then `write` any."""
+    """A Parquet writer that infers column types. Pass every row to `note` first."""
 
     def __init__(self) -> None:
         self._types: dict[str, Any] = {}
@@ -37,7 +37,7 @@ class ParquetColumns:
 
     @property
     def schema(self) -> Any:
-        """The columns of the rows noted so far."""
+        """The Arrow schema that fits all the rows passed to `note` so far."""
         for name, kind in self._types.items():
             # Parquet has no type for an object without fields.
             if "struct<>" in str(kind):
@@ -55,7 +55,7 @@ class ParquetColumns:
 
 
 def _runs(rows: list[Row]) -> Iterator[list[Row]]:
-    """Group consecutive rows that were neighbours in an Arrow batch, or are in none."""
+    """Group rows into runs: slices of one Arrow batch, or rows from other formats."""
 
     def key(pair: tuple[int, Row]) -> object:
         number, row = pair

@@ -52,15 +52,15 @@ def write(
     format: str | None = None,
     overwrite: bool = False,
 ) -> None:
-    """Write the records that a command's function gives.
+    """Write result records to a file or to standard output.
 
-    A file is replaced only once all the records are written. If an input could not
-    be read whole, an earlier file stays, and these go beside it as NAME.partial.
+    A file is replaced only once all the records are written. If an input was not fully
+    read, an existing file is kept and the records go to a name like scores.partial.csv.
 
     Args:
-        records: Such as those of `score_documents`.
+        records: The records from a function such as `score_documents`.
         output: A file, whose name may end in .gz or .zst. By default, standard output.
-        format: "table", "csv", "tsv", "jsonl" or "xlsx". By default, the suffix's.
+        format: "table", "csv", "tsv", "jsonl" or "xlsx". Defaults to the file's suffix.
         overwrite: Replace a file even if we did not write it, or it has been changed.
     """
     path = None if output is None else Path(output)
@@ -68,7 +68,7 @@ def write(
     intake = Intake()
     with Drafts(overwrite=overwrite, intake=intake) as drafts:
         write_draft(intake.watch(records), path and drafts.file(path), format)
-        # Without one good record there is nothing to replace earlier results with.
+        # If no record has a result, treat the input as blank to keep earlier results.
         if not (intake.has_result or intake.unread):
             intake.is_blank = True
 
@@ -76,7 +76,7 @@ def write(
 def write_draft(records: Iterable[Record], draft: Path | None, format: str) -> None:
     """Write records to a path from `Drafts`, or to standard output if it is None."""
     if format in ("table", "jsonl"):
-        # JSON is in ASCII, so that no control code gets through as itself.
+        # The JSON is ASCII only, so that every control character is escaped.
         as_json = (json.dumps(record.to_json()) for record in records)
         with _open_text(draft, format) as file:
             lines = as_json if format == "jsonl" else _terminal_lines(records)
@@ -98,7 +98,7 @@ def write_draft(records: Iterable[Record], draft: Path | None, format: str) -> N
 @contextmanager
 def _open_text(draft: Path | None, format: str) -> Iterator[IO[str]]:
     if draft is None:
-        # A notebook's output is text already.
+        # In a notebook, stdout is not a TextIOWrapper and needs no encoding.
         if isinstance(sys.stdout, io.TextIOWrapper):
             encoding = None if format == "table" else "utf-8"
             sys.stdout.reconfigure(encoding=encoding, errors="replace", newline="")

@@ -19,10 +19,10 @@ from .temporary import Spool
 
 FORMATS = ("jsonl", "csv", "tsv", "parquet")
 UNPARSED = "unparsed_row"
-"""The column for a row that couldn't be parsed, in a file of another format."""
+"""The column that holds an unparsable row's raw text when it changes format."""
 
 _CHUNK_ROWS, _CHUNK_CHARS = 1000, 4_000_000
-# A spreadsheet would run it, or call a function or a program. "- an item" does neither.
+# Text that a spreadsheet would run as a formula. A list item like "- milk" is safe.
 _FORMULA = re.compile(r"\s*(=|[-+@].*?(\w\(|\|))", re.S)
 _SEPARATORS = {"csv": ",", "tsv": "\t"}
 
@@ -37,15 +37,15 @@ def check_row_file(path: Path) -> None:
 
 
 def write_rows(routed: Iterable[tuple[Document, int]], drafts: Sequence[Path]) -> None:
-    """Copy each document's row to the draft at its index, if there is such a draft."""
+    """Copy each document's row to `drafts[index]`, skipping indices past the end."""
     with ExitStack() as stack:
         files = [_RowFile(path, stack) for path in drafts]
-        # A file without rows gets the columns of one that went elsewhere.
+        # An output that gets no rows takes its columns from the input's first row.
         first: list[Row] = []
         n_rows = n_chars = 0
         for document, index in routed:
             row = _row_of(document)
-            # All rows count, since one from Parquet holds on to its whole batch.
+            # Count skipped rows too, as a Parquet row keeps its whole batch in memory.
             n_rows, n_chars = n_rows + 1, n_chars + row.size
             if n_rows > _CHUNK_ROWS or n_chars > _CHUNK_CHARS:
                 n_rows, n_chars = 1, row.size
@@ -124,7 +124,7 @@ def _csv_cell(value: Any) -> str:
 
 
 def _csv_line(cells: list[str], kind: str) -> bytes:
-    # Without quotes, a space would be taken for the rest of a text or a separator.
+    # Unquoted, a leading space would read as a split text or as separator padding.
     is_spaced = any(cell.startswith(" ") for cell in cells)
     quoting: Any = csv.QUOTE_ALL if is_spaced else csv.QUOTE_MINIMAL
     line = io.StringIO()
@@ -133,7 +133,7 @@ def _csv_line(cells: list[str], kind: str) -> bytes:
 
 
 class _RowFile:
-    """A file of rows. Except in JSON Lines, they wait until all columns are known."""
+    """An output file. Except in JSONL, rows are spooled until all columns are known."""
 
     def __init__(self, path: Path, stack: ExitStack) -> None:
         self._file, self._kind = stack.enter_context(open_draft(path)), format_of(path)
@@ -168,7 +168,7 @@ class _RowFile:
             self._parquet.note(rows)
 
     def finish(self, pattern: list[Row]) -> None:
-        """Write the rows that waited. With none, take the columns from `pattern`."""
+        """Write the spooled rows. If there are none, use the columns of `pattern`."""
         self.flush()
         if not self._layouts and self._kind != "jsonl":
             with suppress(InputError):
@@ -177,7 +177,7 @@ class _RowFile:
         if self._kind == "parquet":
             self._parquet.write(self._spool, file)
         elif [format for format, _ in self._layouts] == [self._kind]:
-            # From one kind of table to the same, each line is copied.
+            # All rows have the output's format and one header, so copy the raw lines.
             file.write(_encode(next(iter(self._layouts))[1] or ""))
             file.writelines(_encode(row.original) for row in rows)
         elif self._names:

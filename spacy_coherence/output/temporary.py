@@ -16,7 +16,7 @@ from typing import Any
 from ..errors import InputError
 
 _PREFIX, _LOCK, _HOST = ".draft-", ".draft.lock", ".draft.host"
-# In seconds. A shared disk may not pass locks between machines, so age has to tell.
+# In seconds. Locks may not work across hosts, so another host's drafts expire by age.
 _ABANDONED_AFTER = 7 * 24 * 3600
 _SIGNALS = "INT TERM HUP QUIT ALRM USR1 USR2 XCPU BREAK".split()
 _ENDING = [s for s in signal.Signals if s.name.removeprefix("SIG") in _SIGNALS]
@@ -26,9 +26,9 @@ class Spool:
     """A temporary file of pickled items. Add them all first, and then loop over it."""
 
     def __init__(self, beside: Path | None) -> None:
-        # An output's disk must have room for its rows. The temporary one may not.
+        # Prefer the output's disk, as the system's temp folder may be too small.
         folder = beside.parent if beside and beside.is_file() else None
-        # It has no name, so only this process can write what it unpickles.
+        # The file has no name, so no other process can alter what gets unpickled.
         self._file = TemporaryFile(dir=folder)  # noqa: SIM115
 
     def add(self, item: object) -> None:
@@ -45,7 +45,7 @@ class Spool:
 
 
 def exit_on_signals() -> AbstractContextManager[object]:
-    """Turn signals that would end the process at once into SystemExit, in a block."""
+    """Return a context manager that turns unhandled fatal signals into SystemExit."""
     unhandled = [n for n in _ENDING if signal.getsignal(n) == signal.SIG_DFL]
     return _handling(unhandled, lambda number: sys.exit(128 + number))
 
@@ -65,7 +65,7 @@ def hold_signals() -> Iterator[None]:
 @contextmanager
 def _handling(numbers: list[Any], handle: Callable[[int], object]) -> Iterator[None]:
     with ExitStack() as restore:
-        # Python lets no other thread do this.
+        # Only the main thread may set signal handlers.
         if threading.current_thread() is threading.main_thread():
             for number in numbers:
                 earlier = signal.signal(number, lambda number, _: handle(number))
@@ -86,7 +86,7 @@ def private_folder(near: Path, cleanup: ExitStack) -> Path:
             f"Can't write in {near} ({error.strerror}). Name another output."
         ) from None
     cleanup.callback(_remove, folder)
-    # The system frees a lock however its process ends. Some disks have none.
+    # The OS releases the lock even if the process dies. Some disks can't lock files.
     with suppress(OSError, NotImplementedError):
         cleanup.enter_context(FileLock(folder / _LOCK, timeout=0))
         (folder / _HOST).write_text(platform.node(), "utf-8")
@@ -94,14 +94,14 @@ def private_folder(near: Path, cleanup: ExitStack) -> Path:
 
 
 def keep_if_killed(folder: Path) -> None:
-    """Keep later runs from removing a folder that may hold the only earlier output."""
+    """Keep later runs from removing a folder that may hold an output's only backup."""
     (folder / _HOST).unlink(missing_ok=True)
 
 
 def _remove_if_abandoned(folder: Path) -> None:
     from filelock import FileLock
 
-    # A lock that is held raises a kind of OSError too.
+    # If a live process holds the lock, FileLock raises Timeout, which is an OSError.
     with suppress(OSError, NotImplementedError, UnicodeError):
         is_local = (folder / _HOST).read_text("utf-8") == platform.node()
         changed = max(path.lstat().st_mtime for path in [folder, *folder.iterdir()])
