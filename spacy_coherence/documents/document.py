@@ -1,4 +1,4 @@
-"""Define the Document that readers yield and its Row, and give it a context."""
+"""Define the Document and Row that readers yield, and attach contexts to documents."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -19,19 +19,19 @@ _CONTEXT_CHARS = 20_000
 
 
 class Row(NamedTuple):
-    """A row as its table had it, so that it can be written out again unchanged."""
+    """A table's row in its original form, so that it can be written out unchanged."""
 
     format: str
     line: int
     names: Sequence[str] = ()
     values: Sequence[Any] = ()
-    """A value that can't be given as the table has it is an InputError saying why."""
+    """The cells' values. An unreadable cell holds an InputError that says why."""
     original: Any = None
-    """The row's own lines or, from Parquet, its Arrow batch and its index there."""
+    """The row's raw lines or, for Parquet, its Arrow batch and its index in that."""
     header: str | None = None
-    """In a CSV file, the header's own line, after any byte order mark."""
+    """The raw header of a CSV file, starting with a byte order mark if it needs one."""
     error: str | None = None
-    """Why it could not be parsed, in which case it has no names or values."""
+    """Why the row could not be parsed. Such a row has no names or values."""
 
     def as_dict(self) -> dict[str, Any]:
         return dict(zip(self.names, self.values, strict=True))
@@ -55,7 +55,6 @@ class Document:
     fields: Mapping[str, Any] = field(default_factory=dict)
     """The columns of its row, other than the text and the id."""
     error: str | None = None
-    """Why it couldn't be read."""
     annotated: list[str] | bytes | None = field(default=None, repr=False)
     """Its sentences or its serialised Doc, where the file gives more than a text."""
     path: str | None = None
@@ -64,9 +63,9 @@ class Document:
     context: str | None = None
     """Text that is read before the document and not scored, such as a prompt."""
     lacks_column: bool = False
-    """Whether its error is that no column of a table fits."""
+    """Whether the error is that a table's text column or named column wasn't found."""
     column: str | None = None
-    """The column that its text was read from, or the path to it."""
+    """The column that the text was read from, or a dotted path into that column."""
     writer: str | None = None
     """The name of the text's author, if the row gives one."""
     styles: Mapping[str, CellStyle] = field(default_factory=dict, repr=False)
@@ -86,7 +85,7 @@ class Document:
         """The text's blocks, each with a `kind`, `text`, `start` and `end`.
 
         The kinds are "paragraph", "list_item", "quotation", "heading" and "other",
-        such as code. The last two are not in the prose.
+        such as code. Blocks of the last two kinds are not part of `text`.
         """
         return () if self.prose is None else self.prose.blocks
 

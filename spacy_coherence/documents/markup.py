@@ -15,7 +15,7 @@ MARKUPS: dict[str, Callable[[str], Prose]] = {
     "html": parse_html,
 }
 
-# For each markup: substrings for a quick first test, and a pattern of its sure signs.
+# For each markup: substrings for a quick first test, and a regex to confirm the guess.
 _SIGNS = {
     "Markdown": (
         ("# ", "**", "```", "]("),
@@ -26,9 +26,9 @@ _SIGNS = {
 
 
 class MarkupReader:
-    """Reads strings in one markup. With none named, it reads them as plain text.
+    """A callable that converts a string in the given markup to Prose.
 
-    In that case it warns, once, of a string that is clearly marked up.
+    With `markup=None` it reads plain text, and warns once if a string looks marked up.
     """
 
     def __init__(self, markup: str | None) -> None:

@@ -1,4 +1,4 @@
-"""Recognize the files that our commands write, so that a folder's are not scored."""
+"""Recognize our commands' output files, so that reading a folder can skip them."""
 
 import re
 import zipfile

@@ -32,7 +32,7 @@ class SourceMap:
     """The whole file, or the lines of one row."""
     first_line: int = 1
     find_text: Callable[[str], Anchors] | None = None
-    """Given a row's lines, finds the text among its cells, quotes and escapes."""
+    """A function that takes `source` and returns the anchors of the text within it."""
 
     def position(self, offset: int) -> Position:
         offset = follow(self._anchors, offset)
@@ -49,7 +49,7 @@ class SourceMap:
 
 
 class Cursor:
-    """Finds a parser's text in the source, in order, for parsers without columns."""
+    """A forward search of the source, for parsers that don't report column numbers."""
 
     def __init__(self, source: str) -> None:
         self.source, self.at, self.stop = source, 0, len(source)
@@ -63,7 +63,7 @@ class Cursor:
         return self._line_starts[min(index, len(self._line_starts) - 1)]
 
     def find(self, text: str, *, advance: bool = True) -> int:
-        """Find the next offset of `text` before `stop`, or else return the cursor's."""
+        """Return the next offset of `text` before `stop`, or `at` if there is none."""
         # The search is bounded, so that misses can't take quadratic time.
         stop = min(self.stop, self.at + len(text) + 10_000)
         found = self.source.find(text, self.at, stop)
@@ -75,7 +75,7 @@ class Cursor:
     def place(self, text: str, shown: str) -> Iterator[tuple[str, int]]:
         """Move past `text` word by word, yielding pieces of `shown` and their offsets.
 
-        shown: What is read of the text, character for character.
+        shown: The visible form of `text`, with each character at the same index.
         """
         for piece in re.finditer(r"\S+|\s+", text):
             offset = self.at if piece[0].isspace() else self.find(piece[0])

@@ -15,9 +15,9 @@ BlockKind: TypeAlias = Literal[
     "paragraph", "heading", "list_item", "quotation", "other"
 ]
 
-# Stands for each character of markup that is taken out, so that positions stay.
+# Replaces each character of removed markup, so that later offsets don't shift.
 FILLER = "\ufdd2"
-# Replaces what only a renderer could spell out, so that the sentence has no hole.
+# A placeholder word for something that needs rendering, such as a formula or variable.
 STAND_IN = "X"
 SUPERSCRIPT = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -35,10 +35,10 @@ _PLAIN_START = re.compile(
 
 
 class Block(NamedTuple):
-    """A paragraph or the like. `start` and `end` are offsets into the prose.
+    """A paragraph, list item or other block, with its offsets in the prose.
 
-    A heading is no part of the prose, and nor is an "other" block: code, a table, a
-    formula or a caption. These start and end where the next prose starts.
+    Headings and "other" blocks (code, tables, formulas and captions) are not part of
+    the prose. Their `start` and `end` are both the offset of the next prose block.
     """
 
     kind: BlockKind
@@ -57,9 +57,9 @@ class Prose:
     comments: tuple[tuple[int, str], ...] = ()
     """The markup's comments, as (offset, text) pairs."""
     code: tuple[tuple[int, int], ...] = ()
-    """The stretches of inline code that a sentence could be taken to end in."""
+    """The spans of inline code with punctuation that could pass for a sentence end."""
     numbers: tuple[tuple[int, int], ...] = ()
-    """Where each item of a numbered list starts, and its number."""
+    """The items of numbered lists, as (offset, number) pairs."""
 
     @cached_property
     def blocks(self) -> tuple[Block, ...]:
@@ -144,7 +144,7 @@ class ProseBuilder:
             if piece.isspace():
                 self._gap = self._gap or " "
             elif piece[0] != FILLER:
-                # "It rained [1]." without its mark has no space before the stop.
+                # Drop the space that removed markup leaves, as in "It rained [1]."
                 is_attached = self._follows_filler and piece[0] in ".,;:!?)"
                 if self._text.tell() and not is_attached:
                     self._text.write(self._gap)
@@ -166,7 +166,7 @@ class ProseBuilder:
         self._comments.append((self._next_start + self._text.tell(), text.strip()))
 
     def end_block(self, kind: BlockKind, *, only_if_prose: bool = False) -> None:
-        """Make a block of what has been added since the last one, if anything has."""
+        """Finish the current block, unless no text has been added to it."""
         text, start = self._text.getvalue(), self._next_start
         if not text:
             return
@@ -188,7 +188,7 @@ class ProseBuilder:
         self._start_block()
 
     def leave_out(self) -> None:
-        """Note that something which is not prose stands here."""
+        """Record that content other than prose, such as code, was skipped here."""
         if not self._blocks or self._blocks[-1].kind != "other":
             self._blocks.append(Block("other", "", self._next_start, self._next_start))
 

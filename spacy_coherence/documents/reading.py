@@ -93,15 +93,15 @@ def read(
 
     Args:
         path: A file, a folder or a list of them. "-" is standard input.
-        text_column: In a table, the column with the text, or a path with dots into it.
+        text_column: In a table, the column with the text, or a dotted path into one.
         id_column: The column that names each text, if it isn't `id`.
         input_format: A suffix such as "csv", to use in place of each file's own.
-        encoding: If it is not UTF-8, UTF-16, UTF-32 or Windows-1252.
+        encoding: The files' encoding, if not UTF-8, UTF-16, UTF-32 or Windows-1252.
         markup: What a plain text file or a cell holds: "plain", "markdown" or "html".
         context_column: The column that is read before each text, and not scored.
-        context: The prompt or assignment of every text, in place of a row's own.
+        context: A prompt or assignment to use for every text, instead of each row's.
         skip: Files to leave out of folders, or a function that tests each Path.
-        on_pass: Called with the files of each folder whose format can't be read.
+        on_pass: Called per folder with the files skipped for an unsupported format.
 
     Yields:
         Documents, one at a time and in order. One that can't be read has an `error`.

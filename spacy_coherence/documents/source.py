@@ -1,4 +1,4 @@
-"""Give a reader an open file, unpacked, as bytes, text or lines, within limits."""
+"""Decompress and decode an input file for a reader, and enforce size limits."""
 
 import codecs
 import gzip
@@ -18,34 +18,34 @@ from typing import IO, Any, TypeAlias
 from ..errors import InputError
 from .markup import MarkupReader
 
-# The limit for a file that is one document, or a line of one with many. It leaves room
-# for markup around `nlp.max_length` characters of prose.
+# The limit for a single-document file, or for one row of a table. It leaves room for
+# markup around `nlp.max_length` characters of prose.
 MAX_CHARS = 4_000_000
 TOO_LONG = f"It is over the limit of {MAX_CHARS:,} characters. Split it."
 NOT_TEXT = (
     "It has bytes that are not text in the expected encoding. Save it as UTF-8, or "
     "name its encoding with `encoding`."
 )
-# A row that is too long to score is still held up to here, so that it can be copied.
+# A row that is too long to score is still kept up to this size, so it can be copied.
 MAX_HELD_CHARS = 20_000_000
 # The limit for a binary file, packed or unpacked.
 MAX_MB = 500
 UNPACKS_TOO_LARGE = "It unpacks to over the limit of {} MB. Split it."
 
 NumberedLine: TypeAlias = tuple[int, str | None]
-"""A line's number, and its text with its ending; or None if it is too long to hold."""
+"""A line's number and its text with the newline. The text is None if it's too long."""
 
 _SAMPLE_BYTES, HEAD_BYTES = 2**20, 2**16
 _GZIP = b"\x1f\x8b"
-# The second opens a frame that is skipped, as pzstd writes them.
+# The second magic number starts a skippable frame, which pzstd writes first.
 _ZSTD = (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")
 UNDECODED = re.compile("[\0\ud800-\udfff]")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _EMPTY_LINE = re.compile(r'[\s,;|"]*')
-# More than the rows of a sheet, which a spreadsheet may save though they are empty.
+# This exceeds a sheet's maximum rows, since a spreadsheet may export every empty row.
 _MAX_EMPTY_LINES = 1_200_000
 _TOO_EMPTY = "It has over a million empty lines. Take them out."
-# In bytes. Longer rows are few in a sound file, or else take up their share of it.
+# Rows of more bytes than this count towards the decompression limit in `require_room`.
 LONG_ROW = 100_000
 
 
@@ -66,13 +66,13 @@ class ReadOptions:
 class Source:
     """An open input file, to be read as text, lines or bytes.
 
-    Use just one of `text`, `lines`, `decoding`, `seekable` and `archive`, once.
+    `text`, `lines`, `decoding`, `seekable` and `archive` each consume it, so call one.
     """
 
     def __init__(self, file: IO[bytes], name: str, options: ReadOptions) -> None:
         self.name, self.options = name, options
         self.size = _size_of(file)
-        # A pipe can't seek, so the head is looked at in a buffer.
+        # A pipe can't seek, so buffer the file in order to peek at its start.
         self._buffer = io.BufferedReader(file, _SAMPLE_BYTES)  # type: ignore[type-var]
         self._file: Any = self._buffer
         self._damage: InputError | None = None
@@ -100,7 +100,7 @@ class Source:
             )
 
     def require_room(self, n_bytes: int) -> None:
-        """Refuse a small file whose long rows total enough to fill the memory."""
+        """Raise an error if `n_bytes` of long rows is far more than the file's size."""
         if self.size is not None and n_bytes > 10**8 + 100 * self.size:
             raise InputError(
                 "It unpacks to long rows of over 100 times its size, as when many "
@@ -125,8 +125,8 @@ class Source:
     ) -> str:
         """Read and decode the whole file.
 
-        declared: The encoding that the file names, used only if it is not Unicode.
-        fix: What to do about a file of over `limit` characters.
+        declared: The encoding that the file declares, used if it isn't valid UTF-8.
+        fix: The advice to give in the error if it has over `limit` characters.
         """
         is_unknown = not self.options.encoding and self.encoding == "utf-8"
         with self.decoding() as stream:
@@ -163,14 +163,14 @@ class Source:
         with self.decoding() as stream:
             lines = iter(lambda: stream.readline(MAX_HELD_CHARS), "")
             for number, line in enumerate(lines, 1):
-                # A long empty line counts for many, and a filled one makes up for some.
+                # An empty line adds to the count by its length. Others subtract 10.
                 n_empty += 1 + len(line) // 100 if _EMPTY_LINE.fullmatch(line) else -10
                 if n_empty > _MAX_EMPTY_LINES:
                     raise InputError(_TOO_EMPTY)
                 if len(line) > LONG_ROW:
                     self.require_room(n_long := n_long + len(line))
                 if _is_too_long(line):
-                    # Skip only so much, since a small .gz can unpack without end.
+                    # Limit the skipping, since a small .gz can expand to a huge line.
                     if all(_is_too_long(next(lines, "")) for _ in range(5)):
                         message = f"Line {number} has no end in sight. {TOO_LONG}"
                         raise InputError(message)
@@ -180,14 +180,14 @@ class Source:
 
     @contextmanager
     def decoding(self) -> Iterator[IO[str]]:
-        """Open the text. An error ends the block, and `require_whole` raises it."""
+        """Open the file as text. Errors in the block are saved for `require_whole`."""
         try:
             with io.TextIOWrapper(
                 self._file, self.encoding, errors="surrogateescape", newline=""
             ) as stream:
                 yield stream
         except UnicodeError:
-            # A cut may fall inside a character, and is reported as a cut.
+            # A truncated file may end mid-character. Report that as truncation.
             self._damage = None if self.is_cut_short else InputError(NOT_TEXT)
         except InputError as error:
             self._damage = error
@@ -215,7 +215,7 @@ class Source:
 
 
 class _Unpacked(io.RawIOBase):
-    """A decompressing stream that ends at any damage, so what came before is read."""
+    """A decompressing stream that treats damaged data as the end of the file."""
 
     def __init__(self, file: Any) -> None:
         zstd = None if file.peek().startswith(_GZIP) else zstd_module()
@@ -245,8 +245,8 @@ def zstd_module() -> Any:
 def blaming_the_file(kind: str, errors: Any = Exception) -> Iterator[None]:
     """Turn a parser's errors into an InputError that says the file is damaged.
 
-    By default it takes any error, as parsers raise all kinds for a broken file. So
-    keep little of our own code inside it, or a bug of ours is blamed on the file.
+    By default it catches every exception, as parsers raise all kinds for a broken file.
+    Keep little of our own code in the block, or our bugs will be blamed on the file.
     """
     try:
         yield

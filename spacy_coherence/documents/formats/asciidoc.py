@@ -1,6 +1,6 @@
 """Read AsciiDoc's paragraphs, list items and quotations, by Asciidoctor's grammar.
 
-Python's own processors run a page's macros and includes, and keep no positions.
+The existing Python processors run a page's macros and includes, and keep no positions.
 """
 
 import html
@@ -34,7 +34,7 @@ _LABEL = re.compile(r"(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION):\s+|(?P<quoted>> )"
 
 _INSIDE = r"(?:[^\[\]\\]|\\.|\[[^\[\]]{0,200}\]){0,2000}"
 _ROLE = r"(?:\[[\w.#% -]{1,80}\])?"
-# A match is read by its last group. Those named `text…` are parsed for marks again.
+# `lastgroup` names the kind of match. Groups named `text…` may contain more markup.
 _MARKUP = re.compile(
     r"\\(?P<literal>[*_`#+{<\[^~])"
     r"|[\"']`(?P<text_quoted>[^`]{1,1000})`[\"']"
@@ -74,7 +74,7 @@ class _AsciiDocParser:
         self.lines = [source[a:b].rstrip() for a, b in pairwise(self.starts)]
         self.builder, self.next = ProseBuilder(), 0
         self.attributes = dict(_BUILT_IN)
-        # The delimiters of the blocks around the line, with the kind of their prose.
+        # A stack of the open delimited blocks, as (delimiter, kind of block) pairs.
         self.around: list[tuple[str, BlockKind]] = [("", "paragraph")]
         self.style, self.is_empty, self.is_in_header = "", True, False
 
@@ -194,7 +194,7 @@ class _AsciiDocParser:
         )
 
     def _add_inline(self, text: str, offset: int, marks: tuple[str, ...] = ()) -> None:
-        """Add text without its inline markup. `marks`, such as "*", enclose it."""
+        """Add text without inline markup. `marks` are the enclosing marks, like "*"."""
         add, bold, end = self.builder.add, "*" in marks or "**" in marks, 0
         for match in _MARKUP.finditer(text) if len(marks) < _MAX_DEPTH else ():
             self._add_lines(text[end : match.start()], offset + end, bold=bold)

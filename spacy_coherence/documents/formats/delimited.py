@@ -1,4 +1,4 @@
-"""Read CSV and TSV, with whichever separator the file turns out to have."""
+"""Read CSV and TSV files, detecting the separator."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -19,7 +19,7 @@ from ..tables.header import Cells, find_header
 from ..tables.rows import Table
 
 _SEPARATORS = ",;\t|"
-# Stands for no separator, in a table of one column.
+# A dummy separator, used to parse a table that has only one column.
 _NO_SEPARATOR = "\x1f"
 _NOT_CLOSED = (
     "A quoted cell is not closed, or goes on after its closing quote. "
@@ -45,8 +45,8 @@ def read_delimited(source: Source) -> Iterator[Document]:
     mended = ((number, line and source.mend(line)) for number, line in source.lines())
     lines = dropwhile(_is_preamble, mended)
     head = take_sample(lines, lambda line: len(line[1] or ""), 5 * SAMPLE_ROWS)
-    # Sniffers go by punctuation, and are misled by that of prose. This goes by which
-    # separator gives a table with a header and a text column.
+    # Sniffers count punctuation, so the commas in prose mislead them. Instead, try each
+    # separator and pick the one that best yields a header and a text column.
     present = [s for s in _SEPARATORS if any(s in (line or "") for _, line in head)]
     (_, is_spaced), separator = max(
         (_fit(head, separator, source.options.text_column), separator)
@@ -92,7 +92,7 @@ def is_tab_separated(source: Source) -> bool:
         # Excel quotes a cell that has a comma, and leaves no line empty.
         return all(map(str.strip, lines)) and any(line[0] == '"' for line in lines)
     parsed = _sample(enumerate(lines, 1), "\t") if "\t" in head[:2000] else []
-    # Paragraphs that are indented with a tab have just one cell that is filled.
+    # Require two filled cells, since a tab-indented paragraph has only one.
     rows = [cells for cells in parsed if sum(map(bool, cells)) > 1]
     return len(rows) >= max(2, 0.6 * len(parsed)) and any(
         not is_prose(name)
@@ -109,7 +109,7 @@ def _sample(lines: Iterable[NumberedLine], separator: str) -> list[Cells]:
 def _fit(
     lines: list[NumberedLine], separator: str, text_column: str | None
 ) -> tuple[tuple[int, ...], bool]:
-    """Rank how well a separator makes a table, and tell if a space follows each."""
+    """Return a sort key for a separator's fit, and whether a space follows it."""
     if not (rows := _sample(lines, separator)):
         return (), False
     first, has_header, _ = find_header(rows, text_column)
@@ -119,7 +119,7 @@ def _fit(
     names_text = any(same_name(cell, text_column or "text") for cell in header)
     n_fitting = sum(len(cells) == len(header) for cells in rows)
     is_spaced = {c[:1] for c in header[1:]} - {""} == {" "}
-    # Prose that is cut at its commas has a space after each.
+    # If every comma is followed by a space, the "header" may be a sentence split up.
     is_cut_prose = is_spaced and any(map(is_prose, header)) and not names_text
     n_short = sum(len(c) < len(header) and not any(map(is_prose, c)) for c in rows)
     is_regular = bool(has_header) or n_fitting + n_short >= 0.8 * len(rows[first:])
@@ -134,7 +134,7 @@ def _rows(
     is_spaced: bool = False,
     source: Source | None = None,
 ) -> Iterator[Row]:
-    """Parse the rows that hold something. After a stray quote, go on below it."""
+    """Parse the non-empty rows. After a stray quote, resume at the next line."""
     csv, remaining = _csv(), iter(lines)
     put_back: deque[NumberedLine] = deque()
     taken: list[NumberedLine] = []
@@ -213,7 +213,7 @@ def _locate(index: int, row: Row, text: str) -> SourceMap | None:
 
 
 def _find_cell(cells: Cells, lines: str) -> Anchors:
-    """Find the anchors of the last of these cells in the CSV lines that they open."""
+    """Find the anchors of `cells[-1]` in a raw CSV row that starts with `cells`."""
     start = end = 0
     is_doubled = False
     for cell in cells:

@@ -1,4 +1,4 @@
-"""Read spaCy's own files of Docs."""
+"""Read .spacy files, which hold a serialized DocBin."""
 
 import zlib
 from collections.abc import Iterator

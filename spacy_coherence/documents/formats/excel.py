@@ -29,7 +29,7 @@ _MAX_EMPTY_CELLS = 10**8
 _MAX_COLUMNS = 2**14
 
 _SheetRows: TypeAlias = Iterator[tuple[int, dict[int, Any], dict[int, CellStyle]]]
-"""Each row's number; and its values and their styles, by the number of their column."""
+"""Rows as (row number, values, styles). The dicts are keyed by column number."""
 
 
 def read_xlsx(source: Source) -> Iterator[Document]:
@@ -39,7 +39,7 @@ def read_xlsx(source: Source) -> Iterator[Document]:
     with blaming_the_file("xlsx"):
         copy = _clean_copy(source.archive(max_xml_mb=500))
         workbook = openpyxl.load_workbook(copy, read_only=True, data_only=True)
-        # Only this shows a formula that has no saved value.
+        # Load the formulas too, or one with no saved value looks like an empty cell.
         formulas = openpyxl.load_workbook(copy, read_only=True)
         if not workbook.worksheets:
             raise LookupError("it has no sheet")
@@ -69,7 +69,7 @@ def read_xlsx(source: Source) -> Iterator[Document]:
 def _read_sheet(
     rows: _SheetRows, hidden: set[int], name: str, title: str | None, source: Source
 ) -> Iterator[Document]:
-    """Read a sheet as a table of the columns its first rows use, however far apart."""
+    """Read a sheet as a table of the columns that are filled in its first rows."""
     if not (head := list(islice(rows, SAMPLE_ROWS))):
         return
     numbers = sorted({number for _, cells, _ in head for number in cells})
@@ -88,7 +88,7 @@ def _read_sheet(
         if table.is_heading(line, cells):
             continue
         values = table.name_cells(cells)
-        # What is left lies outside the table.
+        # The remaining cells are in columns that were empty in the first rows.
         for number, cell in filled.items():
             values[free_name(f"column_{number}", values)] = cell
         if title:
@@ -158,7 +158,7 @@ def _style(cell: Any) -> CellStyle | None:
 def _value(cell: Any) -> Any:
     value = cell.value
     if value is None:
-        # A formula that came to "" is marked as a string.
+        # A formula whose result is "" has the type "str". Otherwise none was saved.
         return "" if cell.data_type == "str" else _NO_SAVED_VALUE
     if isinstance(value, str):
         return _unescaped(value)
@@ -168,7 +168,7 @@ def _value(cell: Any) -> Any:
 
 
 def _as_code(number: int, format: str) -> str | None:
-    """Format a number as Excel shows it under a code format like 0000 or "S"00-00."""
+    """Format an id number as Excel would, with a format like 0000 or "S"00-00."""
     parts = _FORMAT_PART.findall(format)
     n_places = sum(bool(place) for place, *_ in parts)
     if n_places < 2 or _FORMAT_PART.sub("", format):
@@ -187,9 +187,9 @@ def _unescaped(text: str) -> str:
 
 
 def _clean_copy(file: IO[bytes]) -> IO[bytes]:
-    """Copy a workbook without the two things that openpyxl gets wrong.
+    """Copy a workbook, rewriting its XML to work around two faults in openpyxl.
 
-    It finds no sheet in a Strict file, and it drops every "x005F_" from a text.
+    openpyxl finds no sheets in a Strict OOXML file, and drops every "x005F_" from text.
     """
     copy = io.BytesIO()
     with (
@@ -200,7 +200,7 @@ def _clean_copy(file: IO[bytes]) -> IO[bytes]:
             with old.open(name) as part, new.open(name, "w") as cleaned:
                 rest = b""
                 while name.endswith((".xml", ".rels")) and (block := part.read(2**20)):
-                    # Neither pattern reaches across the start of a tag.
+                    # Split at a "<", which neither pattern in `_clean` can span.
                     block = rest + block
                     end = block.rfind(b"<") if b"<" in block[1:] else len(block)
                     cleaned.write(_clean(block[:end]))
@@ -211,5 +211,5 @@ def _clean_copy(file: IO[bytes]) -> IO[bytes]:
 
 def _clean(xml: bytes) -> bytes:
     xml = _STRICT.sub(rb"\1schemas.openxmlformats.org/\2/2006/", xml)
-    # The same text, escaped in a way that openpyxl leaves alone.
+    # Spell each escape in an equivalent way that openpyxl leaves alone.
     return _ESCAPE.sub(lambda m: m[0].lower() if m[1] else b"_x0078_005F_", xml)

@@ -31,10 +31,7 @@ def parse_html(source: str) -> Prose:
 def add_html(
     builder: ProseBuilder, source: str, offset: int = 0, *, only_prose: bool = False
 ) -> None:
-    """Add the blocks of an HTML page or fragment to the builder.
-
-    offset: Where `source` starts in a larger text, such as Markdown.
-    """
+    """Add HTML's blocks to the builder. `offset` is its start in any enclosing text."""
     # These comments apply to the whole page, so they count wherever they stand.
     for comment in _FILE_COMMENT.findall(source):
         builder.add_comment(comment)
@@ -46,7 +43,7 @@ def add_html(
     if (root := parse_tree(source, offset)) is None:
         return
     runs = find_runs(root, only_prose=only_prose)
-    # A fragment was cut from its page already, or never had one.
+    # Only a whole page has boilerplate to remove.
     if not only_prose and _WHOLE_PAGE.search(source):
         _keep_main_text(source, root, [run for run in runs if run.pieces])
     for run in runs:
@@ -54,7 +51,7 @@ def add_html(
 
 
 def _keep_main_text(source: str, root: Any, runs: Sequence[Run]) -> None:
-    """Empty the runs that are no part of the main text."""
+    """Clear the text of each run that is not part of the page's main content."""
     prose = [run for run in runs if run.kind not in ("heading", "other")]
     if not prose:
         return
@@ -62,7 +59,7 @@ def _keep_main_text(source: str, root: Any, runs: Sequence[Run]) -> None:
     is_in_reach = len(root.css("*")) <= _MAX_ELEMENTS and depth_of(source) <= _MAX_DEPTH
     if is_in_reach and len({run.scope.place for run in prose}) > 1:
         chosen = chosen & _ask_trafilatura(root, runs, teasers) or chosen
-    # trafilatura drops some lists and short paragraphs from the places it keeps.
+    # trafilatura drops some lists and short paragraphs beside the text that it keeps.
     places = {run.scope.place for run in chosen}
     nearby = (run for run in prose if run.scope.place in places)
     chosen |= {run for run in nearby if ends_a_sentence(run.text)}
@@ -78,7 +75,7 @@ def _keep_main_text(source: str, root: Any, runs: Sequence[Run]) -> None:
 
 def _ask_trafilatura(root: Any, runs: Sequence[Run], unwanted: set[Run]) -> set[Run]:
     """Find the runs that trafilatura keeps as the main text."""
-    # It returns new text, so the longest piece of each run is labelled to trace it.
+    # trafilatura returns only text, so label each run's longest piece to trace it.
     labels = {
         str(max(run.pieces, key=lambda piece: len(piece.text)).offset): f"⟦{index}⟧"
         for index, run in enumerate(runs)
@@ -89,16 +86,16 @@ def _ask_trafilatura(root: Any, runs: Sequence[Run], unwanted: set[Run]) -> set[
         words = plain_text(heading).lower() if heading else ""
         if re.findall(r"\w+", words) == re.findall(r"\w+", (node.id or "").lower()):
             node.attrs["id"] = ""
-    # It would take a teaser for the story, if that is the first article.
+    # Remove teasers, as it would mistake one for the story if it's the first article.
     gone = {str(piece.offset) for run in unwanted for piece in run.pieces}
     page = _PIECE.sub(
         lambda match: "" if match[1] in gone else labels.get(match[1], "") + match[2],
         root.html.replace("⟦", "["),
     )
     library = _trafilatura()
-    # Its other extractors win by length, as a long thread of comments would.
+    # Skip the fallback extractors, which favour long text such as a comment thread.
     options = library.settings.Extractor(comments=False, fast=True)
-    # It takes a shorter text for a failure, and then falls back on the whole page.
+    # A result under this size counts as a failure, and the whole page is used instead.
     options.min_extracted_size = min(options.min_extracted_size, size_of(root) // 10)
     text = library.extract(f"<html>{page}</html>", options=options) or ""
     return {runs[int(index)] for index in _LABEL.findall(text)}
@@ -114,7 +111,7 @@ def _trafilatura() -> Any:
 
 
 def _teasers(runs: Sequence[Run]) -> set[Run]:
-    """Find the few words under each heading that links to another page."""
+    """Find teasers: short blurbs under headings that link to other pages."""
     found: set[Run] = set()
     starts = [index for index, run in enumerate(runs) if run.kind == "heading"]
     for start, stop in pairwise([*starts, len(runs)]):
@@ -139,7 +136,7 @@ def _is_inside(run: Run, outer: Any) -> bool:
 
 
 def _reader_comments(runs: set[Run]) -> set[Run]:
-    """Find nested articles, unless they are the bulk of the text."""
+    """Find readers' comments: nested <article>s, unless they are most of the text."""
     nested = {run for run in runs if run.scope.n_articles > 1}
     n_outer = sum(len(run.text) for run in runs if run.scope.n_articles == 1)
     return nested if 3 * n_outer > sum(len(run.text) for run in nested) else set()

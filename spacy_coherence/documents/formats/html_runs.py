@@ -10,8 +10,8 @@ from ...errors import InputError
 from ..prose import FILLER, BlockKind, ProseBuilder, ends_a_sentence, reads_as_prose
 from .formulas import formula_text, hide_tex
 
-# The parser keeps no positions. So each stretch of text is given its offset in the
-# source before parsing, between two characters that Unicode keeps out of texts.
+# The parser keeps no positions, so before parsing we insert each text's source offset
+# in front of it, between two Unicode noncharacters.
 _TEXT_START = re.compile(r"(?:\A|>|&#?\w{1,32};)\s*(?=[^\s<])")
 OFFSET = re.compile("\ufdd0(\\d+)\ufdd1")
 _SAME_LENGTH = str.maketrans("\r\0\ufdd0\ufdd1", "    ")
@@ -25,13 +25,13 @@ _SELECTORS = """title script style noscript template svg canvas iframe object au
     .katex-display .headerlink .mw-editsection .sr-only .visually-hidden
     .screen-reader-text .footnotes .byline"""
 _UNSEEN = ", ".join([*_SELECTORS.split(), *(f"[role={r}]" for r in _ROLES.split())])
-# These may also be on a wrapper of the whole text. An open dialog, for one, hides the
-# page behind it from screen readers.
+# These selectors may match a wrapper of the whole text, so only small matches are
+# removed. For example, an open dialog sets aria-hidden on the page behind it.
 _UNSEEN_IF_SMALL = """[aria-hidden=true], [class=hidden], [class=d-none], .promo,
     :is(div, li, article)[class$=-comment]"""
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 
-# Parsing takes time with the square of the depth.
+# Parsing time is quadratic in the nesting depth.
 MAX_DEPTH = 2000
 _TAG = re.compile(
     r"<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1|\Z)"
@@ -101,7 +101,7 @@ def _remove_unseen(body: Any) -> None:
     _remove(body, body.css(f":is({_UNSEEN})"))
     styled = body.css("[style]")
     _remove(body, [n for n in styled if _HIDDEN_STYLE.search(n.attrs["style"] or "")])
-    # Footnotes' marks.
+    # Remove footnote markers.
     _remove(body, [n for n in body.css("sup") if n.css_first("a[href^='#']")])
     half, small = size_of(body) / 2, []
     for node in body.css(f":is({_UNSEEN_IF_SMALL})"):
@@ -132,7 +132,7 @@ _LINE_BREAK = InlineText("\n")
 
 
 class _Scope(NamedTuple):
-    """What text inherits from the elements around it."""
+    """The state that a text node inherits from its ancestor elements."""
 
     block: Any
     tags: frozenset[str] = frozenset()
@@ -141,7 +141,7 @@ class _Scope(NamedTuple):
     """A hash of the classes, ids and landmarks of the blocks around the text."""
     n_articles: int = 0
     numbers: Iterator[int] | None = None
-    """Directly inside a numbered list, the numbers of the items to come."""
+    """A counter for the item numbers, set only directly inside an <ol>."""
 
     def enter(self, node: Any) -> "_Scope":
         tag, classes = node.tag, node.attributes.get("class")
@@ -157,7 +157,7 @@ class _Scope(NamedTuple):
         if "admonition-title" in (classes or ""):
             tag = "h6"
         elif tag == "header" and self.tags.isdisjoint(("main", "article", "section")):
-            # The site's own header has its name and its motto.
+            # A <header> outside the content holds the site's name and motto.
             tag = "site header"
         kind = _KINDS.get(tag, self.kind)
         return _Scope(block, self.tags | {tag}, kind, place, n_articles, numbers)
@@ -189,7 +189,7 @@ class Run:
         return not self.pieces or self.pieces[-1] is _LINE_BREAK
 
     def add_text(self, marked: str, scope: _Scope) -> None:
-        """Add text that has its offsets in it."""
+        """Add a text node's content, with the offsets that `parse_tree` inserted."""
         parts = OFFSET.split(marked)
         bold, code = bool(scope.tags & _BOLD), bool(scope.tags & _CODE)
         text, start = "".join(parts[::2]), 0
@@ -202,7 +202,7 @@ class Run:
                 self.pieces.append(piece)
 
     def end(self, scope: _Scope, *, only_prose: bool) -> None:
-        # Menus, tags and "read more" are mostly links, and are no sentences.
+        # Menus, tag lists and "read more" lines are mostly links, and not sentences.
         unlinked = "".join(piece.text for piece in self.pieces if not piece.in_link)
         is_sentence = ends_a_sentence(self.text) and not unlinked.strip().endswith(":")
         is_menu = self.is_mostly_links and not is_sentence
@@ -233,7 +233,7 @@ def find_runs(root: Any, *, only_prose: bool) -> list[Run]:
             runs[-1].end(scope, only_prose=only_prose)
             runs.append(Run())
 
-    # A stack and not recursion, as pages nest deeply. None ends a block.
+    # Pages nest too deeply for recursion. A None on the stack marks a block's end.
     stack = [(None, _Scope(root)), (root, _Scope(root))]
     while stack:
         node, scope = stack.pop()

@@ -58,7 +58,7 @@ def _parse(number: int, line: str | None) -> Row:
 
 
 def _items(source: Source) -> Iterator[Row]:
-    """Stream a list's items, each as the line that JSON Lines would have."""
+    """Stream a JSON list's items as rows, as if each were a line of JSON Lines."""
     with source.decoding() as stream:
         items = _split(stream)
         head, size = [], 0
@@ -112,5 +112,5 @@ def _find_string(text: str, line: str) -> Anchors:
     for string in JSON_STRING.finditer(line):
         if _LENIENT_DECODER.decode(string[0]) == text:
             return string_anchors(string)
-    # An answer that came in parts stands in no one place, so its row's start will do.
+    # A text joined from several parts matches no string, so point at the row's start.
     return [(offset, 0) for offset in range(len(text) + 1)]

@@ -33,7 +33,7 @@ _OPTIONS = re.compile(
     r"---+ *\n(?:.*\n)*?---+ *\n|(?: *:[\w-]+:(?: .*)?\n(?:  +\S.*\n)*)*"
 )
 _ROLE = re.compile(r"\{([\w:+-]+)\}$")
-# Each level of directives is parsed anew.
+# Nesting is limited because each level of directives parses its content again.
 _MAX_DIRECTIVE_DEPTH = 20
 _TOO_DEEP = (
     f"Its lists or quotations are nested about {MAX_NESTING // 2} deep or more, or its "
@@ -57,7 +57,7 @@ def parse_quarto(source: str) -> Prose:
 
 
 def parse_page(source: str, *, is_mdx: bool = False) -> Prose:
-    """Parse Markdown that is not a chat answer, so has no reasoning to remove."""
+    """Parse Markdown without first removing a chat model's reasoning from it."""
     text = body_of(source)
     # Docusaurus reads .md files as MDX too.
     is_mdx = is_mdx or bool(OPENING_IMPORT.match(text))
@@ -75,7 +75,7 @@ def parse_page(source: str, *, is_mdx: bool = False) -> Prose:
 class _TokenReader:
     """Adds the prose in markdown-it's tokens to a builder.
 
-    The parser gives only each block's lines, so a cursor finds each piece in them.
+    markdown-it only gives each block's line range, so a Cursor finds the offsets.
     """
 
     def __init__(self, source: str, parser: Any, comments: Iterable[Comment]) -> None:
@@ -89,9 +89,9 @@ class _TokenReader:
     def add_blocks(
         self, text: str, first_line: int, depth: int = 0, *, is_doubtful: bool = False
     ) -> None:
-        """Parse Markdown and add its blocks. With `is_doubtful`, they may be code."""
+        """Parse and add Markdown. With `is_doubtful`, only clear prose is kept."""
         kinds: list[BlockKind] = ["paragraph"]
-        # The numbers to come in each open numbered list, by the level of its items.
+        # A counter for each open numbered list, keyed by its items' nesting level.
         numbers: dict[int, Iterator[int]] = {}
         cursor, tokens = self.cursor, self.parser.parse(text)
         indented = _indented_prose(tokens)
@@ -134,7 +134,7 @@ class _TokenReader:
         if kind == "list_item" and first.type == "text":
             first.content = _TASK_BOX.sub("", first.content)
         self._add_inline(token.children)
-        # All that stands between a component's tags may be a button's label.
+        # Text that is wrapped in a component's tags may be just a button's label.
         is_wrapped = token.content[:1] == token.content[-1:] == FILLER
         self.builder.end_block(kind, only_if_prose=is_wrapped and kind == "paragraph")
 
@@ -149,7 +149,7 @@ class _TokenReader:
         elif directive := describe(name, opening[2]):
             self.builder.add(directive.title)
             self.builder.end_block("heading")
-            # No line is taken out, so that each keeps its number.
+            # Replace the options with blank lines, to keep the line numbers.
             body = _OPTIONS.sub(lambda m: "\n" * m[0].count("\n"), content, count=1)
             text = f"{directive.lead}\n{body}"
             self.add_blocks(text, line, depth, is_doubtful=directive.is_doubtful)
@@ -194,7 +194,7 @@ class _TokenReader:
             elif name in ("softbreak", "hardbreak"):
                 builder.break_line()
             elif name == "html_inline":
-                # Tags and URLs are passed, so that later words aren't found in them.
+                # Move past tags and URLs, so that later words aren't found inside them.
                 cursor.find(text)
                 if text.startswith("<!--"):
                     builder.add_comment(text[4:-3])
@@ -209,7 +209,7 @@ class _TokenReader:
 def _indented_prose(tokens: Sequence[Any]) -> set[int]:
     """Find the ids of indented blocks that are paragraphs, as in a typed essay.
 
-    They are code, as CommonMark has it, unless most of the text is set that way.
+    CommonMark treats them as code. So do we, unless most of the text is indented.
     """
     found, n_flush, n_indented, before = set(), 0, 0, ""
     for token in tokens:

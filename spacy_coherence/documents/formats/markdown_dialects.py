@@ -35,7 +35,7 @@ _MARKER_LINE = re.compile(
     r"|\+\+\+( \{.*)?|\(\S+\)=|\*\[[^\]]+\]:.*"
 )
 _COLON_FENCE = re.compile(r"(:{3,}) ?(\{[\w:-]+\}.*)")
-# MDX's code in a .md file. Prose may look like it, so it must start a block.
+# An MDX import or export in a .md file. Prose can match, so it must start a block.
 _IMPORT_LINE = re.compile(
     r"import ((\* as )?\w+|(\w+, )?\{.*\}) from (['\"])\S+\4;?|import (['\"])\S+\5;?"
     r"|export (const \w+ =|default function|function \w+\().*"
@@ -49,7 +49,7 @@ _TAB_LABEL = re.compile(r"^([ \t]*)===(?=[+!]* +\")", re.MULTILINE)
 _BETWEEN_RULES = re.compile(
     r"\s*(---|\+\+\+)[ \t]*\n(?P<inside>.*?)^(?P<closer>\1)[ \t]*$", re.S | re.M
 )
-# Without its engine and options, a chunk is a plain fence, and no directive of MyST's.
+# Blanking a chunk's "{r, ...}" makes it a plain fence, and not a MyST directive.
 _QUARTO_CHUNK = re.compile(r"(?m)^([ \t>]*`{3,})([ \t]*\{[^\r\n]*)")
 _BRACKETED = r"(?:[^\[\]]|\[[^\[\]]{0,500}\]){0,1000}"
 _QUARTO_INLINE = re.compile(
@@ -77,7 +77,7 @@ def body_of(source: str) -> str:
     if match[1] == "+++" or _is_metadata(match["inside"]):
         return re.sub(".", " ", match[0]) + text[match.end() :]
     if ends_a_sentence(match["inside"]):
-        # Dashes right under the prose would make a heading of it.
+        # Dashes right under the prose would turn it into a heading, so use "***".
         return f"{text[: match.start('closer')]}***{text[match.end('closer') :]}"
     return text
 
@@ -99,7 +99,7 @@ def hide_templates(text: str) -> str:
     """Mask template tags so that `parser` can read the text, keeping its length."""
     text = _MDX_COMMENT.sub(r"<!--\1-->", text)
     for opener, closer in _UNENDING.items():
-        # What is never closed would swallow the rest of the file.
+        # An unclosed comment or tag would swallow the rest of the file.
         closed = max((match.end() for match in re.finditer(closer, text)), default=0)
         text = text[:closed] + re.sub(opener, FILLER, text[closed:])
     return _TAB_LABEL.sub(r"\1!!!", _TEMPLATE_TAG.sub(_masked, text))
@@ -112,7 +112,7 @@ def hide_quarto(text: str) -> str:
 
 
 def _masked(match: re.Match[str]) -> str:
-    """Return what is read of some markup, with the same length and lines."""
+    """Return a replacement for matched markup that keeps its length and line breaks."""
     if match.lastgroup == "code" or _CODE_TAG.match(match[0]):
         return match[0]
     if match.lastgroup == "span":
@@ -133,7 +133,7 @@ def parser(*, is_mdx: bool = False) -> Any:
     markdown.enable(["table", "strikethrough"])
     markdown.use(admon_plugin).use(deflist_plugin)
     markdown.use(footnote_plugin, inline=False, move_to_end=False)
-    # Joined to their neighbours, entities and escapes couldn't be found in the source.
+    # Keep entities and escapes as separate tokens, so they can be found in the source.
     markdown.disable("text_join")
     if is_mdx:
         markdown.disable("code")
@@ -160,7 +160,7 @@ def _formula(state: Any, silent: bool) -> bool:
 def _emphasis(state: Any, silent: bool) -> bool:
     """Apply markdown-it's emphasis rule, relaxed beside Chinese, Japanese or Korean.
 
-    CommonMark wants a space between a word and stars that touch punctuation.
+    CommonMark needs a space outside stars that touch punctuation. CJK text has none.
     """
     from markdown_it.rules_inline.emphasis import tokenize
 
@@ -182,7 +182,7 @@ def _myst_block(state: Any, start: int, end: int, silent: bool) -> bool:
     line = state.src[first : state.eMarks[start]]
     if state.is_code_block(start):
         return False
-    # A line may wrap inside "50 %".
+    # A "%" after a number is no comment: the line has wrapped inside "50 %".
     before = state.src[max(0, first - 80) : first].rstrip(" \t>")
     if line.startswith("%") and not re.search(r"\d *\n\Z", before):
         if not silent:

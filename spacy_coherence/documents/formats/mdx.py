@@ -33,14 +33,14 @@ _JAVASCRIPT = re.compile(
 _ATTRIBUTES = re.compile(r"""(?:[\s\w:.=/-]+|"[^"]*"|'[^']*')*""")
 _COMMENT = re.compile(r"\{\s*(?:/\*(.*)\*/|//([^\n]*))\s*\}", re.DOTALL)
 _STRING = re.compile(r"""\{\s*(["'])([^"'\\\n]*)\1\s*\}""")
-# These tags say what their text is, so they are left for the HTML reader.
+# These tags mark headings, lists and the like, so they are kept for the HTML reader.
 _HTML = re.compile(r"h[1-6]|table|t[rdh]|pre|[uod]l|li|d[td]|br|style")
 _IN_A_LINE = re.compile(r"a|b|i|em|strong|span|code|kbd|Link")
 _LINE_END = re.compile(r"[ \t]*\n")
 _NOT_PROSE = ("CodeBlock", "Mermaid", "BlockMath", "summary", "figcaption")
-# Each search for an end that is missing reads the rest of the file.
+# Give up after this many unclosed brackets, since each costs a scan to the file's end.
 _MAX_UNCLOSED = 20
-# Marks an expression's value until it is known whether it is inside a sentence.
+# A temporary mark for an {expression}. It becomes STAND_IN if its line has other text.
 _VALUE = "\ufdd3"
 _ONLY_CODE = re.compile(rf"^[ \t>{FILLER}{_VALUE}]+$", re.MULTILINE)
 
@@ -59,7 +59,7 @@ def hide_code(text: str) -> tuple[str, list[Comment]]:
             shown = _VALUE
         elif _HTML.fullmatch(name):
             shown = match[0].ljust(len(code) - 1) + ">"
-        # On a line of its own, such a tag would end the paragraph.
+        # An inline tag alone on a line would end the paragraph, so join the lines.
         if _IN_A_LINE.fullmatch(name) and _LINE_END.match(text, end):
             newline = text.rfind("\n", 0, start)
             if not text[newline + 1 : start].strip() and _is_in_paragraph(text, start):
@@ -77,7 +77,7 @@ def _is_in_paragraph(text: str, offset: int) -> bool:
 
 
 def without_indents(text: str) -> str:
-    """Move the lines inside components to the margin, keeping the line numbers."""
+    """Dedent the lines inside JSX components, keeping the line numbers."""
     lines, margin = [], 0
     for line in text.split("\n"):
         if FILLER in line and not line.strip(f" \t{FILLER}"):

@@ -35,7 +35,7 @@ def _markdown_of(cell: dict[str, Any]) -> str:
     if cell["cell_type"] != "markdown":
         return _CODE
     text = "".join(cell["source"])
-    # A fence ends with its cell.
+    # Close any open code fence, so that it doesn't run into the next cell.
     fences = _FENCE.findall(text)
     return f"{text}\n{fences[-1]}" if len(fences) % 2 else text
 
@@ -46,7 +46,7 @@ def _find_cells(cells: list[dict[str, Any]], file: str) -> Anchors:
     values = ((start, *decode(file, start)) for start in starts)
     anchors, offset = [], 0
     for cell in cells:
-        # Metadata and outputs may have a key of that name too.
+        # Metadata and outputs may have a "source" key too, so compare the values.
         spans = ((a, b) for a, value, b in values if value == cell["source"])
         span = next(spans, (0, 0)) if "source" in cell else (0, 0)
         at = offset

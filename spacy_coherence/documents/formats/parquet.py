@@ -37,7 +37,7 @@ def _rows(source: Source) -> Iterator[Row]:
 def _batches(source: Source) -> Iterator[Any]:
     import pyarrow.parquet
 
-    # Without these settings, it holds a whole group of rows in memory.
+    # Without these settings, pyarrow holds a whole row group in memory.
     file = pyarrow.parquet.ParquetFile(
         source.seekable(), buffer_size=2**20, pre_buffer=False
     )
@@ -47,8 +47,8 @@ def _batches(source: Source) -> Iterator[Any]:
         n_bytes = group.total_byte_size + 1
         if n_bytes > LONG_ROW * group.num_rows:
             source.require_room(n_bytes)
-        # A text that rows share is stored once, so each may be as large as the group.
-        # Only a group that packs as ordinary texts do is trusted to be otherwise.
+        # A repeated text is stored once, so each row may be as large as its row group.
+        # Allow one-row batches if the group is far more compressed than normal text.
         fewest = 1 if n_bytes > 20 * (source.size or 0) else 32
         n_rows = min(max(_BATCH_BYTES // n_bytes, fewest), _BATCH_ROWS)
         for batch in file.iter_batches(n_rows, [index], use_threads=False):
@@ -65,7 +65,7 @@ def _values(column: Any) -> list[Any]:
 
 def _with_times_as_text(scalar: Any) -> Any:
     """Convert an Arrow scalar to Python, with its dates and times as strings."""
-    # Python has no times in nanoseconds, which is how pandas saves them.
+    # pandas saves times in nanoseconds, which Python's datetime can't hold.
     import pyarrow
 
     if not scalar.is_valid:

@@ -29,10 +29,7 @@ def parse_rst(source: str) -> Prose:
 
 
 def add_rst(builder: ProseBuilder, source: str, offset: int = 0) -> None:
-    """Add the blocks of reStructuredText to the builder.
-
-    offset: Where `source` starts in a larger text, such as Markdown.
-    """
+    """Add the blocks to the builder. `offset` is their start in any enclosing text."""
     try:
         reader = _NodeReader(builder, source, offset)
         reader.add(reader.document, "paragraph")
@@ -82,7 +79,7 @@ class _NodeReader:
         cursor.find(block.rawsource.partition("\n")[0], advance=False)
         for node in block.children:
             if node.tagname == "#text":
-                # The parser has put a null for each backslash.
+                # docutils has replaced each escaping backslash with a null character.
                 text = str(node).replace("\0", "\\")
                 shown = re.sub(r"\0\s?", lambda m: FILLER * len(m[0]), str(node))
             elif node.tagname == "substitution_reference" or node.rawsource[:1] == "|":

@@ -25,14 +25,14 @@ _OPTION = re.compile(r":[\w -]+:( |$)")
 
 
 def parse(source: str) -> Any:
-    """Parse a page into a document tree, whose `substitutes` has each |name|'s text."""
+    """Parse a page into a docutils tree. Its `substitutes` maps |names| to text."""
     lines = [line.expandtabs().rstrip() for line in re.split(r"\r\n?|\n", source)]
     if len(lines) > MAX_LINES:
         raise InputError(f"It is over the limit of {MAX_LINES:,} lines. Split it.")
     document = utils.new_document("", _SETTINGS)
     document.substitutes = {}
     inliner = states.Inliner()
-    # Not in a subclass, since the class builds its patterns from its own `vars`.
+    # Patch the instance. A subclass fails, as Inliner builds its patterns from `vars`.
     inliner.interpreted = _keep_role
     states.RSTStateMachine(_STATES, "Body").run(lines, document, inliner=inliner)
     return document
@@ -45,7 +45,7 @@ def _keep_role(rawsource: str, text: str, role: str, lineno: int) -> tuple[list,
 class _Inert(states.RSTState):
     """A mixin for each of the parser's states that keeps it from running directives."""
 
-    # Not the one that docutils shares, whose machines would run directives.
+    # Use a separate cache, as the state machines in docutils' cache run directives.
     nested_sm_cache: list[Any] = []
 
     def __init__(self, state_machine: Any, debug: bool = False) -> None:
@@ -90,7 +90,7 @@ class _Inert(states.RSTState):
             return nodes.literal_block()
         node = nodes.container(is_doubtful=directive.is_doubtful)
         node += nodes.title("", directive.title)
-        # Up to a blank line are more arguments, or more of the text; and then options.
+        # Before the first blank line, blank out arguments and options but keep text.
         block.disconnect()
         block[0], is_text = directive.lead, directive.takes_text
         for index, line in enumerate(takewhile(bool, block.data[1:]), 1):

@@ -1,4 +1,4 @@
-"""Say what Sphinx's directives and roles show, in reStructuredText or MyST."""
+"""Find the visible text of Sphinx directives and roles, in reStructuredText or MyST."""
 
 import re
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..prose import FILLER, STAND_IN
 from .formulas import formula_text
 
-# Directives, by what follows their name: their text, a version, a title or settings.
+# Directives, grouped by their argument: body text, a version, a title or settings.
 _NOTES = """attention caution danger error hint important note seealso tip todo warning
     epigraph highlights pull-quote compound""".split()
 _VERSIONS = "versionadded versionchanged versionremoved deprecated".split()
@@ -30,11 +30,11 @@ _LEFT_OFF = re.compile(r"~(\S*\.)?|[!<]")
 class Directive(NamedTuple):
     title: str = ""
     lead: str = ""
-    """The start of its text, where that is on the line of its name."""
+    """The part of the body text that is on the directive's first line."""
     takes_text: bool = False
-    """Whether its text may start on the line of its name."""
+    """Whether the body text may start on the directive's first line."""
     is_doubtful: bool = False
-    """Whether it may hold either prose or code, as a project's own directive may."""
+    """Whether the directive is unknown, so that its body could be prose or code."""
 
 
 def describe(name: str, argument: str) -> Directive | None:

@@ -17,7 +17,7 @@ _DECLARATION = re.compile(
     rb"|<(?:meta\s[^<>]*?\bcharset|\?xml\s[^<>]*?\bencoding)\s*=[\s\"']*([\w:.-]+)",
     re.DOTALL | re.IGNORECASE,
 )
-# Browsers take these names for larger encodings, and pages count on that.
+# Browsers decode these encodings as their supersets, and pages rely on that.
 _AS_BROWSERS_READ = {
     "iso8859-9": "cp1254",
     "tis-620": "cp874",
@@ -29,7 +29,7 @@ _AS_BROWSERS_READ = {
     "euc_kr": "cp949",
     "big5": "cp950",
 }
-# A page that names one of these is in UTF-8, in Windows-1252, or partly in each.
+# Ignore these declarations. Such a page may be in UTF-8, Windows-1252 or a mix of both.
 _READ_AS_USUAL = re.compile("utf.*|ascii|iso8859-1|cp1252")
 
 

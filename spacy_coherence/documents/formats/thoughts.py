@@ -17,7 +17,7 @@ _CLOSERS = {tag: f"{tag[0]}/{tag[1:]}" for tag in _THOUGHTS + _CALLS} | {
     "<|START_ACTION|>": "<|END_ACTION|>",
     "<｜tool▁calls▁begin｜>": "<｜tool▁calls▁end｜>",
 }
-# Marks that stand around an answer, or end it.
+# Special tokens that wrap or end an answer. The text between them is kept.
 _MARKS = """<answer> </answer> <|begin_of_solution|> <|end_of_solution|>
     <|START_RESPONSE|> <|END_RESPONSE|> <|im_end|> <|eot_id|> <|endoftext|> <|return|>
     <|end|> <end_of_turn> <｜end▁of▁sentence｜>""".split()
@@ -27,7 +27,7 @@ _TAG_OR_CODE = re.compile(rf"```|`[^`\n]+`|(?P<tag>{_TAGS})")
 _IN_A_SENTENCE = re.compile(r""" [a-z]|[,.;:)'"”](?:\s|$|[,.])""")
 _ARGUMENTS = re.compile(r"\s*(?:[\w.]+)?[\[{<(>]")
 _SPACES = re.compile(r"[ \t]*")
-# gpt-oss's channels, with their special tokens or with only the words between those.
+# The start of gpt-oss's channel format, with or without its special tokens.
 _CHANNELS = re.compile(
     r"\s*(?:(?:<\|start\|>assistant[^<]*)?<\|channel\|>"
     r"|(?:assistant)?(?:analysis|commentary)"
@@ -38,7 +38,7 @@ _LAST_CHANNEL = re.compile(r"(?s).*(?:assistantfinal|final[^<]{0,9}<\|message\|>
 
 
 def without_thoughts(answer: str) -> str:
-    """Blank out all but the answer itself, so that offsets into it still hold."""
+    """Replace reasoning and tool calls with whitespace, so that offsets stay valid."""
     if _CHANNELS.match(answer):
         final = _LAST_CHANNEL.match(answer)
         answer = _blank(final.end()) + answer[final.end() :] if final else ""
@@ -75,7 +75,7 @@ def _blocks(answer: str) -> list[tuple[int, int]]:
             blocks.append((start, place))
             has_thought |= tag in _THOUGHTS
         elif start <= first_word or (tag in _CALLS and _ARGUMENTS.match(answer, place)):
-            # It was cut off before any answer, or a call runs to the end.
+            # The reasoning was cut off before any answer, or a tool call is unclosed.
             return [*blocks, (start, len(answer))]
         else:
             unclosed.add(tag)

@@ -1,4 +1,4 @@
-"""Read a row's cells: by a name or a path with dots, and as labels or numbers."""
+"""Look up a row's cells by name or dotted path, and read them as labels or numbers."""
 
 import ast
 import json
@@ -39,7 +39,7 @@ def column_of(names: Iterable[str], path: str) -> str:
 
 
 def trail(row: Mapping[str, Any], path: str) -> list[tuple[str, Any]]:
-    """List each step's path and value. The last value is MISSING if it is absent."""
+    """Return (path, value) for each step of a dotted path, with MISSING if absent."""
     column = column_of(row, path)
     steps = [(column, row.get(column, MISSING))]
     for part in [] if same_name(column, path) else path.split(".")[1:]:
@@ -54,7 +54,7 @@ def look_up(row: Mapping[str, Any], path: str) -> Any:
 
 
 def beside(steps: list[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
-    """Yield the path and value of each scalar beside a trail, like `response.model`."""
+    """Yield (path, value) for the scalar siblings of each step that `trail` took."""
     for (name, value), (_, below) in pairwise(steps):
         for key, item in value.items() if isinstance(value, dict) else ():
             if item is not below and not isinstance(item, dict | list):
@@ -66,7 +66,7 @@ def unpacked(value: Any) -> Any:
     if isinstance(value, str) and value.startswith(("[", "{")):
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             if value.startswith(("[{'", "{'")):
-                # By way of JSON, so that every key is a string.
+                # Round-trip through JSON, so that every key is a string.
                 return json.loads(json.dumps(ast.literal_eval(value)))
             return json.loads(value)
     return value
@@ -118,7 +118,7 @@ def parse_number(value: object) -> float:
             f"The rating {text!r} could be {as_whole} or {as_decimal}. Write it as one "
             "of those."
         )
-    # A point alone is a decimal one.
+    # A single point, as in "1.234", is a decimal point.
     grouped = _GROUPED.fullmatch(text)
     if grouped and (grouped[1] != "." or grouped[2] or grouped[3]):
         is_twice_used = (grouped[3] or "").startswith(grouped[1])

@@ -53,7 +53,7 @@ def is_answered(chat: list[Any]) -> bool:
 
 
 def is_one_chat(items: list[Any]) -> bool:
-    """Tell the turns of one chat from table rows that have a `role` column."""
+    """Check whether items are one chat's turns, and not rows with a `role` column."""
     roles = {_turn(item).role for item in items}
     has_ids = any(isinstance(i, dict) and "id" in i and "role" in i for i in items)
     return bool(roles & _USER and roles & _ASSISTANT) and not has_ids
@@ -67,14 +67,14 @@ def last_exchange(chat: list[Any]) -> Exchange:
             "column, name that with `text_column`."
         )
     asked = max((i for i in range(answers[-1]) if _is_prompt(chat[i])), default=-1)
-    # The last turn may only call a tool.
+    # The last turn may be just a tool call, so take the last one that has text.
     texts = (text_of(chat[i]) for i in reversed(answers) if i > asked)
     prompt = text_of(chat[asked]) if asked >= 0 else None
     return Exchange(next(filter(None, texts), ""), prompt)
 
 
 def prompt_of(value: Any) -> str | None:
-    """Get what the user said last in a chat, or the text of anything else."""
+    """Return a chat's last user message, or the value's text if it is not a chat."""
     if not is_chat(value):
         return text_of(value)
     return next(map(text_of, filter(_is_prompt, reversed(value))), None)
@@ -90,7 +90,7 @@ def text_of(value: Any) -> str:
     parts = [{"text": part} if isinstance(part, str) else part for part in listed]
     parts = [part for part in parts if isinstance(part, dict)]
     texts = list(filter(None, map(_part_text, parts)))
-    # Citations cut a sentence into parts, and these bring their own spaces.
+    # Citations split a sentence into parts that already include their spaces.
     is_cut = any(p.get("citations") or p.get("citationsContent") for p in parts)
     is_cut |= any(a[-1] == " " or b[0] == " " for a, b in pairwise(texts))
     return ("" if is_cut else "\n\n").join(texts)
@@ -106,7 +106,7 @@ def _part_text(part: dict[str, Any]) -> str:
 
 
 def _is_prompt(turn: Any) -> bool:
-    # A tool's result comes as a turn of the user's, without any text.
+    # A tool's result is logged as a user turn without any text.
     return _turn(turn).role in _USER and bool(text_of(turn))
 
 

@@ -16,14 +16,14 @@ from .cells import MISSING, column_of, listed, look_up, same_name, trail
 
 SAMPLE_ROWS = 100
 _PROSE_WORDS = 6
-# Unspaced scripts need twice the words, as their bounds are guessed and names are long.
+# Unspaced scripts need twice the words: word breaks are guessed, and names are long.
 _UNSPACED_WORDS, _HEAD_CHARS = 12, 100
 
 T = TypeVar("T")
 
 
 class NoSuchColumn(InputError):
-    """The error for when no column fits, as opposed to several."""
+    """Raised when no column matches. Several matches raise a plain InputError."""
 
 
 def take_sample(
@@ -65,7 +65,7 @@ def is_prose(cell: object) -> bool:
 
 
 def is_mostly_prose(cells: Iterable[Any]) -> bool:
-    """Check whether a third of the cells are prose, apart from notes like "absent"."""
+    """Check whether at least a third of the cells are prose, ignoring "absent" etc."""
     filled = [cell for cell in cells if cell not in (None, "")]
     n_others = sum(not (is_prose(cell) or _is_no_work(cell)) for cell in filled)
     return sum(map(is_prose, filled)) >= max(1, n_others / 2)
@@ -78,7 +78,7 @@ def _is_no_work(cell: object) -> bool:
 def choose_text_column(
     names: list[str], sample: list[Fields], options: ReadOptions
 ) -> str:
-    """Choose the column asked for, else `text`, else an answer or the only prose."""
+    """Choose `text_column`, else "text", else the only prose or a model's answer."""
     if options.on_columns:
         options.on_columns(names)
     for option in ("id_column", "context_column"):
@@ -111,7 +111,7 @@ def _missing(why: str, names: Sequence[str], option: str = "text_column") -> Inp
 def _find_named(names: list[str], sample: list[Fields], wanted: str) -> str:
     if wanted in names:
         return wanted
-    # A quiz heads a column with its whole question, whose start is enough.
+    # A quiz export uses a whole question as a column name, so accept a prefix of one.
     asking = [n for n in names if is_prose(n) and same_name(n[: len(wanted)], wanted)]
     if found := [name for name in names if same_name(name, wanted)] or asking:
         logs.refuse_several(found)
@@ -128,10 +128,10 @@ def _find_named(names: list[str], sample: list[Fields], wanted: str) -> str:
 
 
 def _find_prose(names: list[str], sample: list[Fields], context: str | None) -> str:
-    """Find the one column of prose. Fail if it is a prompt, or has a likely rival."""
+    """Find the only prose column. Raise an error if it's a prompt or is ambiguous."""
     free = [name for name in names if not (context and same_name(name, context))]
     found = [name for name in free if is_mostly_prose(r.get(name) for r in sample)]
-    # Most of a class may have written a word or two.
+    # Most texts may be very short, so fall back on a likely name with some prose.
     likely = filter(TEXT_COLUMN.search, free)
     found = found or [n for n in likely if any(is_prose(r.get(n)) for r in sample)]
     if not found:
@@ -152,9 +152,9 @@ def _find_prose(names: list[str], sample: list[Fields], context: str | None) -> 
 def require_columns(
     documents: Iterable[Document], **columns: str | None
 ) -> Iterator[Document]:
-    """Check that the first few documents have these columns, and return them all.
+    """Check that the first documents have these columns, and return all the documents.
 
-    columns: Each column, keyed by the option that named it.
+    columns: The column names, keyed by the option to mention in an error.
     """
     documents = iter(documents)
     head = take_sample(documents, lambda d: d.row.size if d.row else 0)

@@ -1,4 +1,4 @@
-"""Tell a table's header from a title above it, and from the rows below."""
+"""Find a table's header row, which may be missing or have a title above it."""
 
 import re
 from collections import Counter
@@ -39,7 +39,7 @@ class Header(NamedTuple):
 
 
 def find_header(rows: Sequence[Cells], text_column: str | None) -> Header:
-    """Find the header among the first few rows that hold something."""
+    """Find the header among a table's first non-empty rows."""
     rows = [[str(cell).strip() for cell in cells] for cells in rows]
     counts = [len(cells) - cells.count("") for cells in rows]
     usual = max(Counter(counts).items(), key=lambda item: item[::-1])[0]
@@ -78,14 +78,14 @@ def _prose_columns(rows: Sequence[Cells]) -> list[int]:
 
 
 def _by_evidence(rows: Sequence[Cells], first_text: int, prose: list[int]) -> Header:
-    """Choose as the header a row that has labels, or is unlike those below it."""
+    """Choose the row that has known column names, or differs from the rows below."""
     tops = [_Candidate(rows, i, first_text, prose) for i in range(first_text + 1)]
     wide = [top for top in tops if len(top.cells) > prose[0] and not top.is_absentee]
-    # A row of labels can't be a pupil's data, so on a tie the lowest row is taken.
+    # A row of known column names is not data, so on a tie take the lowest row.
     if labelled := [top for top in wide if top.weight]:
         top = max(labelled, key=lambda t: (t.weight, not t.has_prose, t.index))
         return Header(top.index, 1, "sure" if top.weight > 1 else "likely")
-    # A row without labels may be data, so on a tie the highest is taken.
+    # Any other row may be data, so on a tie take the highest.
     if unlike := [top for top in wide if top.text and top.is_unlike]:
         return Header(max(unlike, key=lambda t: len(t.filled)).index, 1, "likely")
     top = next(top for top in tops if not top.is_title)
@@ -95,7 +95,7 @@ def _by_evidence(rows: Sequence[Cells], first_text: int, prose: list[int]) -> He
 
 
 class _Candidate:
-    """A candidate header row, no lower than the first text, and the data below it."""
+    """A possible header row. Only rows down to the first with prose are candidates."""
 
     def __init__(
         self, rows: Sequence[Cells], index: int, first_text: int, prose: list[int]
@@ -113,7 +113,7 @@ class _Candidate:
 
     @cached_property
     def weight(self) -> int:
-        """Score how many cells are labels. A label for writers' names counts most."""
+        """Score the cells that are known column names. An author column counts most."""
         above = (_at(self.cells, number) for number in self._prose)
         weight = sum(1 for c in above if _is_label(c) or labels.TASK_LABEL.fullmatch(c))
         for number in (n for n in self.filled if _is_label(self.cells[n])):
@@ -123,12 +123,15 @@ class _Candidate:
                 continue
             is_clear = "name" in cell.lower() or not self.has_prose
             weight += 3 if is_clear and labels.WRITER_COLUMN.fullmatch(cell) else 1
-        # One label may be a value too, if the row is numbered like those below.
+        # A single match may be data, if the row has a number or id like the rows below.
         is_numbered = (True, True) in self._kinds(self.filled[:1])
         return 0 if weight == 1 and is_numbered else weight
 
     def _kinds(self, numbers: Sequence[int]) -> set[tuple[bool, bool]]:
-        """Return pairs: whether a cell is a number or code, and those below it are."""
+        """Return whether (this cell, all cells below) have a digit or "@", by column.
+
+        Columns that have both kinds of cell below are left out.
+        """
         return {
             (bool(_CODED.search(self.cells[n])), kinds.pop())
             for n in numbers

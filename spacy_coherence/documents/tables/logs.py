@@ -27,7 +27,7 @@ _ANSWER_PATHS = (
 )
 CHATS = ("messages", "conversations", "conversation", "contents", "chat", "dialogue")
 """Fields that may hold a whole chat, with its answer."""
-# Keys that batches, traces and people's scripts put around a request or a response.
+# Keys under which batch files, traces and scripts nest a request or a response.
 _AROUND = re.compile(
     r"(?i)request|params|body|result|message|(model)?(in|out)put(s|BodyJson)?"
 )
@@ -43,7 +43,7 @@ BESIDE_ANSWER = re.compile(
     r"|system([ _]?(prompt|message|instruction))?"
     r"|(thinking|reasoning|thoughts?)([ _]?content)?"
 )
-# What a test set gives beside its right answer.
+# Fields that an evaluation dataset has alongside its gold answer.
 _GROUNDS = re.compile(
     rf"{ABOUT_TEXT.pattern}|(passage|source|document|article|evidence|support|hint"
     r"|solution|explanation|rationale|note|comment|description|choice|option|[a-e])s?"
@@ -66,7 +66,7 @@ def refuse_several(columns: list[str]) -> None:
 def find_text(row: Fields, context: str | None) -> str | None:
     """Find the path of a row's text or answer, or None if it has no known shape.
 
-    context: A column that the user says is the prompt.
+    context: The column that the user named as the prompt, if any.
     """
     # OpenAI's Responses have their settings under `text`.
     if isinstance(row.get(text := find_key(row, "text")), str):
@@ -83,8 +83,8 @@ def find_text(row: Fields, context: str | None) -> str | None:
     named = [key for key in others if ANSWER.fullmatch(key)]
     filled = [key for key in named if row[key] not in (None, "")]
     if answered:
-        # A request may end in the first words of its answer. But `answer` is also what
-        # test sets call the right one.
+        # A request may end with a prefilled assistant turn, so prefer an answer column.
+        # But in evaluation datasets, a column named `answer` is the gold answer.
         is_unsure = not filled or any(key.lower() == "answer" for key in filled)
         return _only(row, [answered[-1], *filled] if is_unsure else filled)
     beside = any(map(BESIDE_ANSWER.fullmatch, row)) or len(others) < len(row)
@@ -127,7 +127,7 @@ def names_answer(path: str) -> bool:
 
 
 def find_prompt(row: Fields) -> str | None:
-    """Find the last thing that the user said in the row's request."""
+    """Find a row's prompt: the last user message, or a field such as `prompt`."""
     values = (v for _, v in _values(_nodes(row), (*CHATS, *_PROMPTS, "prompts.0")))
     prompts = (chats.prompt_of(value) for value in values if not chats.is_answer(value))
     return next(filter(None, prompts), None)
@@ -161,7 +161,7 @@ def _values(nodes: Iterable[_Node], paths: Sequence[str]) -> Iterator[tuple[str,
 
 
 def _responses(nodes: Iterable[_Node]) -> Iterator[str]:
-    """Yield the paths whose shape makes them an answer, whatever is beside them."""
+    """Yield each path whose value has the structure of an API's response."""
     for above, node in nodes:
         if above and chats.is_answer(node):
             yield above[:-1]

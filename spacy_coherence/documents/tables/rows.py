@@ -48,7 +48,7 @@ class RowReader:
     name: str
     options: ReadOptions
     text_path: str
-    """The text's column, unless a row is a log that has its answer elsewhere."""
+    """The text's column or dotted path. A row from a model's log may use another."""
     locate: Locate | None = None
 
     def document(self, row: Row, values: Fields) -> Document:
@@ -110,9 +110,9 @@ class RowReader:
 class Table(RowReader):
     """A reader of CSV or Excel, which works out the columns from the first rows.
 
-    head: The cells of its first rows that hold something, by line. An empty one is "".
-    name: Its name in messages.
-    numbers: The columns' numbers in the file.
+    head: The cells of the first non-empty rows, by line number. An empty cell is "".
+    name: The table's name in messages.
+    numbers: Each column's number in the file, used to name unnamed columns.
     """
 
     def __init__(
@@ -132,7 +132,7 @@ class Table(RowReader):
         self.names = names = distinct_names([cell.strip() for cell in typed], numbers)
         # A copy of the table keeps any spaces around the names.
         self.typed_names = distinct_names(typed, numbers)
-        # What each column holds, where its name doesn't say: a survey's questions.
+        # Extra column titles, such as a survey's questions, used to find the writer.
         is_survey = header.n_rows > 1
         self._captions = rows[first + 1] if is_survey else _caption_names(typed, sample)
         # A spreadsheet may save thousands of empty columns, which are passed over.
@@ -206,7 +206,7 @@ def _typed_names(headings: list[Cells], sample: list[Cells]) -> list[str]:
 
 
 def _caption_names(header: list[str], rows: list[Cells]) -> list[str]:
-    """Give a caption to an unnamed column of names that opens the table."""
+    """Return captions that label a leading, unnamed column of people's names "name"."""
     columns = zip_longest(*rows, fillvalue="")
     for index, (name, cells) in enumerate(zip(header, columns, strict=False)):
         is_title = TITLE_WORD.search(name) and not any(header[1:])
@@ -219,10 +219,7 @@ def _caption_names(header: list[str], rows: list[Cells]) -> list[str]:
 
 
 def _find_writer(cells: Iterable[tuple[str, Any]], *, has_id: bool) -> str | None:
-    """Find the writer's name among a row's headings and cells.
-
-    has_id: If the row has none, a pupil's number will do for a name.
-    """
+    """Find the writer's name in a row. Unless it `has_id`, a student number will do."""
     filled = {
         heading: str(value).strip()
         for heading, value in cells

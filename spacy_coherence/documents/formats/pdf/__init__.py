@@ -1,11 +1,11 @@
-"""Read the running text of a PDF, in a worker with limits on its memory and time.
+"""Read a PDF's running text in a worker process with memory and time limits.
 
-A PDF only says where each letter is drawn. `pieces` asks PDFium, `lines` makes lines
-of that, `margins` leaves out what stands around the text, `blocks` finds paragraphs,
-and `flow` joins them past floats.
+A PDF only says where each letter is drawn. `pieces` gets the text from PDFium, `lines`
+groups it into lines, `margins` removes headers, footers and footnotes, `blocks` finds
+paragraphs, and `flow` rejoins those split by page breaks or floats (figures, tables).
 
-A small file can make PDFium take gigabytes, nothing can interrupt it, and it can't be
-called from two threads at once. A worker starts slowly, so it is kept.
+PDFium runs in a worker because a small file can make it use gigabytes, it can't be
+interrupted, and it isn't thread-safe. Workers are slow to start, so they are reused.
 """
 
 import atexit
@@ -66,7 +66,6 @@ def _read_in_worker(file: IO[bytes]) -> Any:
 
 
 def _take_worker() -> subprocess.Popen[bytes]:
-    """Take an idle worker that is still alive, or else start one."""
     with suppress(IndexError):
         while (worker := _idle[os.getpid()].pop()).poll() is not None:
             _stop(worker)
@@ -139,7 +138,7 @@ def _limit_memory(n_bytes: int) -> None:
     with suppress(ImportError, ValueError):
         import resource
 
-        # PDFium aborts when it runs out.
+        # PDFium aborts when it runs out of memory, so disable core dumps.
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         _, hard = resource.getrlimit(resource.RLIMIT_DATA)
         resource.setrlimit(resource.RLIMIT_DATA, (n_bytes, hard))

@@ -1,4 +1,4 @@
-"""Group the lines of a column into blocks, and tell the kind of each."""
+"""Group a PDF's lines into blocks, and classify each as a paragraph, heading, etc."""
 
 import re
 from collections import Counter, defaultdict
@@ -12,12 +12,12 @@ from .lines import TextLine
 
 _CONTENTS_ENTRY = re.compile(r"(\. ?){8}\s*\d")
 _OPERATOR = re.compile(r"[=<>±×\u2190-\u22ff]")
-# Mathematical letters make no word. South Asian scripts have marks among their letters.
+# Three or more letters, including South Asian vowel signs but not math letters.
 _WORD = re.compile(r"(?:[^\W\d_\U0001d400-\U0001d7ff]|[\u0900-\u0eff]){3,}")
 
 
 class LineBlock(list[TextLine]):
-    """The lines of a paragraph or the like, or of the part that one column holds."""
+    """The lines of one block, such as a paragraph, or of its part in one column."""
 
     kind: BlockKind
 
@@ -47,7 +47,6 @@ def find_blocks(lines: list[TextLine]) -> list[LineBlock]:
 
 
 def _measure_margins(lines: list[TextLine]) -> None:
-    """Set each line's `right_margin`, `is_at_margin` and `is_stub`."""
     long = [line for line in lines if len(line.text) > 30]
     starts = Counter(round(line.left) for line in long)
     usual_width = median_low([line.width for line in long] or [0])
@@ -83,7 +82,7 @@ def _is_apart(block: LineBlock, line: TextLine) -> bool:
         return True
     spacing = line.body.spacing * max(1, line.size / line.body.size)
     if CAPTION.match(block[0].text):
-        # It may be set closer than the text.
+        # A caption may have tighter line spacing than the body text.
         spacing = block[0].baseline - block[1].baseline if block[1:] else spacing
     elif (
         line.continues(above)
@@ -111,7 +110,7 @@ def opens_block(block: LineBlock, line: TextLine) -> bool:
     is_indented = line.is_under(above) and line.left > above.left + 0.8 * line.size
     if at_end:
         return is_short or (is_indented and not ITEM_OPENING.match(above.text))
-    # A title or a name, above the text.
+    # A single short line above the text is a title or a name.
     return len(block) == 1 and is_short and above.is_stub
 
 
@@ -139,7 +138,7 @@ def _is_row(line: TextLine) -> bool:
     is_numbered = ITEM_OPENING.match(line.text) or not words[0].strip("0123456789.")
     if len(line.gaps) <= bool(is_numbered or line.stands_out):
         return False
-    # A justified line may be loose, but evenly, and most of its words are plain.
+    # Justified prose may have wide gaps, but they are even and its words are lowercase.
     is_even = len(line.gaps) == len(words) - 1
     if is_even and max(line.gaps) < min(min(line.gaps) + 0.2, 3):
         return line.is_stub
@@ -148,7 +147,7 @@ def _is_row(line: TextLine) -> bool:
 
 
 def kind_of_text(block: LineBlock) -> BlockKind:
-    """Tell whether a block of text is a heading, a list item or a paragraph."""
+    """Classify a block of text as a heading, a list item or a paragraph."""
     text = block.text
     if all(line.stands_out for line in block) and could_be_title(text.rstrip("?!")):
         return "heading"
@@ -156,7 +155,7 @@ def kind_of_text(block: LineBlock) -> BlockKind:
         return "list_item"
     if text.endswith(":") or any(line.ends_sentence() for line in block):
         return "paragraph"
-    # Such as a date, a label in a figure, or the authors and their addresses.
+    # Treat dates, figure labels, and authors' names and addresses as headings too.
     if could_be_title(text) and (len(block) == 1 or all(x.is_stub for x in block)):
         return "heading"
     words = text.split()

@@ -1,4 +1,4 @@
-"""Join blocks into running text across columns and pages, and past floats."""
+"""Join blocks into running text across columns, pages, figures and tables."""
 
 import re
 from collections.abc import Iterator
@@ -37,8 +37,8 @@ def _without_marker(block: LineBlock) -> str:
 
 
 def _joined(blocks: list[LineBlock]) -> Iterator[LineBlock]:
-    """Join the parts of paragraphs that columns, pages or floats have split."""
-    # What interrupts a paragraph is moved after it if it is prose, or else dropped.
+    """Rejoin paragraphs that were split by a column, a page, a figure or a table."""
+    # An interrupting block moves after the paragraph if it's prose, or else is dropped.
     current = LineBlock()
     between: list[LineBlock] = []
     passed: list[LineBlock] = []
@@ -62,7 +62,7 @@ def _is_cut_off(block: LineBlock) -> bool:
     last = block[-1]
     if block.kind == "other" or last.ends_clause():
         return False
-    # What seems a heading may be a paragraph's first line, alone at a column's foot.
+    # A "heading" may really be a paragraph's first line, at the bottom of a column.
     is_flush = last.is_at_margin or not last.is_stub
     return block.kind != "heading" or (is_flush and last.is_body)
 
@@ -75,7 +75,7 @@ def _may_be_inside(current: LineBlock, block: LineBlock) -> bool:
         return False
     if block.kind in ("other", "heading") or first.differs_in_size(last):
         return True
-    # Such as the cells of a table, which are narrower than the text.
+    # A block much narrower than the text may be a table cell.
     width = max(line.width for line in current[-3:])
     return all(line.width < 0.6 * width for line in block) and not last.is_stub
 
@@ -85,7 +85,7 @@ def _continues(current: LineBlock, between: list[LineBlock], block: LineBlock) -
     if block.kind == "other" or first.differs_in_size(last):
         return False
     is_cut_off, is_lower = _is_cut_off(current), first.text[0].islower()
-    # A paragraph's lines are all full but its last. Those in a figure or a cell aren't.
+    # A paragraph's lines fill the column, except the last. A figure's or cell's don't.
     fullness = first.width / max(1, *(line.width for line in current[-3:]))
     if block.kind == "heading":
         is_full = fullness > 0.8 and not first.is_stub
@@ -96,7 +96,7 @@ def _continues(current: LineBlock, between: list[LineBlock], block: LineBlock) -
         return False
     is_indented = first.left - block[:2][-1].left > 0.8 * first.size
     if not between and not first.is_under(last):
-        # At the top of a column.
+        # The block starts a new column or page.
         may_go_on = current.kind not in ("heading", "other") and not is_indented
         return (is_cut_off or may_go_on) and not opens_block(current, first)
     if not is_cut_off or ITEM_OPENING.match(first.text):
@@ -111,7 +111,7 @@ def _continues(current: LineBlock, between: list[LineBlock], block: LineBlock) -
 
 
 def _mark_references(blocks: list[LineBlock]) -> None:
-    """Mark reference lists as not prose. They have a year in every few lines."""
+    """Mark a bibliography's entries as "other", for as long as years keep appearing."""
     for index, block in enumerate(blocks):
         if block.kind != "heading" or not REFERENCES.fullmatch(block.text):
             continue

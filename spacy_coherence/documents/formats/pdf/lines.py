@@ -17,10 +17,10 @@ _MONOSPACED = re.compile(r"mono|courier|consol|tt\d|nimbusmon")
 class TextLine:
     """A line of text, with the size and baseline that most of its text has."""
 
-    # `find_blocks` measures these, from the lines around.
+    # `find_blocks` sets these from the surrounding lines.
     right_margin: float
-    is_at_margin: bool
-    is_stub: bool
+    is_at_margin: bool  # It starts where several long lines start.
+    is_stub: bool  # It is much shorter than a full line.
 
     def __init__(self, row: list[PlacedText], page: int) -> None:
         main = max(row, key=_weight)
@@ -34,7 +34,7 @@ class TextLine:
         self.text = ""
         # The start and end of each superscript in `text`.
         self.raised: list[tuple[int, int]] = []
-        # The spaces that are wide enough to part a table's cells, in ems.
+        # The widths, in ems, of spaces that are wide enough to separate table cells.
         self.gaps: list[float] = []
         for before, piece in pairwise([row[0], *row]):
             self._append(piece, gap=(piece.left - before.right) / self.size)
@@ -100,7 +100,7 @@ class BodyStyle:
         styles: Counter[tuple[float, bool, bool]] = Counter()
         for line in lines:
             styles[line.size, line.is_bold, line.is_monospaced] += len(line.text)
-        # The largest of the common styles, as footnotes may outweigh the body.
+        # Take the largest common font size, as footnotes may outnumber the body text.
         common = [s for s, n in styles.most_common() if 3 * n >= max(styles.values())]
         self.size, self.is_bold, self.is_monospaced = max(common, key=lambda s: s[0])
         # Line spacing is measured in mid-sentence, which is surely within a paragraph.
@@ -124,7 +124,7 @@ def find_lines(pages: list[list[PlacedText]]) -> list[list[TextLine]]:
 def _without_line_numbers(pages: list[list[PlacedText]]) -> Iterator[list[PlacedText]]:
     """Remove line numbers, which count up evenly in a strip that no text crosses."""
     strips = [list(_strips_of_numbers(page)) for page in pages]
-    # A last page may have too few to tell by.
+    # A last page may have too few numbers, so collect the strips' positions from all.
     known = {round(s[0].right) for on_page in strips for s in on_page if _counts_up(s)}
     for page, on_page in zip(pages, strips, strict=True):
         numbers: set[PlacedText] = set()
@@ -196,7 +196,7 @@ def _by_column(rows: list[list[PlacedText]]) -> list[list[PlacedText]]:
 
 
 def _weight(piece: PlacedText) -> float:
-    # A large initial, a symbol or a footnote's mark must not stand for its line.
+    # A drop cap, symbol or footnote mark must not set its line's size and baseline.
     return piece.size * sum(map(str.isalpha, piece.text[:20]))
 
 
@@ -204,7 +204,7 @@ def _is_beside(piece: PlacedText, main: PlacedText, last: PlacedText) -> bool:
     size, step = max(main.size, piece.size), piece.left - last.right
     offset = abs(piece.baseline - main.baseline)
     if offset < 0.3 * min(main.size, piece.size):
-        # Text in a script that runs from right to left steps back.
+        # In a right-to-left script, the next piece is to the left of the last.
         return step > -3 * size or piece.right < last.left + size
     # A subscript may stand under a superscript, and a root sign is drawn from its top.
     is_stacked = min(main.size, piece.size) < 0.85 * size

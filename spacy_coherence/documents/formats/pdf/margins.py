@@ -1,4 +1,4 @@
-"""Leave out what stands around the text: page numbers, running heads and footnotes."""
+"""Remove a PDF's page numbers, running heads (headers and footers) and footnotes."""
 
 import re
 from collections import Counter, defaultdict
@@ -13,9 +13,9 @@ from .lines import TextLine
 # How many lines at the top and at the foot of a page may be running heads.
 _EDGE_LINES = 3
 _MARK = re.compile(r"\d{1,3}|[⁰¹²³⁴-⁹]{1,3}|[*∗†‡§¶]{1,3}")
-# Some programs draw a mark like any other text.
+# Some programs don't raise a footnote mark, so it is just attached to the word.
 _GLUED_MARK = re.compile(rf"(?:(?<=[^\W\d_]{{2}})|(?<=\D[.,;:!?)”’]))({_MARK.pattern})")
-# Unlike a power, as in "m²", a call follows a word or a stop.
+# A "call" is a footnote's mark in the body. Unlike "m²", it follows a word or a stop.
 _BEFORE_CALL = re.compile(r"(?:[^\W\d_]{3}|[.,;:!?”’\"]) ?$")
 
 
@@ -32,7 +32,7 @@ def without_repeated_heads(pages: list[list[TextLine]]) -> Iterator[list[TextLin
     for page, edge in zip(pages, edges, strict=True):
         heads = set()
         for line, is_apart in edge.items():
-            # A footnote such as "Ibid." may well come again.
+            # A footnote such as "Ibid." may repeat too, but is not a running head.
             is_repeated = counts[key(line)] >= enough and not _mark(line, False)
             is_narrow = line.width < 0.75 * max(other.width for other in page)
             stands_aside = is_apart or is_narrow or line.is_spread
@@ -42,7 +42,7 @@ def without_repeated_heads(pages: list[list[TextLine]]) -> Iterator[list[TextLin
 
 
 def without_lone_heads(pages: list[list[TextLine]]) -> Iterator[TextLine]:
-    """Leave out heads and feet that occur on one page only, judging by their looks."""
+    """Leave out headers and footers that don't repeat, judging by layout and style."""
     tops = sorted(max(line.baseline for line in page) for page in pages)
     for page in pages:
         head, foot = _row_apart(page, max), _row_apart(page, min)
@@ -62,7 +62,7 @@ def _row_apart(page: list[TextLine], edge: Callable[..., float]) -> set[TextLine
 
 
 def _looks_like_head(line: TextLine, tops: list[float]) -> bool:
-    """Judge a line, given the height of each page's first line, from the lowest up."""
+    """Check for a page header. `tops` is each page's highest baseline, sorted."""
     if line.is_spread:
         return True
     if line.text[0].islower() or line.text.endswith(":") or CAPTION.match(line.text):
@@ -79,7 +79,7 @@ def _looks_like_foot(line: TextLine, is_last_page: bool) -> bool:
 
 
 def _is_page_number(line: TextLine, page: list[TextLine], is_apart: bool) -> bool:
-    # A paragraph's last line differs in that it starts at the margin.
+    # A page number is set in from the margin, unlike a paragraph's short last line.
     starts = Counter(round(other.left) for other in page)
     is_aside = (
         line.left > median_low(other.left for other in page) + 6 * line.size
@@ -114,7 +114,7 @@ def without_footnotes(page: list[TextLine], is_last: bool) -> list[TextLine]:
     for run in _runs_at_feet(page):
         is_small = run[0].is_small
         marked = [n for n, line in enumerate(run) if _mark(line, is_small) in calls]
-        # A note that goes on from the page before has no mark, nor has a licence.
+        # A licence, or a footnote continued from the previous page, has no mark.
         is_unmarked_note = is_small and _is_under_text(run[0], page)
         if is_unmarked_note and (marked or not is_last or run[-1] is not page[-1]):
             notes.update(run)
@@ -157,7 +157,7 @@ def _mark(line: TextLine, is_small: bool) -> str:
 
 
 def _runs_at_feet(page: list[TextLine]) -> Iterator[list[TextLine]]:
-    """Yield the lines that end each column, from small print or a raised mark on."""
+    """Yield possible footnotes: runs of small or marked lines at a column's bottom."""
     runs: list[list[TextLine]] = []
     for above, line in pairwise([*page[:1], *page]):
         is_open = bool(runs) and runs[-1][-1] is above and line.is_under(above)
@@ -170,7 +170,7 @@ def _runs_at_feet(page: list[TextLine]) -> Iterator[list[TextLine]]:
     text = [line for line in page if not line.is_small]
     for run in runs:
         below = [x for x in text if x.baseline < run[-1].baseline - run[-1].size]
-        # One line may be a running foot. TeX puts a float under the footnotes.
+        # Allow one line below, for a footer. TeX may also put a figure below footnotes.
         is_plain = run[0].is_small and _mark(run[0], False)
         if is_plain or sum(map(run[0].is_in_column_with, below)) < 2:
             yield run

@@ -1,4 +1,4 @@
-"""Get each page's pieces of text from PDFium, turned upright."""
+"""Extract positioned pieces of text with PDFium, rotating each page to be upright."""
 
 import ctypes
 import math
@@ -20,7 +20,7 @@ from . import OCR
 
 MAX_PAGES = 5000
 
-# To Python, the codes of TeX's ligatures are spaces.
+# TeX's ligatures use the codes \x1c to \x1f, which Python counts as whitespace.
 _WORD = re.compile(r"(?:[^\s\x02]|[\x1c-\x1f])+\x02?|\x02")
 _MAY_HOLD_MARK = re.compile(r"[\d*∗†‡§¶]|\w[.,;:)]")
 # Each accent's combining form, which Unicode gives for all but a few.
@@ -63,7 +63,7 @@ def read_pages(data: bytes) -> tuple[list[list[PlacedText]], list[int]]:
                 raise InputError(TOO_LONG)
             characters = _PageCharacters(text_page, page.get_rotation() // 90)
             if (turns := characters.main_direction()) != characters.turns:
-                # PDFium puts the letters in order as the page is shown.
+                # PDFium's reading order depends on the page's rotation.
                 page.set_rotation(90 * turns)
                 characters = _PageCharacters(page.get_textpage(), turns)
             pages.append(characters.pieces())
@@ -102,21 +102,21 @@ def _has_large_picture(page: Any) -> bool:
 
 
 class _PageCharacters:
-    """The characters of a page that is shown at `turns` quarter turns."""
+    """The characters of a page that is rotated by `turns` times 90 degrees."""
 
     def __init__(self, text_page: Any, turns: int) -> None:
         self._text_page, self._handle, self.turns = text_page, text_page.raw, turns
         self._fonts: dict[bytes, _Font] = {}
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
-        # By character, since `get_text_range` doesn't keep to their indices.
+        # Read each character singly, as `get_text_range` doesn't preserve the indices.
         indices = range(text_page.count_chars())
         codes = map(partial(raw.FPDFText_GetUnicode, self._handle), indices)
         self._chars = [chr(code) if 0 < code < 0x110000 else " " for code in codes]
         self._text = "".join(self._chars)
 
     def main_direction(self) -> int:
-        """Find how most of the text runs, in counterclockwise quarter turns."""
-        # A margin stamp of a line or two may outweigh a last page, so lines count too.
+        """Return the main direction of the text, in counterclockwise quarter turns."""
+        # Count lines too, as a margin stamp may be longer than a last page's text.
         lines, lengths = Counter[int | None](), Counter[int | None]()
         for line in re.finditer(r"\S[^\r\n\x02]*", self._text):
             direction = self._font(line.start()).direction
@@ -127,7 +127,7 @@ class _PageCharacters:
         return max(likely, key=lambda d: (lengths[d], d == shown))
 
     def pieces(self) -> list[PlacedText]:
-        """Collect the text, apart from stamps and labels that run another way."""
+        """Return the page's text, without stamps and labels in another direction."""
         self._place_accents()
         pieces: list[PlacedText] = []
         for start, end, (direction, size, name) in self._words():
@@ -146,7 +146,7 @@ class _PageCharacters:
             else:
                 pieces.append(piece)
         for piece in pieces:
-            # Surrogates come one by one.
+            # Join surrogate pairs, which PDFium gives as two characters.
             units = piece.text.encode("utf-16", "surrogatepass")
             piece.text = units.decode("utf-16", "replace")
         return pieces

@@ -16,7 +16,7 @@ from .parts import read_parts, value
 _LONGEST_HEADING = 200
 _UNSEEN = frozenset("del moveFrom rt oMathPara pPr rPr tcPr trPr tblPr sdtPr".split())
 _CHARACTERS = {"tab": " ", "ptab": " ", "noBreakHyphen": "\u2011", "softHyphen": "\xad"}
-# The Symbol font has these characters where others have letters and signs.
+# The Symbol font draws these characters for the Latin-1 codes in `_CODES`.
 _SYMBOLS = "αβχδεφγηιϕκλμνοπθρστυϖωξψζΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ−≤→°±≥×÷≠≈"
 _CODES = [f"{ord(char):02X}" for char in ascii_letters + "-£®°±³´¸¹»"]
 _SYMBOL_FONT = dict(zip(_CODES, _SYMBOLS, strict=True))
@@ -42,7 +42,7 @@ def read_docx(source: Source) -> Iterator[Document]:
         )
     reader = _ParagraphReader(Styles(styles), Numbering(numbering))
     reader.read_story(body, in_table=False)
-    # The caller may hold this generator for long, and the XML is large.
+    # Free the large XML tree, since the caller may keep this generator for a long time.
     del body
     yield Document(source.name, source.name, reader.builder.build())
 
@@ -85,7 +85,7 @@ class Styles:
     def _by_id(self, style_id: str | None, depth: int = 0) -> Style:
         if style_id not in self._known:
             element = self._elements.get(style_id)
-            # A style that is not defined is known by its id alone.
+            # If the style is not defined, use its id as its name.
             name, style = style_id, Style()
             if element is not None and depth < _MAX_ANCESTORS:
                 name = value(element, "name")
@@ -111,11 +111,11 @@ class Numbering:
         self._counts: dict[str | None, dict[str, int]] = {}
 
     def count(self, paragraph: Element, style: Style) -> int | None:
-        """Count an item and return its number, or None if it has a bullet."""
+        """Count a list item and return its number, or None if it has a bullet."""
         level = (value(paragraph, "pPr", "numPr", "ilvl") or "0")[:1]
         earlier = self._counts.get(style.numbering, {})
         number = earlier.get(level, 0) + 1
-        # An item starts the deeper levels afresh.
+        # A new item resets the counters of deeper levels.
         outer = {depth: n for depth, n in earlier.items() if depth < level}
         self._counts[style.numbering] = outer | {level: number}
         kind = self._formats.get((self._abstracts.get(style.numbering), level))
@@ -165,7 +165,7 @@ class _ParagraphReader:
         # People type whole paragraphs in a heading's style, and set the font back.
         if kind == "heading" and len(_text(paragraph)) > _LONGEST_HEADING:
             kind = "paragraph"
-        # Joined to a heading, the prose before would be left out along with that.
+        # End any open paragraph first, or it would be dropped along with this block.
         if kind in ("heading", "other"):
             self._end_block(in_table)
         if kind == "list_item":
@@ -179,11 +179,11 @@ class _ParagraphReader:
 
     def _read_run(self, run: Element, paragraph: Style) -> None:
         if run.tag == "oMath":
-            # A formula within a sentence is one of its words.
+            # Keep an inline formula's text, so that the sentence has no gap.
             self._add(_text(run))
         elif not self._styles.is_hidden(run, paragraph):
             is_bold = value(run, "rPr", "b") not in (None, "0", "false", "off")
-            # So that a citation's number stays apart from the word before it.
+            # Use superscript digits, so a citation's number isn't part of the word.
             is_raised = value(run, "rPr", "vertAlign") == "superscript"
             digits = SUPERSCRIPT if is_raised else {}
             for element in run:
@@ -205,10 +205,10 @@ class _ParagraphReader:
 
 
 def _outermost(parent: Element, tags: tuple[str, ...]) -> Iterator[Element]:
-    # They may be inside wrappers such as links, fields and content controls.
+    # The tags may be nested inside wrappers such as links, fields and content controls.
     children = list(parent)
     if parent.tag == "AlternateContent":
-        # The same thing, once for new versions of Word and once for old.
+        # The children are copies for new and old versions of Word. Read the longest.
         children = sorted(children, key=lambda child: -len(_text(child)))[:1]
     for child in children:
         if child.tag in tags:

@@ -1,6 +1,6 @@
 """Parse the XML in a Word file, within limits.
 
-Names lose their namespaces, so that Strict files read like any other.
+Namespace prefixes are stripped, so that Strict OOXML files read like any other.
 """
 
 import posixpath
@@ -11,13 +11,13 @@ from xml.parsers import expat
 
 from ....errors import InputError
 
-# The limit on elements and attributes, which take memory and time however short.
+# The limit on elements and attributes. Even empty ones cost memory and time.
 MAX_NODES = 2_000_000
 _MAX_DEPTH = 100
 _ATTRIBUTES = frozenset(
     "val styleId dropCap font char Type Target numId abstractNumId ilvl".split()
 )
-# No text depends on these, and they are most of a formatted table.
+# Skip these formatting tags. They hold no text, and make up most of a styled table.
 _LOOKS = frozenset(
     "tcW tcBorders tcMar top left bottom right start end shd vAlign cnfStyle jc ind "
     "spacing rFonts sz szCs color lang bCs iCs proofErr".split()
@@ -71,7 +71,7 @@ class _BoundedXmlParser:
         return self._tree.close()
 
     def _refuse_doctype(self, *_: object) -> None:
-        # Word writes none, and its entities could unpack past every limit.
+        # Word writes no DOCTYPE, and entities in one could expand past every limit.
         raise SyntaxError("its XML has a DOCTYPE")
 
     def _local(self, name: str) -> str:
