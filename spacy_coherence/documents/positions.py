@@ -66,11 +66,11 @@ class Cursor:
         """Return the next offset of `text` before `stop`, or `at` if there is none."""
         # The search is bounded, so that misses can't take quadratic time.
         stop = min(self.stop, self.at + len(text) + 10_000)
-        found = self.source.find(text, self.at, stop)
-        if found < 0:
+        offset = self.source.find(text, self.at, stop)
+        if offset < 0:
             return self.at
-        self.at = found + len(text) * advance
-        return found
+        self.at = offset + len(text) * advance
+        return offset
 
     def place(self, text: str, shown: str) -> Iterator[tuple[str, int]]:
         """Move past `text` word by word, yielding pieces of `shown` and their offsets.

@@ -127,11 +127,11 @@ def read(
     def documents() -> Iterator[Document]:
         for entry in paths:
             if os.path.isdir(entry):
-                found = _read_folder(entry, options, is_skipped, on_pass)
+                from_entry = _read_folder(entry, options, is_skipped, on_pass)
             else:
-                found = _read_file(entry, options)
+                from_entry = _read_file(entry, options)
             reported = {None, "text", "sentences"}
-            for document in found:
+            for document in from_entry:
                 if not (text_column or document.column in reported):
                     reported.add(document.column)
                     _log.info(_READ_FROM, document.source, document.column)
@@ -225,9 +225,9 @@ def _walk(root: Path, skip: PathTest, errors: list[OSError]) -> Iterator[Path]:
     """Yield a folder's files in order, visiting each linked folder only once."""
     seen = {root.resolve()}
     for folder, inner, names in os.walk(root, onerror=errors.append, followlinks=True):
-        found = sorted(_visible(folder, inner, skip), key=Path.is_symlink)
+        subfolders = sorted(_visible(folder, inner, skip), key=Path.is_symlink)
         inner.clear()
-        for path in found:
+        for path in subfolders:
             if (real := path.resolve()) in seen:
                 continue
             seen.add(real)

@@ -112,7 +112,7 @@ def _trafilatura() -> Any:
 
 def _teasers(runs: Sequence[Run]) -> set[Run]:
     """Find teasers: short blurbs under headings that link to other pages."""
-    found: set[Run] = set()
+    teasers: set[Run] = set()
     starts = [index for index, run in enumerate(runs) if run.kind == "heading"]
     for start, stop in pairwise([*starts, len(runs)]):
         heading = runs[start].scope.block
@@ -124,8 +124,8 @@ def _teasers(runs: Sequence[Run]) -> set[Run]:
         box = box.parent if box.tag in ("a", "header", "hgroup") else box
         teaser = [run for run in runs[start + 1 : stop] if _is_inside(run, box)]
         if sum(len(run.text.split()) for run in teaser) <= _TEASER_WORDS:
-            found.update(teaser)
-    return found
+            teasers.update(teaser)
+    return teasers
 
 
 def _is_inside(run: Run, outer: Any) -> bool:

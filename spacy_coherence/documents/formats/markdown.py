@@ -211,15 +211,15 @@ def _indented_prose(tokens: Sequence[Any]) -> set[int]:
 
     CommonMark treats them as code. So do we, unless most of the text is indented.
     """
-    found, n_flush, n_indented, before = set(), 0, 0, ""
+    ids, n_flush, n_indented, before = set(), 0, 0, ""
     for token in tokens:
         if token.type == "inline":
             n_flush, before = n_flush + len(token.content), token.content
         elif token.type == "code_block" and not (token.level or before.endswith(":")):
-            found.add(id(token))
+            ids.add(id(token))
             parts = _PARAGRAPH.findall(token.content)
             n_indented += sum(map(len, filter(is_plainly_prose, parts)))
-    return found if n_indented > n_flush else set()
+    return ids if n_indented > n_flush else set()
 
 
 def _realign(content: str, lines: str) -> str:

@@ -236,14 +236,14 @@ def _closing_line(state: Any, line: str, first: int) -> int | None:
         skip = opening.end()
     else:
         return None
-    found = _search(state, closer, first + skip)
-    if not found:
+    closing = _search(state, closer, first + skip)
+    if not closing:
         return None
-    inside = state.src[first + skip : min(found.start(), first + 5000)]
+    inside = state.src[first + skip : min(closing.start(), first + 5000)]
     if opening.re is _MATHS and any(map(is_plainly_prose, inside.split("\n\n"))):
         return None
-    last = bisect_right(state.bMarks, found.start()) - 1
-    rest = state.src[found.end() : state.eMarks[last]]
+    last = bisect_right(state.bMarks, closing.start()) - 1
+    rest = state.src[closing.end() : state.eMarks[last]]
     # "$$x$$ is the width." is a sentence.
     return last if _AFTER_CLOSER.fullmatch(rest) else None
 
@@ -251,7 +251,7 @@ def _closing_line(state: Any, line: str, first: int) -> int | None:
 def _search(state: Any, closer: str, start: int) -> re.Match[str] | None:
     # Searching the same stretch again would take quadratic time.
     known = state.env.setdefault("closers", {})
-    since, found = known.get(closer, (len(state.src) + 1, None))
-    if start < since or (found and found.start() < start):
-        known[closer] = _, found = start, re.compile(closer).search(state.src, start)
-    return found
+    since, match = known.get(closer, (len(state.src) + 1, None))
+    if start < since or (match and match.start() < start):
+        known[closer] = _, match = start, re.compile(closer).search(state.src, start)
+    return match

@@ -134,6 +134,6 @@ class _CodeScanner:
             return None
         if opening[0][1:] in _NOT_PROSE and self.text[at - 1] != "/":
             closer = f"</{opening['name']}>"
-            if (found := self.text.find(closer, at, at + 20_000)) >= 0:
-                return found + len(closer)
+            if (index := self.text.find(closer, at, at + 20_000)) >= 0:
+                return index + len(closer)
         return at + 1

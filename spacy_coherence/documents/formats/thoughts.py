@@ -60,9 +60,9 @@ def _blocks(answer: str) -> list[tuple[int, int]]:
     unclosed: set[str] = set()
     place, is_fenced, has_thought = 0, False, False
     first_word = len(answer) - len(answer.lstrip())
-    while found := _TAG_OR_CODE.search(answer, place):
-        tag, start, place = found["tag"], found.start(), found.end()
-        is_fenced ^= found[0] == "```"
+    while match := _TAG_OR_CODE.search(answer, place):
+        tag, start, place = match["tag"], match.start(), match.end()
+        is_fenced ^= match[0] == "```"
         if not tag or is_fenced or _is_mention(answer, start, place):
             continue
         if tag in _MARKS or (has_thought and tag in _THOUGHT_ENDS):

@@ -113,9 +113,9 @@ def _find_named(names: list[str], sample: list[Fields], wanted: str) -> str:
         return wanted
     # A quiz export uses a whole question as a column name, so accept a prefix of one.
     asking = [n for n in names if is_prose(n) and same_name(n[: len(wanted)], wanted)]
-    if found := [name for name in names if same_name(name, wanted)] or asking:
-        logs.refuse_several(found)
-        return found[0]
+    if matches := [name for name in names if same_name(name, wanted)] or asking:
+        logs.refuse_several(matches)
+        return matches[0]
     if column_of(names, wanted) not in names:
         raise _missing(f"No column is named {wanted!r}.", names)
     if sample and all(look_up(row, wanted) is MISSING for row in sample):
@@ -130,23 +130,23 @@ def _find_named(names: list[str], sample: list[Fields], wanted: str) -> str:
 def _find_prose(names: list[str], sample: list[Fields], context: str | None) -> str:
     """Find the only prose column. Raise an error if it's a prompt or is ambiguous."""
     free = [name for name in names if not (context and same_name(name, context))]
-    found = [name for name in free if is_mostly_prose(r.get(name) for r in sample)]
+    prose = [name for name in free if is_mostly_prose(r.get(name) for r in sample)]
     # Most texts may be very short, so fall back on a likely name with some prose.
     likely = filter(TEXT_COLUMN.search, free)
-    found = found or [n for n in likely if any(is_prose(r.get(n)) for r in sample)]
-    if not found:
+    prose = prose or [n for n in likely if any(is_prose(r.get(n)) for r in sample)]
+    if not prose:
         raise _missing("No column is named 'text' or holds prose.", names)
-    texts = [name for name in found if not logs.BESIDE_ANSWER.fullmatch(name)]
+    texts = [name for name in prose if not logs.BESIDE_ANSWER.fullmatch(name)]
     if not texts:
         doubt = "which may be the text or what led to it"
-        raise _missing(f"The only prose is in {listed(found)}, {doubt}.", names)
+        raise _missing(f"The only prose is in {listed(prose)}, {doubt}.", names)
     texts = [name for name in texts if not ABOUT_TEXT.fullmatch(name)]
     if len(texts) == 1 and TEXT_COLUMN.search(texts[0]):
         return texts[0]
     answers = filter(logs.ANSWER.fullmatch, free)
     short = [n for n in answers if any(isinstance(r.get(n), str) for r in sample)]
-    logs.refuse_several(list(dict.fromkeys(found + short)))
-    return found[0]
+    logs.refuse_several(list(dict.fromkeys(prose + short)))
+    return prose[0]
 
 
 def require_columns(

@@ -73,8 +73,8 @@ def _count_subheadings(top: Cells, rows: Sequence[Cells]) -> int:
 
 
 def _prose_columns(rows: Sequence[Cells]) -> list[int]:
-    found = {n for cells in rows for n, c in enumerate(cells) if c and is_prose(c)}
-    return [n for n in sorted(found) if is_mostly_prose(_at(r, n) for r in rows)]
+    columns = {n for cells in rows for n, c in enumerate(cells) if c and is_prose(c)}
+    return [n for n in sorted(columns) if is_mostly_prose(_at(r, n) for r in rows)]
 
 
 def _by_evidence(rows: Sequence[Cells], first_text: int, prose: list[int]) -> Header:

@@ -77,8 +77,8 @@ def find_text(row: Fields, context: str | None) -> str | None:
     nodes = list(_nodes(row))
     logged = [(path, c) for path, c in _values(nodes, CHATS) if chats.is_chat(c)]
     answered = [path for path, chat in logged if chats.is_answered(chat)]
-    if found := list(_responses(nodes)):
-        return _only(row, found)
+    if responses := list(_responses(nodes)):
+        return _only(row, responses)
     others = [key for key in row if not (context and same_name(key, context))]
     named = [key for key in others if ANSWER.fullmatch(key)]
     filled = [key for key in named if row[key] not in (None, "")]
@@ -117,8 +117,8 @@ def read_answer(row: Fields, path: str) -> chats.Exchange | None:
     is_empty_turn = value in (None, []) and above is not row and chats.is_turn(above)
     if is_empty_turn or chats.is_turn(value) or chats.is_parts(value):
         return chats.Exchange(chats.text_of(value))
-    if isinstance(value, dict) and (found := list(_responses(_nodes(value)))):
-        return read_answer(value, found[0])
+    if isinstance(value, dict) and (paths := list(_responses(_nodes(value)))):
+        return read_answer(value, paths[0])
     return None
 
 

@@ -26,7 +26,7 @@ def without_repeated_heads(pages: list[list[TextLine]]) -> Iterator[list[TextLin
         return re.sub(r"\d+", "0", line.text), round(line.baseline / 4)
 
     edges = [_edges(page) for page in pages]
-    counts = Counter(found for edge in edges for found in set(map(key, edge)))
+    counts = Counter(k for edge in edges for k in set(map(key, edge)))
     # Left and right pages may differ, and so may chapters.
     enough = 2 if len(pages) < 6 else 3
     for page, edge in zip(pages, edges, strict=True):
@@ -95,14 +95,14 @@ def _edges(page: list[TextLine]) -> dict[TextLine, bool]:
     """Map a page's top and bottom lines to whether a gap sets each apart."""
     ordered = sorted(page, key=lambda line: line.baseline)
     # In double spacing, a running head may be no further off than any other line.
-    found = dict.fromkeys(ordered[:1] + ordered[-1:], len(page) == 1)
+    is_apart = dict.fromkeys(ordered[:1] + ordered[-1:], len(page) == 1)
     drops = [a.baseline - b.baseline for a, b in pairwise(page) if b.is_under(a)]
     for inwards in (ordered, ordered[::-1]) if page else ():
         gaps = [abs(a.baseline - b.baseline) for a, b in pairwise(inwards)]
         usual = min(median_low(drops or [0]), 2.4 * inwards[0].size)
         wide = [n for n, gap in enumerate(gaps[:_EDGE_LINES], 1) if gap > 1.2 * usual]
-        found |= dict.fromkeys(inwards[: max(wide, default=0)], True)
-    return found
+        is_apart |= dict.fromkeys(inwards[: max(wide, default=0)], True)
+    return is_apart
 
 
 def without_footnotes(page: list[TextLine], is_last: bool) -> list[TextLine]:
@@ -122,8 +122,8 @@ def without_footnotes(page: list[TextLine], is_last: bool) -> list[TextLine]:
             notes.update(run[marked[0] :])
     cuts = defaultdict(list)
     for mark in {_mark(line, True) for line in notes}:
-        if found := [call for call in calls.get(mark, ()) if call[0] not in notes]:
-            line, start, end = max(found, key=_likeness_to_call)
+        if in_body := [call for call in calls.get(mark, ()) if call[0] not in notes]:
+            line, start, end = max(in_body, key=_likeness_to_call)
             cuts[line].append((start, end))
     for line, marks in cuts.items():
         _cut(line, marks)

@@ -114,7 +114,7 @@ def value(element: Element, *path: str, attribute: str = "val") -> str | None:
     Returns None if there is no such element, and "" if it lacks the attribute.
     """
     for tag in path:
-        if (found := element.find(tag)) is None:
+        if (child := element.find(tag)) is None:
             return None
-        element = found
+        element = child
     return element.get(attribute, "")
