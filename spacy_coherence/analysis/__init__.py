@@ -1,1 +1,1 @@
-"""What is read off a scored Doc: findings, explanations, indices and ratings."""
+"""Derive findings, explanations, cohesion indices and ratings from a scored Doc."""

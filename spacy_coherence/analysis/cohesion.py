@@ -20,7 +20,8 @@ from .text import AnalysedText
 
 _RELATIONS = ("addition", "contrast", "cause", "condition", "time", "elaboration")
 _MTLD_MIN_WORDS = 50
-# MTLD ends a factor where its share of distinct lemmas falls to this.
+# MTLD (the measure of textual lexical diversity) cuts a text into stretches, called
+# factors. A factor ends when its type-token ratio falls to this value.
 _MTLD_FLOOR = 0.72
 
 
@@ -46,10 +47,10 @@ def _share(part: float, whole: float) -> float | None:
 
 
 def _overlap(unit: str, word_class: str, text: AnalysedText) -> float | None:
-    """Measure the share of each unit's distinct lemmas that the unit before has too."""
+    """Return the share of lemmas also found in the previous sentence or paragraph."""
     ids = text.sentence_ids
     units = ids if unit == "sentence" else text.paragraph_of_sentence[ids]
-    # The same lemma in the unit before has the key that is `n_words` lower.
+    # A key encodes (unit, lemma), so subtracting `n_words` gives the previous unit's.
     keys = numpy.unique((units * text.n_words + text.lemmas)[text.classes[word_class]])
     later = keys[keys >= text.n_words]
     return _share((find(keys, later - text.n_words) >= 0).sum(), len(later))
@@ -80,7 +81,7 @@ def _given_words(text: AnalysedText) -> float | None:
 
 
 def _rate(text: AnalysedText, count: int, per: int) -> float | None:
-    """Divide a count of listed words. It is None for a language without the lists."""
+    """Return `count / per`, or None if the language has no word lists to count."""
     return _share(count, per) if text.language.connectives.anywhere else None
 
 
@@ -118,7 +119,7 @@ def _demonstratives(text: AnalysedText) -> float | None:
 
 
 def _mattr(lemmas: Ints, window: int) -> float | None:
-    """Average the share of distinct lemmas over a sliding window."""
+    """Compute the moving-average type-token ratio (MATTR) of the lemmas."""
     n_windows = len(lemmas) - window + 1
     if n_windows < 1:
         return None

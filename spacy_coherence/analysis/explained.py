@@ -1,4 +1,4 @@
-"""Gather all that is said of a text as plain values, for `explain` and the pages."""
+"""Collect a text's analysis as plain values, for `explain` and the HTML reports."""
 
 import shutil
 import textwrap
@@ -54,7 +54,7 @@ class Sentence(TypedDict):
 
 @dataclass(frozen=True)
 class PageData:
-    """The values that a page needs besides the scores."""
+    """The values that an HTML report needs besides the scores."""
 
     text: str = ""
     blocks: list[Block] = field(default_factory=list)
@@ -112,7 +112,7 @@ class Explained(DocumentRecord):
             row = {"id": self.id, "coherence": self.coherence}
             row |= {"paragraph_index": index, "paragraph_coherence": paragraph}
             row |= {f"sentence_{name}": sentence.get(name) for name in _ROW_FIELDS}
-            # Of the related sentence, a cell holds only the index.
+            # A cell can't hold a dict, so write only the related sentence's index.
             row["sentence_related"] = (sentence.get("related") or {}).get("index")
             yield with_columns(row | last, self.columns)
 

@@ -33,15 +33,16 @@ class Link(NamedTuple):
     earlier: Token
     later: Token
     kind: str | None
-    """"TT", "CT", "TC" or "CC": topic or comment, the earlier sentence's first.
+    """Where the term is in each sentence: "CT" is earlier comment to later topic.
 
-    None, as is a progression, if the pipeline has no `topic_comment`.
+    One of "TT", "CT", "TC" and "CC". If the pipeline has no `topic_comment`, it is
+    None, and so is `Explanation.progression`.
     """
 
 
 @dataclass(frozen=True)
 class Cue:
-    """Something that a sentence does, which a writer can check by eye."""
+    """A visible sign of cohesion, such as a pronoun at the start of a sentence."""
 
     kind: str
     """"pronoun" or "connective" if one opens the sentence, or "repeat"."""
@@ -51,7 +52,7 @@ class Cue:
 
 @dataclass(frozen=True)
 class Explanation:
-    """How a sentence links to the one before: facts, and not the model's reasons."""
+    """A sentence's word-level links to the previous one, found without the model."""
 
     sentence: Span
     index: int
@@ -71,7 +72,7 @@ def explain(doc: Doc, *, extension: str = "coherence") -> list[Explanation]:
     """Show what ties each sentence to the one before it.
 
     Args:
-        doc: One that `coherence` has scored, now or before it was stored.
+        doc: A Doc scored by a `coherence` component. It may be a deserialized one.
         extension: The `extension` of the `coherence` component.
 
     Returns:
@@ -101,7 +102,7 @@ def explain_all(text: ScoredDoc) -> Iterator[Explanation]:
 
 
 def find_links(prose: Sentences, has_topics: bool) -> defaultdict[int, list[Link]]:
-    """Find each sentence's links. A term links once per kind, at its first mentions."""
+    """Map sentence indices to links: one per term and kind, at its first mentions."""
     links: defaultdict[int, list[Link]] = defaultdict(list)
     if len(prose) < 2:
         return links
@@ -121,7 +122,7 @@ def find_links(prose: Sentences, has_topics: bool) -> defaultdict[int, list[Link
 
 
 def progression(links: list[Link]) -> str:
-    """Name the way in which a sentence with these links goes on from the last one."""
+    """Classify a sentence's thematic progression by the kinds of its links."""
     kinds = {link.kind for link in links}
     if "TT" in kinds:
         return "constant"
@@ -162,7 +163,7 @@ def details(record: Explanation) -> str:
     for cue in record.cues:
         if cue.kind != "repeat":
             parts.append(f'opens with the {cue.kind} "{excerpt(cue.span.text, 50)}"')
-        # A sentence that denies another has most of its words.
+        # A contradiction shares most of its words too, but is not a repeat.
         elif fault != "contradiction":
             parts.append(f'nearly repeats "{excerpt(cue.span.text, 50)}"')
     return "; ".join(parts)

@@ -1,7 +1,7 @@
 """Say what is wrong with each weak sentence, in words that a pupil understands.
 
-The model gives a sentence's score and the kind of its fault, and nothing more. So what
-is said of the fault is hedged, and the rest is plain fact about the words.
+The model gives only a sentence's score and its kind of fault. Messages therefore hedge
+about the fault ("seems to"), and state as fact only what can be seen in the words.
 """
 
 from dataclasses import dataclass, replace
@@ -22,13 +22,13 @@ from .repeats import in_words, near_repeats
 from .scored import ScoredDoc
 
 _QUOTED_WORDS = 3
-# Only so much of a sentence is searched or compared, which bounds the time.
+# Only this many tokens of a sentence are searched or compared, to limit the time.
 _MAX_TOKENS = 200
 # A clause has at least a subject, a verb and one more word.
 _CLAUSE_WORDS = 3
-# A sentence of so many words that is hard to read holds more than one thought.
+# A garbled sentence with at least this many words is reported as a run-on.
 _RUN_ON_WORDS = 40
-# Moving a sentence may mend these.
+# The kinds of finding that moving the sentence may fix.
 _FAULTS_OF_PLACE = ("weak", "gap", "misplaced", "stray")
 _PROMISES = {
     "addition": "another point of the same kind",
@@ -57,7 +57,7 @@ class Finding:
     message: str = ""
     advice: str = ""
     move_after: int | None = None
-    """The index of the sentence that the advice would put it after, if it says to."""
+    """If the advice suggests a move, the index of the sentence to put it after."""
     related: Span | None = None
     """The earlier sentence that it contradicts or repeats."""
     related_index: int | None = None
@@ -66,7 +66,7 @@ class Finding:
 
     @property
     def confidence(self) -> float:
-        """One minus the score. Under a judge, it is the probability of a fault."""
+        """One minus the score: a fault's probability, if the model has a `judge`."""
         return 1 - self.score
 
 
@@ -74,7 +74,7 @@ def findings(doc: Doc, *, extension: str = "coherence") -> list[Finding]:
     """Say what is wrong with each weak sentence, and what to try.
 
     Args:
-        doc: One that a `coherence` component has scored, now or before it was stored.
+        doc: A Doc scored by a `coherence` component. It may be a deserialized one.
         extension: That component's `extension`.
 
     Returns:
@@ -86,7 +86,7 @@ def findings(doc: Doc, *, extension: str = "coherence") -> list[Finding]:
 def find_faults(text: ScoredDoc) -> list[Finding]:
     splits = dict(Outline.from_stored(text.values.notes).splits)
     related = dict(text.values.related or ())
-    # A model without a judge doesn't say which sentence is repeated.
+    # If the model didn't say which sentence is repeated, find it by shared phrases.
     repeats = {index for index, kind in text.weak.items() if kind == "repeat"}
     if unnamed := repeats - related.keys():
         related |= {i: j for i, j in near_repeats(text.prose).items() if i in unnamed}
@@ -104,7 +104,7 @@ def find_faults(text: ScoredDoc) -> list[Finding]:
 
 
 class _Adviser:
-    """Words one finding. A method `_advise_on_KIND` improves on the general wording."""
+    """A builder of a finding's message and advice, refined by `_advise_on_KIND`."""
 
     def __init__(self, found: Finding, text: ScoredDoc) -> None:
         self.found, self.text = found, text
@@ -123,7 +123,6 @@ class _Adviser:
         self.advice = KINDS[found.kind].advice.format_map(fields)
 
     def advise(self) -> Finding:
-        """Return the finding with its message, its advice and any move."""
         found = self.found
         move = self._suggest_move() if found.kind in _FAULTS_OF_PLACE else None
         if improve := getattr(self, f"_advise_on_{found.kind}", None):
@@ -169,7 +168,7 @@ class _Adviser:
             return
         phrase = text.doc[words[start].i : words[start + n - 1].i + 1]
         self.message = f"This seems to repeat {name}: both say {quote(phrase.text)}."
-        # It shares a phrase with that sentence, and not its point.
+        # If the phrase is under half the sentence, the problem is repeated wording.
         if 2 * len(phrase) < len(words) and text.overused:
             self.message += f" {in_words(text.overused)}"
             self.advice = "Once you have named a thing, call it something shorter."
@@ -220,7 +219,7 @@ def _is_run_on(sentence: Span, text: str) -> bool:
         len(text[: splice.start()].split()) > _CLAUSE_WORDS
         for splice in clauses.splice.finditer(text)
     )
-    # The clause after a dependent one is the main one.
+    # After an opening dependent clause, the main clause needs no conjunction.
     n_allowed = 1 if clauses.dependent.match(text) else 0
     return len(text.split()) >= _RUN_ON_WORDS or n_loose > n_allowed
 
@@ -249,7 +248,7 @@ def trimmed(span: Span) -> tuple[int, int]:
 
 
 def mended(span: Span) -> str:
-    """Return a span's text as a reader of its language would type it."""
+    """Return a span's text, stripped and with copy-and-paste damage repaired."""
     return mend(span.text, span.doc.lang_).strip()
 
 

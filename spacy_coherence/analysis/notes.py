@@ -1,4 +1,4 @@
-"""Describe a scored Doc's paragraphs, its main point, and the faults of its shape."""
+"""Describe a scored Doc's paragraphs, its main point, and its structural faults."""
 
 from dataclasses import dataclass
 from statistics import fmean
@@ -13,7 +13,7 @@ from .scored import ScoredDoc
 
 # A message quotes at most this many sentences.
 _MOST_QUOTED = 4
-# A sentence is found by its opening, but its point needs more of it.
+# How much of a sentence to quote: enough to locate it, or enough to show its point.
 _OPENING_CHARS, _POINT_CHARS = 50, 120
 
 
@@ -23,7 +23,7 @@ class Note:
 
     kind: str
     span: Span
-    """The paragraph, the last one for "no_ending", or else all the running text."""
+    """The paragraph at fault (the last for "no_ending"), or all of the running text."""
     start: int
     """The offset of the first character. Like `end`, it skips whitespace."""
     end: int
@@ -44,19 +44,19 @@ class Paragraph:
     score: float | None
     """The mean of its sentences' scores."""
     key_sentence: Span
-    """The one that best states its point, or the first if the model can't tell."""
+    """The sentence that best states the point, or the first if the model can't tell."""
     key_index: int
 
 
 def notes(doc: Doc, *, extension: str = "coherence") -> list[Note]:
-    """Say what is wrong with a text's paragraphs and its shape, and what to try.
+    """Say what is wrong with a text's paragraphs and structure, and what to try.
 
     Args:
-        doc: One that a `coherence` component has scored, now or before it was stored.
+        doc: A Doc scored by a `coherence` component. It may be a deserialized one.
         extension: That component's `extension`.
 
     Returns:
-        The notes, with the weightiest kind first, and then in the order of the text.
+        The notes, sorted by the importance of their kind and then by position.
     """
     return find_notes(ScoredDoc(doc, extension))
 
@@ -93,7 +93,7 @@ def main_point(doc: Doc, *, extension: str = "coherence") -> Span | None:
     """Find the sentence that states the point of the whole text.
 
     Args:
-        doc: One that a `coherence` component has scored, now or before it was stored.
+        doc: A Doc scored by a `coherence` component. It may be a deserialized one.
         extension: That component's `extension`.
 
     Returns:
@@ -105,10 +105,10 @@ def main_point(doc: Doc, *, extension: str = "coherence") -> Span | None:
 
 
 def paragraphs(doc: Doc, *, extension: str = "coherence") -> list[Paragraph]:
-    """Score a text's paragraphs and list items. Headings and references are in none.
+    """Score a text's paragraphs and list items, skipping headings and references.
 
     Args:
-        doc: One that `coherence` has scored, now or before it was stored.
+        doc: A Doc scored by a `coherence` component. It may be a deserialized one.
         extension: The `extension` of the `coherence` component.
 
     Returns:

@@ -11,7 +11,7 @@ from .notes import Note, find_notes
 from .repeats import Phrase, in_words
 from .scored import ScoredDoc
 
-# Kinds that a writer would mend in the same way are one thing to work on.
+# Kinds of finding or note that are fixed in the same way share one priority.
 _KINDS_BY_TITLE = {
     "Answer the question": "off_prompt",
     "Make your main point clear": "no_focus",
@@ -25,12 +25,13 @@ _KINDS_BY_TITLE = {
     "Say who or what you mean": "reference",
 }
 TITLES = {k: title for title, kinds in _KINDS_BY_TITLE.items() for k in kinds.split()}
-# These notes have no one place in a text.
+# These kinds of note apply to the whole text, not to one place in it.
 OF_THE_WHOLE = ("off_prompt", "no_focus", "circles")
 _MOST = 3
-# A note weighs as much as a short paragraph, even if its span is shorter.
+# A note is weighted as covering at least this many sentences.
 _LEAST_SENTENCES = 3
-# A text is low below the first score, or below the second and far below its sentences.
+# A score is low if it is under _LOW, or under _MIDDLE and more than _FAR below the
+# median of the sentences' scores.
 _LOW, _MIDDLE, _FAR = 0.3, 0.5, 0.5
 _VARY = "Make each point once, and vary your wording. Add something new each time."
 _LOOSE = (
@@ -42,14 +43,14 @@ _LINK = "Open each sentence with a word or an idea from the one before it."
 
 @dataclass(frozen=True)
 class Priority:
-    """One thing to work on, in the words of its weightiest finding or note."""
+    """One thing to work on, worded like the top-weighted finding or note it covers."""
 
     kind: str
-    """That one's kind, or "phrases" or "loose" if it explains a low score."""
+    """The kind of that finding or note, or "phrases" or "loose" for a low score."""
     message: str
     advice: str
     weight: float
-    """How many sentences it is expected to spoil."""
+    """The expected number of sentences that the problem affects."""
     start: int | None = None
     """The offset of that finding or note."""
     indices: Sequence[int] = ()
@@ -66,18 +67,18 @@ def priorities(doc: Doc, *, extension: str = "coherence") -> list[Priority]:
     """Choose the things that a text's writer should work on first.
 
     Args:
-        doc: One that a `coherence` component has scored, now or before it was stored.
+        doc: A Doc scored by a `coherence` component. It may be a deserialized one.
         extension: That component's `extension`.
 
     Returns:
-        At most three, the weightiest first. Missing the question outweighs all else.
+        Up to three priorities, by descending weight. "off_prompt" always comes first.
     """
     text = ScoredDoc(doc, extension)
     return rank(text, find_faults(text), find_notes(text))
 
 
 def rank(text: ScoredDoc, found: list[Finding], noted: list[Note]) -> list[Priority]:
-    """Merge the findings and notes that share a title, and keep the weightiest."""
+    """Merge the findings and notes that share a title, and keep the top three."""
     items = list(_explain_low_score(text, bool(found or noted)))
     for note in noted:
         n_sentences = sum(bool(token.is_sent_start) for token in note.span)
@@ -106,7 +107,7 @@ def _explain_low_score(text: ScoredDoc, has_faults: bool) -> Iterator[Priority]:
     if score >= _LOW and (has_faults or not is_far_below):
         return
     if phrases := text.overused:
-        # Each use after the first is as likely to be needed as not.
+        # Count half of the uses after the first as needless.
         weight = (max(phrase.n_sentences for phrase in phrases) - 1) / 2
         yield Priority("phrases", in_words(phrases), _VARY, weight, phrases=phrases)
     elif not has_faults:

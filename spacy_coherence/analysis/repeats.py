@@ -16,15 +16,16 @@ from ..lang.scripts import is_unspaced, join_words, split_words
 from ..models.interface import Orders
 from ..models.repetition import Phrases, closest_earlier
 
-# A near-repeat has this share of its phrases from one earlier sentence.
+# A sentence is a near-repeat if one earlier sentence has this share of its phrases.
 _REPEAT_SHARE = 0.6
 # Sentences further apart are not compared, which keeps the time linear.
 _REACH = 30
-# A move is suggested for a sentence that shares this much more with another.
+# To suggest a move, weighted word overlap must beat the neighbours' by this much.
 _MIN_CLOSENESS = 1.5
 _PHRASE_LENGTHS = range(3, 9)
 _MIN_SENTENCES, _MAX_PHRASES = 3, 3
-# Any long text repeats phrases. Report them from this many sentences, or this share.
+# Any long text repeats phrases, so report them only if they occur in at least this
+# many sentences, or in this share of all sentences.
 _ENOUGH_SENTENCES, _ENOUGH_SHARE = 6, 0.25
 _MARKS = f"{punctuation}“”‘’«»…。，、！？"
 
@@ -32,7 +33,7 @@ _Words: TypeAlias = tuple[str, ...]
 
 
 def near_repeats(prose: Sentences) -> dict[int, int]:
-    """Map each sentence of one Doc that nearly repeats another to that one's index."""
+    """Map the index of each near-repeat in a Doc to that of the sentence it repeats."""
     if len(prose) < 2:
         return {}
     phrases = Phrases.collect(prose)
@@ -69,7 +70,7 @@ class SharedWords:
         return [self._doc[i] for stem, i in words if stem in theirs]
 
     def better_neighbour(self, index: int) -> int | None:
-        """Find a sentence that shares far more with this one than its neighbours do."""
+        """Find a sentence sharing far more words with this one than its neighbours."""
         closeness: dict[int, float] = defaultdict(float)
         for stem in self._words[index]:
             places = self._nearby(stem, index)
@@ -87,14 +88,14 @@ class Phrase(NamedTuple):
 
     def places_in(self, text: str) -> list[tuple[int, int]]:
         pattern = r"\W*".join(map(re.escape, split_words(self.text)))
-        # Not inside a longer word of a script that has spaces.
+        # Match whole words only, if the script separates words with spaces.
         if not is_unspaced(self.text):
             pattern = rf"(?<!\w){pattern}(?!\w)"
         return [match.span() for match in re.finditer(pattern, text, re.IGNORECASE)]
 
 
 def repeated_phrases(sentences: Sequence[str]) -> list[Phrase]:
-    """Find the phrases that take up most of the text. No two share a word pair."""
+    """Find the repeated phrases that cover the most text, with no bigram in common."""
     split = [
         [bare for word in split_words(sentence) if (bare := word.strip(_MARKS))]
         for sentence in sentences
@@ -123,14 +124,14 @@ def repeated_phrases(sentences: Sequence[str]) -> list[Phrase]:
 
 
 def _openings(words: list[str]) -> list[int]:
-    """Hash the shortest phrase that starts at each word."""
+    """Hash the trigram that starts at each word."""
     lower = list(map(str.lower, words))
     runs = (lower[start:] for start in range(_PHRASE_LENGTHS[0]))
     return list(map(hash, zip(*runs, strict=False)))
 
 
 def _phrases(words: list[str], openings: Counter[int]) -> Iterator[_Words]:
-    """Yield a sentence's phrases. To save memory, skip those with a rare part."""
+    """Yield a sentence's phrases. To save memory, skip any with a rare trigram."""
     n_common = 0
     for last, opening in enumerate(_openings(words), _PHRASE_LENGTHS[0]):
         n_common = n_common + 1 if openings[opening] >= _MIN_SENTENCES else 0

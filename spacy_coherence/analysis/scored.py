@@ -1,4 +1,4 @@
-"""Read what the `coherence` component stored on a Doc, now or in another process."""
+"""Read the results that the `coherence` component stored on a Doc."""
 
 from bisect import bisect_right
 from functools import cache, cached_property
@@ -18,14 +18,14 @@ from .repeats import Phrase, SharedWords, repeated_phrases
 
 
 class ScoredDoc:
-    """A Doc and the model's verdicts on it. An index is a place in `sentences`."""
+    """A Doc and its stored results. All indices refer to `sentences`."""
 
     def __init__(self, doc: Doc, extension: str) -> None:
         require_doc(doc)
         register_extensions(extension)
         self.values = read_doc_values(doc, extension)
         if not doc.lang_:
-            # It was read back into a bare vocab, which knows no stop words.
+            # The Doc was loaded into a blank Vocab(), which has no stop words.
             doc = Doc(_vocab(self.values.lang)).from_bytes(doc.to_bytes())
         self.doc, self.extension = doc, extension
         self.score: float | None = doc._.get(extension)
@@ -35,7 +35,7 @@ class ScoredDoc:
         return list(self.doc.sents)
 
     def refer_to(self, index: int) -> str:
-        """Return what a message calls a sentence."""
+        """Return the name for a sentence in messages, such as "sentence 3"."""
         return f"sentence {index + 1}"
 
     @cached_property
@@ -50,7 +50,7 @@ class ScoredDoc:
 
     @cached_property
     def weak(self) -> dict[int, str]:
-        """The kind of finding of each sentence below the threshold, by index."""
+        """The finding's kind for each sentence below the threshold, by index."""
         if (below := self.values.weak_below) is None:
             return {}
         return {i: self.faults[i] or WEAK for i, s in self.scores.items() if s < below}
@@ -82,10 +82,10 @@ class ScoredDoc:
 
     @cached_property
     def outline(self) -> Outline:
-        """The verdicts on the text's shape.
+        """The notes on the text's structure, its key sentences and its main point.
 
-        A quick model stores its small model of notes in their place, and that is run
-        once, when they are first read.
+        A fast model stores its serialized note classifiers instead of their results.
+        They are run on first access, and the results replace them on the Doc.
         """
         stored = self.values.notes
         if isinstance(stored, str) and len(self.prose):
@@ -95,7 +95,7 @@ class ScoredDoc:
         return Outline.from_stored(stored)
 
     def note_flags(self) -> dict[str, bool]:
-        """Say of each kind of note that was looked for whether the text has one."""
+        """Map each kind of note that was checked to whether the text has one."""
         given = {note.kind for note in self.outline.notes}
         return {k: k in given for k in NOTES if k in given or k in self.outline.kinds}
 

@@ -33,7 +33,7 @@ def shipped_lexicon(vocab: Vocab) -> Lexicon | None:
 
 @dataclass(frozen=True)
 class AnalysedText:
-    """A Doc as the indices read it. Most arrays have an item per word, not token."""
+    """A Doc's data for the cohesion indices. Most arrays skip non-word tokens."""
 
     doc: Doc
     sentences: Sentences
@@ -91,7 +91,7 @@ class AnalysedText:
 
     @cached_property
     def classes(self) -> dict[str, Bools]:
-        """Which words are of each class. Stop words are only "function" words."""
+        """A mask of the words in each class. Stop words count only as "function"."""
         is_word = self.sentences.is_word
         is_content = self.sentences.attrs("IS_STOP")[0][is_word] == 0
         return {
@@ -103,7 +103,7 @@ class AnalysedText:
 
     @cached_property
     def connectives(self) -> dict[int, str]:
-        """Each connective's relation, by its first word. The longest match is taken."""
+        """Each connective's relation, by its first word's index. Longest match wins."""
         sentences, is_word = self.sentences, self.sentences.is_word
         follows_break = (sentences.is_first | shifted(~is_word))[is_word].tolist()
         # The "first" of "first-year" or of "twenty-first" is not a connective.
@@ -175,7 +175,7 @@ class AnalysedText:
 
 @cache
 def _index_connectives(lang: str) -> dict[str, list[tuple[list[str], str, bool]]]:
-    """Map a first word to its connectives' words, relations and needs to open."""
+    """Index connectives by first word, as (words, relation, must open a clause)."""
     found = defaultdict(list)
     for relation, phrases in description_of(lang).connectives.anywhere.items():
         for phrase in phrases:

@@ -1,1 +1,1 @@
-"""The pipeline components: the only code that writes to a Doc."""
+"""The spaCy pipeline components and their factories."""

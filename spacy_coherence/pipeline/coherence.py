@@ -1,4 +1,4 @@
-"""The `coherence` component: any method's scores, on a Doc and its sentences."""
+"""Define the `coherence` component, which scores a Doc and each of its sentences."""
 
 import warnings
 from collections.abc import Callable, Iterable, Sequence
@@ -32,7 +32,7 @@ class Coherence(VersionedPipe):
 
     unsaved_cfg = {"skips_citations": False, "cuts_at_blocks": False}
     tags_lang = ""
-    """Set behind the embedded tagger, whose tags mean nothing in other languages."""
+    """The language of the bundled tagger, if it runs earlier in the pipeline."""
 
     def __init__(
         self,
@@ -111,13 +111,13 @@ class Coherence(VersionedPipe):
         """Score the Doc's sentences in other orders, encoding each only once.
 
         Args:
-            doc: One that has what the model needs.
+            doc: A Doc with the annotations that the model needs.
             orders: Lists of indices into `list(doc.sents)`. One may leave some out.
 
         Returns:
-            For each order, the score that a text of those sentences would get.
-            As in the Doc's own score, one that runs over several paragraphs is read in
-            pieces, and a label that a parser split off moves with what it labels.
+            For each order, the score that a text of those sentences would get. As in
+            normal scoring, a sentence that spans paragraphs is split at the breaks, and
+            a label like "Tip:" that a parser split off moves with the next sentence.
         """
         sentences = self._read_pieces([doc])
         n_sentences, numbers = sum(1 for _ in doc.sents), sentences.numbers
@@ -130,12 +130,12 @@ class Coherence(VersionedPipe):
     def best_order(self, doc: Doc, *, keep_paragraphs: bool = False) -> list[int]:
         """Find an order of the sentences that scores no lower than the Doc's own.
 
-        Up to eight sentences, a quick model tries every order. Past that, it moves a
-        few sentences at a time while that helps. A slow model scores only the orders
-        that cheap hints favour. Sentences without a score stay where they are.
+        A fast model tries every order of up to eight sentences, and hill-climbs in
+        longer texts by moving a few at a time. A slow model scores only the orders that
+        a cheap estimate ranks best. Sentences without a score stay where they are.
 
         Args:
-            doc: One that has what the model needs.
+            doc: A Doc with the annotations that the model needs.
             keep_paragraphs: Move a sentence only within its paragraph or list item.
 
         Returns:
@@ -150,7 +150,7 @@ class Coherence(VersionedPipe):
         found = find_order(self.model, sentences, runs)
         order = numpy.array(written)
         order[sentences.numbers] = sentences.numbers[found]
-        # The search moved whole sentences, and scores come from their pieces.
+        # The search ignored `cut_at_blocks`, so check its result with normal scoring.
         if not numpy.array_equal(self._read_pieces([doc]).lengths, sentences.lengths):
             before, after = self.score_orders(doc, [written, order.tolist()])
             if (after or 0) <= (before or 0):
@@ -188,7 +188,7 @@ class Coherence(VersionedPipe):
         *,
         nlp: Language | None = None,
     ) -> None:
-        """Get the model ready to learn. Weights that are trained already are kept."""
+        """Initialize the model for training, unless it already has trained weights."""
         if self.is_trainable and not settings_of(self.model).is_trained:
             docs = (example.reference for example in get_examples())
             batches = map(self._read_references, small_batches(docs))
@@ -220,7 +220,7 @@ class Coherence(VersionedPipe):
         return losses
 
     def finish_update(self, sgd: Optimizer) -> None:
-        # A warm-up starts at a rate of 0, and `spacy train` may keep that step as best.
+        # A warm-up step at learning rate 0 tunes nothing, yet may be saved as the best.
         if sgd.learn_rate and any(node.grad_names for node in self.model.walk()):
             settings_of(self.model).mark_tuned(self.model.name)
         super().finish_update(sgd)

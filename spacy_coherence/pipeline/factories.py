@@ -51,8 +51,8 @@ def make_coherence(
     Args:
         model: The coherence model, from any of this package's architectures.
         extension: The name of the attributes that it sets.
-        scorer: The function that `nlp.evaluate` reports.
-        screen: Give other languages and junk a warning instead of a score.
+        scorer: The function that computes the metrics for `nlp.evaluate`.
+        screen: Give a warning instead of a score to non-prose or the wrong language.
         keep_features: Store the features that `coherence_rating` reads.
     """
     from .coherence import Coherence
@@ -106,7 +106,7 @@ def make_rating(
     Args:
         extension: The name of the attributes that it sets.
         scores: The `extension` of the `coherence` component that it reads.
-        model: The model that holds the fit.
+        model: The model that stores the fitted parameters.
     """
     from .rating import RatingPipe
 
@@ -126,12 +126,12 @@ def make_rating(
 def make_senter(
     nlp: Language, name: str, model: Model, line_per_sentence: bool, max_tokens: int
 ) -> Pipe:
-    """Make a component that finds English sentences, in text as people type it.
+    """Make a component that finds English sentences, even in untidy text.
 
     Args:
         model: The network that predicts sentence starts.
         line_per_sentence: Take each line as one sentence.
-        max_tokens: A longer sentence is cut at its likeliest gaps.
+        max_tokens: A longer sentence is split at its most probable boundaries.
     """
     from .senter import LayoutSenter
 

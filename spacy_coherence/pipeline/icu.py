@@ -22,7 +22,7 @@ from ..lang.stops import Splitter
 from ..splitting.starts import cut_long, fill_starts, find_bounds
 
 _MAX_TOKENS, _MIN_LAST_PIECE = 120, 12
-# Thai puts a space between clauses too, so only one after this many tokens counts.
+# Thai has spaces between clauses too, so a space ends only a sentence this long.
 _MIN_TOKENS_WITHOUT_STOP = 22
 
 
@@ -52,7 +52,7 @@ class DictionaryTokenizer(DummyTokenizer):
 
 
 class UnicodeSenter(Pipe):
-    """Finds sentences in any language. A blank line or a list item always opens one."""
+    """A senter for any language. Blank lines and list items always start a sentence."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -76,7 +76,7 @@ def _find_offsets(tokens: Tokens) -> Iterator[int]:
     is_glued = tokens.is_glued.tolist()
     firsts = numpy.flatnonzero(find_bounds(tokens)[0]).tolist()
     for first, stop in pairwise([*firsts, len(ids)]):
-        # Line breaks are gone from this text, so wrapping ends no sentence.
+        # Rebuild the text without line breaks, so that wrapping can't end a sentence.
         pieces = [
             " " * (token > first and not is_glued[token]) + spellings[ids[token]]
             for token in range(first, stop)
@@ -90,17 +90,14 @@ def _find_offsets(tokens: Tokens) -> Iterator[int]:
 
 
 def _length_as_typed(head: str, word: str) -> int:
-    """Return the length that `head`, a prefix ending in a sign, had before mending."""
+    """Return the length in `word` of `head`, a normalised prefix ending in a mark."""
     if not head:
         return 0
     return len(word) - len(word.split(head[-1], head.count(head[-1]))[-1])
 
 
 def _split_tokens(doc: Doc, offsets: list[int]) -> Doc:
-    """Cut the tokens that a missing space left whole, unless they are annotated.
-
-    The Doc is made anew, since spaCy's retokenizer moves every token for each cut.
-    """
+    """Split tokens at the sentence start offsets, unless the Doc has annotations."""
     firsts, lengths = doc.to_array(["IDX", "LENGTH"]).astype("int64").T
     starts = numpy.union1d(firsts, offsets).astype("int64")
     owners = firsts.searchsorted(starts, "right") - 1
@@ -111,6 +108,7 @@ def _split_tokens(doc: Doc, offsets: list[int]) -> Doc:
     text, nexts = doc.text, numpy.append(starts[1:], len(doc.text))
     bounds = zip(starts.tolist(), numpy.minimum(ends, nexts).tolist(), strict=True)
     words = [text[start:end] for start, end in bounds]
+    # Build a new Doc, because spaCy's retokenizer moves every token for each split.
     cut = Doc(doc.vocab, words, (ends < nexts).tolist(), user_data=doc.user_data)
     cut.cats, cut._context = doc.cats, doc._context
     marks = doc.to_array("SENT_START")[owners] * (starts == firsts[owners])

@@ -1,4 +1,4 @@
-"""The `coherence_rating` component: a rating on the scale that it was fitted to."""
+"""Define `coherence_rating`, which predicts a rating on the user's own scale."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -26,7 +26,7 @@ class RatingPipe(VersionedPipe):
 
     @property
     def grades(self) -> list[str] | None:
-        """The ratings that it gives, lowest first; None if they are numbers."""
+        """The scale's grades, lowest first, or None if the scale is numeric."""
         return self._fitted["scale"]["grades"]
 
     @property
@@ -39,7 +39,7 @@ class RatingPipe(VersionedPipe):
         return saved
 
     def predict(self, docs: Iterable[Doc]) -> list[Sequence]:
-        """Give each Doc's rating, the ends of its interval, and its warning."""
+        """Return each Doc's rating, lower bound, upper bound and warning."""
         return self.model.predict((self._fitted, docs, self.scores))
 
     def set_annotations(self, docs: Iterable[Doc], ratings: Iterable[Sequence]) -> None:

@@ -19,15 +19,16 @@ from ..splitting import punctuation
 from ..splitting.starts import cut_long, fill_starts, find_bounds
 from .versioned import VersionedPipe
 
-# Far below any logit, so that a ruled-out gap is only ever a last resort.
+# Stand-in logits for gaps between tokens that the model doesn't score. They are so low
+# that such a gap is chosen only when a sentence is too long and has no better one.
 _RULED_OUT, _UNLIKELY = -1000.0, -500.0
 _MIN_PIECE = 10
-# Among more tokens than this without a stop, any gap may be a sentence's end.
+# In a longer stretch without sentence-ending punctuation, the model scores every gap.
 _MAX_UNSTOPPED = 60
 
 
 class LayoutSenter(VersionedPipe):
-    """Finds English sentences in text as people type it. It keeps any already set."""
+    """A senter for English, tidy or not. It keeps boundaries that are already set."""
 
     def __init__(
         self,
@@ -56,7 +57,7 @@ class LayoutSenter(VersionedPipe):
             doc.from_array(["SENT_START"], marks.astype("uint64"))
 
     def _find_starts(self, tokens: Tokens) -> Ints:
-        """Find the rows of the tokens that open a sentence."""
+        """Return the batch indices of the tokens that start a sentence."""
         if self.line_per_sentence:
             return tokens.rows[line_breaks_before(tokens) > 0]
         blocks, gaps = self._read_gaps(tokens)
@@ -76,12 +77,12 @@ class LayoutSenter(VersionedPipe):
         return blocks.rows[cut_long(starts, self.max_tokens, likeliest)]
 
     def _read_gaps(self, tokens: Tokens) -> tuple[Tokens, punctuation.Punctuation]:
-        """Split at the layout's starts, drop citation marks, and read the gaps."""
+        """Split into blocks, drop citation marks, and apply the punctuation rules."""
         starts, continues = find_bounds(tokens)
         lengths = run_lengths(starts | tokens.is_first)
         blocks = Tokens(tokens.columns, tokens.rows, lengths)
         strict = self.model.attrs["strict_punctuation"]
-        # Without its citation marks, a sentence ends as any other does.
+        # Removing citation marks makes "It failed.[4]" end like any other sentence.
         if not strict and len(found := punctuation.suspect_citations(blocks)):
             is_mark = punctuation.find_citations(blocks, found)
             blocks, continues = blocks.without(is_mark), continues[~is_mark]
@@ -89,7 +90,7 @@ class LayoutSenter(VersionedPipe):
         return blocks, gaps._replace(ruled_out=gaps.ruled_out | continues)
 
     def initialize(self, get_examples: Callable, *, nlp: Any = None) -> None:
-        """Draw random weights, unless trained ones are loaded."""
+        """Initialize the weights randomly, unless trained weights are loaded."""
         if not self.has_weights:
             self.model.initialize()
 
@@ -101,7 +102,7 @@ class LayoutSenter(VersionedPipe):
         sgd: Optimizer | None = None,
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
-        """Learn from the gaps that neither layout nor punctuation decides."""
+        """Train on the tokens where layout and punctuation leave the boundary open."""
         examples = list(examples)
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
@@ -127,7 +128,7 @@ def _aligned_starts(example: Example) -> Floats:
     reference = example.reference
     marks = reference.to_array("SENT_START").astype("int64")
     is_word = reference.to_array("IS_SPACE") == 0
-    # A sentence that opens with whitespace starts, for the model, at its first word.
+    # The model skips whitespace tokens, so mark each sentence's first other token.
     sentence_ids = (marks == 1).cumsum()[is_word]
     marks[numpy.flatnonzero(is_word)[numpy.diff(sentence_ids, prepend=0) > 0]] = 1
     x2y = example.alignment.x2y
@@ -135,7 +136,7 @@ def _aligned_starts(example: Example) -> Floats:
     is_aligned = lengths > 0
     firsts = matches[run_starts(lengths)[is_aligned]]
     labels = numpy.array([numpy.nan, 1, 0])[marks[firsts]]
-    # Of several tokens that share a reference token, only the first can open.
+    # If several tokens align to one reference token, only the first can be a start.
     labels[1:][firsts[1:] == matches[lengths.cumsum()[is_aligned][:-1] - 1]] = 0
     found = numpy.full(len(lengths), numpy.nan)
     found[is_aligned] = labels

@@ -1,4 +1,4 @@
-"""The embedded pipeline's tagger: spaCy's Tagger, with versioned weights."""
+"""Define the bundled pipeline's tagger: spaCy's Tagger, with versioned weights."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -26,7 +26,7 @@ class VersionedTagger(VersionedPipe, Tagger):
 
     def _after_loading(self) -> None:
         self.vocab.strings.add("_SP")
-        # spaCy restores the value that it was saved with, over the config's.
+        # Loading overwrites the config's value with the saved one, so put it back.
         self.cfg["label_smoothing"] = self._label_smoothing
 
     def set_annotations(self, docs: Iterable[Doc] | Doc, tag_ids: list[Any]) -> None:

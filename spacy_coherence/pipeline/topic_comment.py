@@ -23,7 +23,7 @@ _UNIVERSAL_VERB_TAGS = frozenset({"", "VERB", "AUX"})
 
 
 class TopicComment(Pipe):
-    """Sets `sent._.topic`, `sent._.comment` and `sent._.finite_verb`."""
+    """A component that sets `sent._.topic`, `._.comment` and `._.finite_verb`."""
 
     def __init__(self, name: str = "topic_comment", *, verb: str = "first") -> None:
         self.name = name
@@ -55,7 +55,7 @@ class TopicComment(Pipe):
         if self.verb == "main":
             is_verb &= _is_in_main_verb_group(sentences)
         (verbs,) = is_verb.nonzero()
-        # Each sentence's first verb, or else a later sentence's.
+        # Find the first verb from each sentence's start. It may be in a later sentence.
         firsts = verbs.searchsorted(sentences.starts)
         has_verb = firsts < verbs.searchsorted(sentences.starts + sentences.lengths)
         offsets = numpy.full(len(sentences), NO_VERB)
@@ -86,7 +86,7 @@ class TopicComment(Pipe):
 def _is_finite(sentences: Sentences) -> Bools:
     if not (finite := description_of(sentences.docs[0].lang_).tags.finite):
         return sentences.strings("MORPH").matches(_has_finite_features)
-    # Features miss some contracted verbs, so fine tags have the last word.
+    # Prefer fine-grained tags, because morphology misses some contracted verbs.
     (tags,) = sentences.attrs("TAG")
     is_finite = is_among(tags, _hashes(finite))
     if numpy.count_nonzero(is_open := is_among(tags, _hashes(_UNIVERSAL_VERB_TAGS))):

@@ -22,7 +22,7 @@ Self = TypeVar("Self", bound="VersionedPipe")
 
 class VersionedPipe(TrainablePipe):
     unsaved_cfg: dict[str, Any] = {}
-    """For settings that earlier releases didn't save, the values that they had."""
+    """The values to assume for settings that are missing from an older saved pipe."""
 
     def __init__(self, vocab: Vocab, model: Model, name: str) -> None:
         self.vocab = vocab
@@ -44,13 +44,10 @@ class VersionedPipe(TrainablePipe):
             self.vocab.strings.add(label)
 
     def credit(self, meta: dict[str, Any]) -> None:
-        """Add the weights' licence, sources and requirements to a pipeline's meta.
-
-        Weights that were fine-tuned keep their licence.
-        """
+        """Add the weights' licence, sources and requirements to a pipeline's meta."""
         if part := self.cfg.get("shipped"):
             _credit_weights(meta, part)
-        # A model may be made of others.
+        # Credit nested models too. Fine-tuned weights keep their original licence.
         for node in self.model.walk():
             if "traits" in node.attrs and (release := settings_of(node).release):
                 _credit_weights(meta, f"{node.name}/{release.partition('-')[0]}")
@@ -65,8 +62,8 @@ class VersionedPipe(TrainablePipe):
     def to_disk(self, path: str | Path, *, exclude: Collection[str] = ()) -> None:
         self.cfg["checksum"] = crc32(self.model.to_bytes())
         super().to_disk(path, exclude=exclude)
-        # A pipe that came by `source=` or from a file has never met its pipeline's
-        # meta, which spaCy has just saved and `spacy package` reads.
+        # A sourced or loaded pipe has not added its credits to the pipeline's meta. Add
+        # them to the meta.json that spaCy has just saved, which `spacy package` reads.
         meta_path = Path(path).parent / "meta.json"
         meta = dict(srsly.read_json(meta_path)) if meta_path.is_file() else {}
         if Path(path).name in meta.get("components", ()):
@@ -93,7 +90,7 @@ class VersionedPipe(TrainablePipe):
     def _load_checked(self, weights: bytes) -> None:
         if self.cfg.get("checksum") not in (None, crc32(weights)):
             raise InputError("The checksum doesn't match.")
-        # thinc takes any weights with as many layers, and renames the model to suit.
+        # thinc loads any model with the same number of layers, and takes on its name.
         method = self.model.name
         self._load_model(weights)
         if self.model.name != method:
@@ -106,7 +103,7 @@ class VersionedPipe(TrainablePipe):
         try:
             yield
         except (ValueError, LookupError, TypeError, AttributeError) as error:
-            # The format is read first, and a later one may well fail to load.
+            # A newer format may be the cause of the failure, so report that first.
             check_format(self.cfg["format"], f"'{self.name}'")
             raise InputError(
                 f"The saved weights of '{self.name}' are damaged, or belong to "
@@ -121,7 +118,7 @@ class VersionedPipe(TrainablePipe):
         self.model.from_bytes(weights)
 
     def _after_loading(self) -> None:
-        """Check or mend what was loaded."""
+        """Validate or adjust the loaded state. Subclasses may override this."""
 
 
 def _credit_weights(meta: dict[str, Any], part: str) -> None:

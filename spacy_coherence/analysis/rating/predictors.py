@@ -62,7 +62,7 @@ class Profile(NamedTuple):
 
 
 def _tag_shares(text: AnalysedText) -> Floats:
-    """Measure each tag's share, as a square root to shorten rare tags' long tails."""
+    """Return the square root of each tag's share, which reduces rare tags' skew."""
     attr, names = (
         ("TAG", text.language.tags.every)
         if has_fine_tags(text.doc)
@@ -97,13 +97,13 @@ def _surface(text: AnalysedText) -> Floats:
 
 
 def _closeness(text: AnalysedText) -> list[float]:
-    """Measure how alike sentences are at each lag, as z-scores against chance."""
+    """Return z-scores for the similarity of sentences that are 1, 2 and 3 apart."""
     found, n = [numpy.nan] * len(_LAGS), len(text.sentences)
     if text.word_sums is None or n < 3:
         return found
     vectors = to_unit_length(text.word_sums)
     vectors = to_unit_length(vectors - vectors.mean(axis=0))
-    # The moments of all pairs' cosines, without a table of them.
+    # Get the mean and variance of all pairwise cosines without an n-by-n matrix.
     diagonal, n_pairs = (vectors**2).sum(), n * (n - 1)
     mean = ((vectors.sum(axis=0) ** 2).sum() - diagonal) / n_pairs
     variance = (((vectors.T @ vectors) ** 2).sum() - diagonal) / n_pairs - mean**2

@@ -27,7 +27,7 @@ UNLIKE = {
 }
 """Why a text that has a score may get no rating."""
 
-# In standard deviations. One rare tag can't make a text unlike the rest.
+# Z-scores are clipped here, so that one rare tag can't make a text an outlier.
 _FURTHEST = 6.0
 
 
@@ -44,7 +44,7 @@ def wording_distance(
 
 @dataclass(frozen=True)
 class Likeness:
-    """The bounds within which the rated texts lie."""
+    """The range of the training texts' features, for detecting outliers."""
 
     min_words: float
     max_words: float
@@ -55,7 +55,7 @@ class Likeness:
     """A model that gives about 0 to a text as written, and 1 to a shuffled one."""
     middle: float
     max_disorder: list[float]
-    """The limits on disorder for a rating below `middle`, and for a higher one."""
+    """The limits on `disorder`'s output for ratings below `middle`, and for others."""
 
     def doubt(self, profile: Profile, rating: float) -> str | None:
         """Return a key of `UNLIKE`, or None for a text like the rated ones."""
@@ -77,13 +77,13 @@ class Rater:
     model: str
     """The name of the coherence model whose features it reads."""
     index_names: list[str]
-    """The indices that it was fitted with. A later release may have more."""
+    """The cohesion indices that it was fitted with. A later release may have more."""
     widths: dict[str, int]
     """The width of each block of predictors, in order."""
     lexicon: Lexicon | None
     """Its own copy of the shipped word vectors, which an upgrade may replace."""
     likeness: Likeness | None = None
-    """The bounds on texts to rate. An earlier release's fit has none, and rates all."""
+    """The outlier check. Raters saved without one rate every text."""
 
     def rate(self, doc: Doc, extension: str) -> Rating:
         """Rate a Doc. One without a score gets neither a rating nor a warning."""
@@ -103,7 +103,6 @@ class Rater:
         return Rating(warning=doubt) if doubt else self.scale.rating(value, self.margin)
 
     def to_dict(self) -> dict[str, Any]:
-        """Serialize to a dict of numbers, strings and arrays."""
         return asdict(self) | {"lexicon": self.lexicon and self.lexicon._asdict()}
 
     @classmethod
@@ -128,7 +127,7 @@ def build_rater_v1() -> Model:
     """Build the model of the `coherence_rating` component. It takes no arguments.
 
     Returns:
-        A model whose attr "rater" `fit` sets to a `Rater.to_dict()`.
+        A model whose attrs["rater"] is None until `fit` stores a `Rater.to_dict()`.
     """
     return plain_layer("rating", _rate, attrs={"rater": None})
 

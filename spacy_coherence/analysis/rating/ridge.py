@@ -1,4 +1,4 @@
-"""Ridge regression over blocks of predictors, with a penalty chosen by its folds."""
+"""Fit ridge regression on blocks of predictors, cross-validating the penalty."""
 
 import warnings
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from ...arrays.ragged import Floats, Ints
 
 _PENALTIES = 2.0 ** numpy.arange(-2, 15)
 _N_FOLDS = 5
-# In standard deviations. One odd value can't throw a rating off the scale.
+# Z-scores are clipped here, so that one extreme value can't dominate a rating.
 _FURTHEST = 4.0
 
 
@@ -19,7 +19,7 @@ class Ridge:
     factors: Floats
     """One over each predictor's standard deviation; 0 if it never varied."""
     weights: Floats
-    """What a standard deviation of each predictor adds."""
+    """The coefficients of the standardised predictors."""
     intercept: float
 
     def terms(self, table: Floats) -> Floats:
@@ -35,16 +35,16 @@ def fit_ridge(
 ) -> Ridge:
     """Fit a ridge regression, choosing its penalty by cross-validation.
 
-    `blocks` gives each column's block, and `units` each row's unit, as in `split`.
+    `blocks` gives each column's block. Rows with equal `units` stay in the same fold.
     """
     with warnings.catch_warnings():
-        # numpy warns of a column that is never defined.
+        # numpy warns about columns that are all NaN.
         warnings.simplefilter("ignore", RuntimeWarning)
         centres = numpy.nan_to_num(numpy.nanmean(table, axis=0))
         spreads = numpy.nan_to_num(numpy.nanstd(table, axis=0))
     varies = spreads > 1e-9 * (1 + abs(centres))
     factors = varies / numpy.where(varies, spreads, 1)
-    # Damped by its block's width, or a vector's hundreds of columns would drown the
+    # Scale down wide blocks, or the hundreds of word vector columns would outweigh the
     # few that measure length.
     damping = numpy.bincount(blocks, varies).clip(min=1)[blocks] ** -0.25
     inputs = _standardise(table, centres, factors) * damping
@@ -67,7 +67,7 @@ def solve(inputs: Floats, targets: Floats, penalties: Floats) -> tuple[Floats, F
     """Solve for a column of weights, and an intercept, for each penalty."""
     means = inputs.mean(axis=0)
     X, y = inputs - means, targets - targets.mean()
-    # One decomposition serves every penalty. It is of the smaller Gram matrix.
+    # One eigendecomposition, of the smaller Gram matrix, serves every penalty.
     is_wide = X.shape[0] < X.shape[1]
     values, vectors = numpy.linalg.eigh(X @ X.T if is_wide else X.T @ X)
     along = vectors.T @ (y if is_wide else X.T @ y)
@@ -77,7 +77,7 @@ def solve(inputs: Floats, targets: Floats, penalties: Floats) -> tuple[Floats, F
 
 
 def split(units: Ints, n_folds: int, seed: int) -> list[numpy.ndarray]:
-    """Split the rows into masks of similar size, keeping each unit in one fold."""
+    """Return a row mask for each fold. Sizes are balanced, and no unit is split."""
     _, ids, sizes = numpy.unique(units, return_inverse=True, return_counts=True)
     shuffled = numpy.random.default_rng(seed).permutation(len(sizes))
     totals = numpy.zeros(min(n_folds, len(sizes)), dtype=int)

@@ -26,9 +26,9 @@ _DASHES = str.maketrans("−–—‑", "----")
 _MISSING = ("", "-", "na", "n/a", "#n/a", "<na>", "nan", "null")
 # Digits and their separators, and perhaps a "%" or an "/10" after them.
 _NUMBER = re.compile(r"([+-]?\.?\d[\d.,' ]*(?:e[+-]?\d+)?)(%|/ ?\d+)?")
-# Finer scales are cut into bands to measure agreement, or none would be exact.
+# Scales with more steps are binned, or ratings would almost never agree exactly.
 _MAX_STEPS, _N_BANDS = 24, 10
-# As a share of a step: means of three raters are often written as 3.33 and 3.67.
+# The rounding error allowed, as a share of a step: thirds are written as 3.33 and 3.67.
 _STEP_TOLERANCE = 0.035
 _GIVE_THE_ORDER = (
     "List every grade from the lowest to the highest, as in "
@@ -88,7 +88,7 @@ def read_ratings(
     cells = list(map(spell, ratings))
     if order is not None:
         return _read_grades(cells, order)
-    # Each grade in its commonest spelling, which comes last and so stays.
+    # Sort the commonest spelling of each grade last, so that it wins in the dict.
     spellings = [cell for cell, _ in reversed(Counter(cells).most_common())]
     keys = {_key(cell): cell for cell in spellings if not is_missing(cell)}
     if len(keys) < 2:
@@ -137,8 +137,8 @@ def is_missing(cell: str) -> bool:
 def _known_order(keys: Collection[str]) -> list[str] | None:
     """Return a known scale from the lowest of these grades to the highest, or None.
 
-    Letters and CEFR levels keep the steps that no text got. Scales of words vary
-    too much for that.
+    Letter and CEFR scales include unused grades in between. Scales of words such as
+    "good" vary too much for that, so they include only the grades that were used.
     """
     is_letters = all(map(_LETTER.fullmatch, keys))
     if is_letters or set(keys) <= set(_CEFR):
@@ -153,7 +153,7 @@ def _known_order(keys: Collection[str]) -> list[str] | None:
 
 
 def _letters(keys: Collection[str]) -> list[str]:
-    """List the letter grades. Schools differ on E, F+ and A+: those count if used."""
+    """List letter grades, lowest first. Rare ones (E, F, A+) count only if used."""
     every = [letter + sign for letter in "fedcba" for sign in ("-", "", "+")] + ["a*"]
     has_signs = any(key[-1] in "+-" for key in keys)
     usual = every[every.index("d-") : every.index("a+")] if has_signs else list("dcba")
@@ -199,7 +199,7 @@ def numeric_scale(values: Floats) -> RatingScale:
     levels = numpy.unique(values)
     low, high = float(levels[0]), float(levels[-1])
     if span := high - low:
-        # Whole numbers go in ones, even if no text got a 2 or a 4.
+        # Integer ratings get a step of 1, even if only 1, 3 and 5 were used.
         if span <= _MAX_STEPS and (levels == levels.round()).all():
             return RatingScale(low, high, 1.0)
         for n_steps in range(1, _MAX_STEPS + 1):
