@@ -1,4 +1,4 @@
-"""The error that users can mend, shared messages, and the check for an extra."""
+"""Define InputError, shared error messages, and the check for optional packages."""
 
 from importlib.util import find_spec
 
@@ -18,7 +18,7 @@ NOT_INITIALIZED = (
 
 
 class InputError(ValueError):
-    """Something wrong with a file, a text or a setting. The message names the fix."""
+    """An error in the user's file, text or setting. Its message says how to fix it."""
 
 
 def require_extra(module: str, extra: str, purpose: str) -> None:

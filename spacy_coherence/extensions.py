@@ -1,7 +1,7 @@
 """The custom attributes of Docs and sentences, and how they are stored.
 
 Values are plain numbers, strings and None in `doc.user_data`, under the keys that spaCy
-gives custom attributes, so they go wherever a Doc goes.
+gives custom attributes, so they are serialized and copied along with the Doc.
 """
 
 import warnings
@@ -30,7 +30,7 @@ _USE_ANOTHER_NAME = (
 
 
 class DocValues(NamedTuple):
-    """What `coherence` stores beside a Doc's score, each as `doc._.NAME_FIELD`.
+    """The values stored beside a Doc's score, as in `doc._.coherence_warning`.
 
     A Doc from an earlier release gets the defaults for the fields that it lacks.
     """
@@ -45,10 +45,10 @@ class DocValues(NamedTuple):
     related: Sequence[tuple[int, int]] = ()
     """Index pairs: a sentence, and the one that it contradicts or restates."""
     notes: Any = None
-    """What `notes`, `main_point` and the key sentences are read from."""
+    """The stored data behind `notes`, `main_point` and the key sentences."""
 
 
-# These two are classes so that they still equal their copies after being pickled.
+# Unlike closures, these dataclasses can be pickled, and still compare equal afterwards.
 @dataclass(frozen=True)
 class _Getter:
     key: Any
@@ -74,7 +74,7 @@ class _Setter:
 
 
 def register_extensions(extension: str = "coherence") -> None:
-    """Make stored Docs readable in a process that has no pipeline.
+    """Register the custom attributes, to read saved Docs without loading a pipeline.
 
     Args:
         extension: The `extension` of the `coherence` component.
@@ -98,7 +98,7 @@ def register_score(name: str) -> None:
         _register(Span, attribute, _USE_ANOTHER_NAME)
     for field in (*DocValues._fields, "features"):
         _register(Doc, f"{name}_{field}", _USE_ANOTHER_NAME)
-    # Through the first two, a document's layout and prompt survive `to_json`.
+    # Exposing the layout and the prompt as attributes lets them survive `to_json`.
     keys = {"coherence_blocks": BLOCKS, "coherence_context": CONTEXT, name: _key(name)}
     for attribute, key in keys.items():
         _register(Doc, attribute, _USE_ANOTHER_NAME, _Getter(key), _Setter(key))
@@ -114,7 +114,7 @@ def register_rating(name: str) -> None:
 def _register(
     owner: Any, name: str, advice: str, getter: Any = None, setter: Any = None
 ) -> None:
-    """Register an attribute if it is missing. A setter can take over plain storage."""
+    """Register an attribute. One with a setter may replace an existing plain one."""
     # spaCy describes an attribute by its default, method, getter and setter.
     if (found := owner.get_extension(name)) == (None, None, getter, setter):
         return
@@ -203,7 +203,7 @@ def read_features(doc: Doc, name: str) -> tuple[str, dict[str, list[float]] | No
 def store_sentence_values(
     doc: Doc, name: str, chars: Sequence[Sequence[int]], values: Iterable[Any]
 ) -> None:
-    """Replace the Doc's values, also those of sentences that it no longer has."""
+    """Store a value per sentence, first deleting all span values under this name."""
     data: dict[Any, Any] = doc.user_data
     for key in [k for k in data if type(k) is tuple and name in k]:
         if key[:2] == (_PREFIX, name) and key[2] is not None:

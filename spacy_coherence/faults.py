@@ -13,7 +13,7 @@ WARNINGS = {
     LANGUAGE: "it is not in the model's language",
     NOT_PROSE: "it does not read as prose",
 }
-# A filter rejects these, as it does a low score.
+# Filtering rejects a text with one of these warnings, as it does a low-scoring text.
 UNFIT = (LANGUAGE, NOT_PROSE)
 
 WEAK = "weak"
@@ -22,22 +22,22 @@ WEAK = "weak"
 
 @dataclass(frozen=True)
 class About:
-    """The wording of one kind of finding or note, and the traits of a fault."""
+    """The user-facing text for one kind of finding or note, and a fault's settings."""
 
     title: str
     message: str
-    """This and the advice name fields that analysis/findings.py or notes.py fills."""
+    """A format string, like `advice`. analysis/findings.py or notes.py fills it in."""
     advice: str
     meaning: str = ""
     """For a fault, it completes "The sentence ..."."""
     planted_by: Mapping[str, float] = field(default_factory=dict)
-    """The damages in training/passages that plant it, and how often each is tried."""
+    """Sampling weights of the functions in training/passages that create this fault."""
     has_related: bool = False
-    """Whether it lies between the sentence and an earlier one."""
+    """Whether the fault involves an earlier sentence too, as a repeat does."""
 
 
 class Fault(IntEnum):
-    """A sentence's fault. Models save labels, not numbers, so add one anywhere."""
+    """A sentence's fault. Models save the labels, so members can be in any order."""
 
     about: About
 
@@ -139,7 +139,7 @@ KINDS = {k: fault.about for k, fault in FAULTS.items() if k} | {WEAK: Fault.NONE
 
 
 def columns_of(labels: Iterable[str]) -> list[Fault]:
-    """List the fault of each column of a model's output, starting with none."""
+    """List the fault for each column of a model's output. The first is Fault.NONE."""
     return [Fault.NONE, *(FAULTS[label] for label in labels)]
 
 
@@ -175,4 +175,4 @@ NOTES = {
         "Add a short last paragraph that sums up and comes back to your main point.",
     ),
 }
-"""The wording of each `kind` of note, with the weightiest first."""
+"""The wording of each `kind` of note, with the most important first."""

@@ -17,7 +17,7 @@ from .models.interface import traits_of
 from .models.notes.judging import uses_context
 from .pipeline.coherence import Coherence
 
-# Of a longer prompt, this many characters are kept from each end.
+# A long prompt is shortened to this many characters from each end.
 _CONTEXT_CHARS = 2000
 
 
@@ -40,8 +40,8 @@ def from_sentences(
     """Run a pipeline on exactly these sentences, joined by spaces.
 
     Components that come before the coherence ones see each sentence alone, so no tag or
-    parse depends on the order, and none can move a boundary. No sentence is taken for
-    a title, cut at a line break, or joined to the next as its label.
+    parse depends on the order, and none can move a boundary. No sentence is treated as
+    a title, split at a line break, or merged into the next as a label like "Tip:".
 
     Args:
         nlp: The pipeline.
@@ -66,8 +66,8 @@ def from_sentences(
     parts = [_set_sentences(part, [len(part)]) for part in map(nlp.make_doc, texts)]
     parts = list(nlp.pipe(parts, disable=downstream))
     doc = _set_sentences(Doc.from_docs(parts), list(map(len, parts)))
-    # Line breaks would make a title of whichever sentence stood first, and a parse
-    # would join a label to whichever stood after it.
+    # Storing no blocks turns off layout detection. Otherwise a line break could make
+    # the first sentence a title, and in a parsed Doc a label would join the next one.
     if doc.has_annotation("DEP") or not all(map(str.isprintable, texts)):
         store_blocks(doc, [])
     if context:
@@ -76,7 +76,7 @@ def from_sentences(
 
 
 def run_pipeline(nlp: Language, items: Sequence[Document | Content]) -> list[Doc]:
-    """Process the items in one batch, except for lists of sentences."""
+    """Process the items as one batch. Lists of sentences are processed one by one."""
     made = [_make_doc(nlp, item) for item in items]
     docs = nlp.pipe(doc for doc in made if isinstance(doc, Doc))
     return [
@@ -110,7 +110,7 @@ def _make_doc(nlp: Language, item: Document | Content) -> Doc | list[str]:
 
 
 def _keep_whole(doc: Doc, code: tuple[tuple[int, int], ...]) -> None:
-    """Let no sentence start inside inline code, or in lower case right after it."""
+    """Forbid sentence starts inside inline code, and at a lowercase word after it."""
     if not code:
         return
     offsets, marks = doc.to_array(["IDX", "SENT_START"]).astype("int64").T
@@ -135,7 +135,7 @@ def _check_text(nlp: Language, text: str, fix: str = "Split it.") -> None:
 
 
 def join_docs(docs: list[Doc]) -> Doc:
-    """Join Docs into one, in which each of their sentences is a sentence of prose."""
+    """Concatenate Docs, keeping their sentences and turning off layout detection."""
     joined = Doc.from_docs(docs)
     store_blocks(joined, [])
     return _set_sentences(joined, [len(sent) for doc in docs for sent in doc.sents])
@@ -148,7 +148,7 @@ def _set_sentences(doc: Doc, lengths: list[int]) -> Doc:
 
 
 def _split_pipeline(nlp: Language, *factories: str) -> tuple[list[str], list[str]]:
-    """Return the pipes' names before the first from these factories, and the rest."""
+    """Split the pipe names just before the first pipe made by one of the factories."""
     names = nlp.pipe_names
     for index, name in enumerate(names):
         if nlp.get_pipe_meta(name).factory in factories:
@@ -162,12 +162,12 @@ def store_context(nlp: Language, doc: Doc, context: str) -> None:
     if any(traits_of(model).reads_context for model in models):
         add_context(nlp, doc, context)
     elif any(map(uses_context, models)):
-        # Notes need only its words, and splitting it would slow a quick model.
+        # Notes need only the prompt's words, so save the time of splitting sentences.
         doc.user_data[CONTEXT] = [_shorten(context)]
 
 
 def add_context(nlp: Language, doc: Doc, context: str) -> None:
-    """Split the context with the pipes that precede any scorer, and keep it."""
+    """Split the context into sentences, without scoring it, and store it on the Doc."""
     read = nlp(_shorten(context), disable=_split_pipeline(nlp, "coherence")[1])
     if len(sentences := Sentences.with_words([read])):
         doc.user_data[CONTEXT] = sentence_texts(sentences)

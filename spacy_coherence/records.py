@@ -33,7 +33,7 @@ class Record:
     """The base class of results. Fields hold only JSON-compatible values."""
 
     json_only: ClassVar[tuple[str, ...]] = ()
-    """Fields that have no place in a spreadsheet."""
+    """The fields to leave out of spreadsheet rows."""
 
     def to_json(self) -> Fields:
         names = (f.name for f in fields(self) if not f.metadata.get("internal"))
@@ -62,11 +62,11 @@ class DocumentRecord(Record):
     error: str | None = None
     source: str = field(default="", metadata=INTERNAL)
     columns: Mapping[str, Any] = field(default_factory=dict, metadata=INTERNAL)
-    """The other columns of its row, which are written after its own fields."""
+    """The input row's other columns, which are written after the record's fields."""
     is_blank: bool = field(default=False, metadata=INTERNAL)
-    """Whether it was read, and has no text."""
+    """Whether the document was read successfully but contains no text."""
     is_unread: bool = field(default=False, metadata=INTERNAL)
-    """Whether it stands for an input that is missing or cut short, and not a row."""
+    """Whether a whole input (not just one table row) is missing or was cut short."""
     styles: Mapping[str, CellStyle] = field(default_factory=dict, metadata=INTERNAL)
     writer: str | None = field(default=None, metadata=INTERNAL)
 

@@ -1,4 +1,4 @@
-"""Make users' text harmless for a terminal, a page or a spreadsheet."""
+"""Escape user text so that it is safe to show in a terminal, page or spreadsheet."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Checks on settings. spaCy's validation lets "3" through as a string for an int."""
+"""Validate settings more strictly than spaCy, which lets "3" through for an int."""
 
 import math
 from collections.abc import Collection

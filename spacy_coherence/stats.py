@@ -1,4 +1,4 @@
-"""Ranks, correlations, intervals and linked groups. scipy is imported when needed."""
+"""Compute ranks, correlations, confidence intervals and connected components."""
 
 import warnings
 from collections.abc import Callable, Hashable, Iterable
@@ -15,7 +15,7 @@ MIN_CLUSTERS = 10
 
 
 def t_quantile(freedom: Any, error_rate: Any = 0.05) -> Any:
-    """Return a t interval's half-width in standard errors. NaN if `freedom` is 0."""
+    """Return the two-sided critical value of Student's t, or NaN if `freedom` is 0."""
     from scipy.special import stdtrit
 
     return stdtrit(freedom, 1 - error_rate / 2)
@@ -69,7 +69,7 @@ def resample(statistic: Callable[[Values], Any], n_units: int, seed: int) -> Val
 
 
 def rows_in(sample: Values, clusters: Values) -> Values:
-    """List the rows in order, each as often as the sample has drawn its cluster."""
+    """Return row indices, repeating each as often as `sample` contains its cluster."""
     n_draws = numpy.bincount(sample, minlength=len(sample))
     return numpy.arange(len(clusters)).repeat(n_draws[clusters])
 
@@ -77,14 +77,14 @@ def rows_in(sample: Values, clusters: Values) -> Values:
 def bootstrap(statistic: Callable[[Values], Any], n_units: int, seed: int) -> Values:
     """Compute a 95% bootstrap interval for one statistic or several."""
     with warnings.catch_warnings():
-        # A figure that is defined in no sample has NaN for its interval.
+        # A statistic that is NaN in every sample gets NaN as its interval.
         warnings.filterwarnings("ignore", "All-NaN")
         samples = resample(statistic, n_units, seed)
         return numpy.nanpercentile(samples, [2.5, 97.5], axis=0)
 
 
 def link_up(n_items: int, pairs: Iterable[tuple[int, int]]) -> list[int]:
-    """Label the items so that those which a chain of pairs joins share a label."""
+    """Label each item with its connected component, given the graph's edges."""
     parents = list(range(n_items))
 
     def root(item: int) -> int:

@@ -4,7 +4,7 @@ import os
 from multiprocessing import parent_process
 
 _SETTING = "OMP_NUM_THREADS"
-# Each thread holds a window's intermediate arrays, so this bounds the memory.
+# Each thread holds its own intermediate arrays, so this cap limits memory use.
 _MOST = 4
 
 

@@ -1,4 +1,4 @@
-"""Put numbers, labels and warnings in words, for the terminal and the pages alike."""
+"""Format numbers, lists and warnings as text, for terminal and HTML output."""
 
 from .faults import WARNINGS
 

@@ -13,7 +13,7 @@ class Matches(NamedTuple):
 
     pairs: Ints
     left: Ints
-    """The term's entry in the pair's first bag."""
+    """The term's entry in the pair's first bag. `right` has it for the second bag."""
     right: Ints
 
 
@@ -58,9 +58,9 @@ class Bags:
         return ranges(run_starts(self.sizes)[sentences], self.sizes[sentences])
 
     def postings(self, sentences: Ints, groups: Ints) -> tuple[Ints, Ints, Ints]:
-        """Sort the sentences' entries by group, then term, then place in the list.
+        """Build an inverted index: sort entries by group, term and sentence position.
 
-        Gives their places, the entries, and keys that are equal for a group's term.
+        Returns positions in `sentences`, the entries, and a (group, term) key for each.
         """
         places, entries = run_ids(self.sizes[sentences]), self.entries(sentences)
         keys = groups[places] * self.n_terms + self.terms[entries]
@@ -68,7 +68,7 @@ class Bags:
         return places[order], entries[order], keys[order]
 
     def match(self, left: Ints, right: Ints) -> Matches:
-        """Find the terms that each pair shares, by looking up the smaller bag's."""
+        """Find each pair's shared terms, by looking up those of its smaller bag."""
         swap = self.sizes[left] > self.sizes[right]
         smaller, larger = numpy.where(swap, (right, left), (left, right))
         pairs = run_ids(self.sizes[smaller])

@@ -1,4 +1,4 @@
-"""Token attributes as arrays, with pasted text read as if it were typed cleanly."""
+"""Read token attributes as arrays, repairing copy-and-paste damage in the words."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -16,7 +16,7 @@ from ..lang.spelling import HYPHENS, SOFT_HYPHENS, mend, mend_apostrophes
 from .ragged import Ints
 from .words import Words, per_word
 
-# The attributes that follow from a token's spelling alone.
+# Prefixes of the attribute names whose values depend only on a token's text.
 _LEXICAL = ("LOWER", "SHAPE", "LIKE_NUM", "IS_")
 _LINE_END_HYPHEN = re.compile(rf"(?<=\w)[{HYPHENS}{SOFT_HYPHENS}]\s+$")
 _HYPHENS = tuple(HYPHENS + SOFT_HYPHENS)
@@ -28,26 +28,26 @@ Result = TypeVar("Result")
 def _respell(text: str, lang: str = "") -> str:
     if text.isspace():
         return text
-    # "can-\nnot" is two tokens, and the first holds the line's end.
+    # "can-\nnot" is two tokens, and the first includes the hyphen and the line break.
     return mend_apostrophes(mend(_LINE_END_HYPHEN.sub("", text), lang)) or " "
 
 
 @per_word(3, dtype="uint64")
 def _describe(text: str) -> list[int]:
-    """Return whether a token may need mending, whether it is space, and its length."""
+    """Return whether a token may need repair, whether it is space, and its length."""
     is_misspelt = not (text.isascii() and text.isalnum()) and _respell(text) != text
     return [is_misspelt or text.endswith((*_HYPHENS, "`")), text.isspace(), len(text)]
 
 
 class _Reading:
-    """The words of a batch and their places. It holds no Doc, so it can be cached."""
+    """A batch's repaired words and offsets. It holds no Doc, so it can be cached."""
 
     def __init__(self, docs: Sequence[Doc], table: NDArray[numpy.uint64]) -> None:
         self.table = table
         self.shape = _shape_of(docs)
         self.results: dict[str, tuple[object, Any]] = {}
         self.spellings: dict[int, str] = {}
-        """The rows that read otherwise than they are written."""
+        """The repaired text of each token that needed repair, by row."""
         self.used_starts = False
         self.words = self.written = Words.from_keys(docs, table[0])
         is_suspect, is_space, sizes = _describe(self.words).T.copy()
@@ -93,15 +93,15 @@ class _Reading:
     def _close_up(self, row: int, before: str, lang: str) -> None:
         """Join a token that ends in a hyphen to the word that opens the next line.
 
-        before: The token that it touches on its left, if any.
+        before: The text of the previous token, or "" if whitespace separates them.
         """
         (_, offsets, marks), sizes = self.table, self.columns["LENGTH"]
         gap, second, self.used_starts = row + 1, row + 2, True
-        # Never across sentences, or Docs: a sentence reads the same wherever it is.
+        # Never join across sentences or Docs: a sentence must not depend on its place.
         if 1 in marks[gap : second + 1] or not offsets[gap : second + 1].all():
             return
         left, space, right = map(self.written.text, (row, gap, second))
-        # With the space after it, "and" is seen to follow an open hyphen: "pre- and".
+        # Keep any space after the word, so that `mend` can recognise "pre- and ".
         is_apart = offsets[second] + sizes[second] not in offsets[second + 1 :][:1]
         joined = mend(f"{before}{left}{space}{right}{' ' * int(is_apart)}", lang)
         if len(joined.split()) > 1:
@@ -118,7 +118,7 @@ class _Reading:
             self.spellings |= {row: stem + hyphen + tail, second: " "}
             sizes[row] = offsets[second] + sizes[second] - offsets[row]
         else:
-            # The hyphen is a token already, and has only to touch the next.
+            # The hyphen is its own token, so extend it to touch the next token.
             sizes[row] = offsets[second] - offsets[row]
 
 
@@ -132,19 +132,19 @@ def _read_table(docs: Sequence[Doc], attrs: Sequence[str]) -> NDArray[numpy.uint
     return numpy.ascontiguousarray(table.reshape(-1, len(ids)).T)
 
 
-# The last batches that were read, each for as long as its first Doc lives.
+# A cache of recent batches. An entry is dropped when the batch's first Doc is freed.
 _RECENT: WeakKeyDictionary[Doc, _Reading] = WeakKeyDictionary()
 
 
 class Columns:
     """Token attributes over every token of some Docs, each read at most once.
 
-    A Doc is never altered, so this is where "ﬂoor" becomes "floor" for every model,
-    and a control character becomes whitespace. Where another pipeline's tokenizer
-    left "har-", a line break and "bour", they read as "harbour" and two spaces.
+    Text is repaired here, without changing the Docs: "ﬂoor" becomes "floor", and a
+    control character becomes whitespace. If another pipeline's tokenizer produced
+    "har-", a line break and "bour", they become "harbour" and two whitespace tokens.
 
-    The pipes that read the same batch share what follows from its tokens, so never
-    write to the arrays.
+    The arrays are cached and shared by all pipes that read the batch. Never write to
+    them.
     """
 
     def __init__(self, docs: Sequence[Doc]) -> None:
@@ -157,7 +157,7 @@ class Columns:
         self.docs, self._reading = docs, reading
         self._read = {**reading.columns, "SENT_START": table[2]}
         self.words, self.written = reading.words, reading.written
-        """The tokens' strings as they read, and as the Docs have them."""
+        """The tokens' repaired strings, and their original strings."""
         self.rows = reading.rows
         """The rows that are not whitespace."""
 
@@ -179,8 +179,8 @@ class Columns:
     def share(self, name: str, key: object, compute: Callable[[], Result]) -> Result:
         """Compute a result, or return the one that an earlier pipe got for this batch.
 
-        key: All that it depends on besides the tokens' text.
-        compute: What it returns must hold no Doc, Tokens or Columns.
+        key: Everything that the result depends on, besides the tokens' text.
+        compute: Returns the result, which must not refer to a Doc, Tokens or Columns.
         """
         found = self._reading.results.get(name)
         if found is None or found[0] != key:

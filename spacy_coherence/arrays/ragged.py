@@ -59,7 +59,7 @@ def run_lengths(is_start: Bools) -> Ints:
 
 
 def pieces(lengths: Ints, size: int) -> Iterator[tuple[Ints, slice]]:
-    """Yield whole runs, about `size` items at a time, as their lengths and a slice."""
+    """Yield chunks of whole runs, about `size` items each, as lengths and a slice."""
     first = start = 0
     ends = lengths.cumsum()
     while first < len(lengths):
@@ -79,7 +79,7 @@ def is_among(values: Ints, options: Ints) -> Bools:
 
 
 def follow(pointers: Ints, max_steps: int) -> Ints:
-    """Follow each pointer to the item that points to itself, doubling the stride."""
+    """Follow each chain of indices to its root, which is an item pointing to itself."""
     for _ in range(int(max_steps).bit_length()):
         pointers = pointers[pointers]
     return pointers

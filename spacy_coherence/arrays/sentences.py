@@ -71,11 +71,11 @@ def require_sentences(docs: Iterable[Doc], component: str) -> None:
 
 @dataclass(frozen=True)
 class Tokens:
-    """Tokens other than whitespace, in runs that a model reads one by one."""
+    """A batch's non-whitespace tokens, grouped into runs such as sentences."""
 
     columns: Columns
     rows: Ints
-    """Each token's place among all the tokens of `docs`."""
+    """Each token's index among all the tokens of `docs`, whitespace included."""
     lengths: Ints
     """The number of tokens in each run."""
 
@@ -114,7 +114,7 @@ class Tokens:
 
     @cached_property
     def is_glued(self) -> Bools:
-        """Whether each token touches the one before it in its run."""
+        """Whether each token follows the previous one in its run with no space."""
         offsets, sizes = self.attrs("IDX", "LENGTH")
         touches = numpy.zeros(len(offsets) + 1, dtype=bool)
         touches[1:-1] = offsets[1:] == (offsets + sizes)[:-1]
@@ -165,7 +165,7 @@ class Sentences(Tokens):
         key: object,
         read: Callable[[Columns], "Sentences"],
     ) -> "Sentences":
-        """Read sentences once for all pipes, while the boundaries and `key` last."""
+        """Cache `read`'s result for all pipes, until the boundaries or `key` change."""
 
         def arrays() -> tuple[Ints, ...]:
             found = read(columns)
@@ -187,7 +187,7 @@ class Sentences(Tokens):
 
     @classmethod
     def with_words(cls, docs: Sequence[Doc]) -> "Sentences":
-        """Read the sentences that get a score, which are those with a word in them."""
+        """Read the sentences that contain at least one word."""
         return cls.from_docs(docs).having_words()
 
     def having_words(self) -> "Sentences":
@@ -218,7 +218,7 @@ class Sentences(Tokens):
 
     @cached_property
     def heads(self) -> Ints:
-        """Each token's head among the batch's tokens, with one root per sentence."""
+        """The index in `rows` of each token's head, with one root per sentence."""
         ids = self.sentence_ids
         offsets = self.attrs("HEAD")[0].astype("int64")
         heads = find(self.rows, self.rows + offsets)

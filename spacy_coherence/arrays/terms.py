@@ -20,7 +20,7 @@ from .ragged import Bools, Floats, Ints, run_counts, run_sums
 from .sentences import Sentences
 from .words import Feature, Words, per_word
 
-# The first letter is the earlier sentence's part: topic or comment.
+# Where a shared term occurs, in the earlier and the later sentence: T(opic), C(omment).
 LINKS = ("TT", "CT", "TC", "CC")
 EARLIER_PART = [0, 1, 0, 1]
 LATER_PART = [0, 0, 1, 1]
@@ -29,10 +29,10 @@ _UNIVERSAL_TAGS = {"nouns": [NOUN, PROPN], "verbs": [VERB]}
 
 
 def find_terms(sentences: Sentences, kind: str) -> tuple[Bools, NDArray[numpy.uint64]]:
-    """Return which tokens are terms, and the hash of each one's lemma or form.
+    """Return a mask of the tokens that are terms, and each term's lemma or form hash.
 
-    kind: "content" for all but stop words and punctuation; or of those only the
-        "nouns", or the "nouns_and_verbs".
+    kind: "content" selects all tokens but stop words and punctuation. "nouns" and
+        "nouns_and_verbs" narrow that selection by part of speech.
     """
     is_stop, is_punct, lemmas = sentences.columns.read("IS_STOP", "IS_PUNCT", "LEMMA")
     is_term = ((is_stop | is_punct) == 0)[sentences.rows]
@@ -56,7 +56,7 @@ def find_terms(sentences: Sentences, kind: str) -> tuple[Bools, NDArray[numpy.ui
 def lemma_keys(sentences: Sentences) -> NDArray[numpy.uint64]:
     """Return the hash of each token's lemma: the pipeline's, or else simplemma's.
 
-    No method uses this, so that its scores don't hang on the dictionary's version.
+    Scoring methods avoid this, so that scores don't depend on simplemma's version.
     """
     lemmas = sentences.strings("LEMMA")
     if (has_lemma := sentences.attrs("LEMMA")[0] != 0).all():
@@ -77,14 +77,14 @@ def _look_up(lang: str, text: str) -> int:
 
     word = plain(text).lower()
     if lang in SUPPORTED_LANGUAGES and 0 < len(word) <= _LONGEST_WORD:
-        # Twice, or "meetings" would stop at "meeting" while "meeting" goes to "meet".
+        # Lemmatize twice, so that "meetings" and "meeting" both end up as "meet".
         for _ in range(2):
             word = lemmatize(word, lang, low_memory=True)
     return hash_string(word.lower())
 
 
 def is_acronym(sentences: Sentences) -> Bools:
-    """Mark the words in capitals, such as "US", where their sentence is not."""
+    """Mark all-caps words, such as "US", in sentences that have lowercase words."""
     words = sentences.words
     n_small = run_counts(words.matches(str.islower), sentences.lengths)
     is_upper = words.matches(lambda word: len(word) > 1 and word.isupper())
@@ -110,7 +110,7 @@ class TermCounts:
 
     bags: Bags
     counts: Ints
-    """A row for each entry of `bags`: in the topic, in the comment."""
+    """A row for each entry of `bags`: its counts in the topic and in the comment."""
     norms: Floats
     rows: Ints
     """Each counted token's place among the batch's tokens."""
@@ -118,20 +118,20 @@ class TermCounts:
     """Each counted token's place in the flattened `counts`."""
 
     def first_rows(self) -> Ints:
-        """Return the first token's place for each cell of `counts`, or -1."""
+        """Return the first token's batch index for each cell of `counts`, or -1."""
         rows = numpy.full(self.counts.size, -1)
         cells, firsts = numpy.unique(self.cells, return_index=True)
         rows[cells] = self.rows[firsts]
         return rows.reshape(-1, 2)
 
     def shared_terms(self, earlier: Ints, later: Ints) -> tuple[Matches, Ints]:
-        """Return the terms that pairs share, and their four products, as in LINKS."""
+        """Return the terms that pairs share, and their count products for LINKS."""
         matches = self.bags.match(earlier, later)
         left, right = self.counts[matches.left], self.counts[matches.right]
         return matches, left[:, EARLIER_PART] * right[:, LATER_PART]
 
     def cosines(self, earlier: Ints, later: Ints) -> Floats:
-        """Compute Eq. 1's four terms before weighting. An empty bag gives zeros."""
+        """Split each pair's cosine into a part per kind in LINKS. Empty bags give 0."""
         matches, products = self.shared_terms(earlier, later)
         dots = [numpy.bincount(matches.pairs, p, len(later)) for p in products.T]
         norms = (self.norms[earlier] * self.norms[later]).clip(min=1)
@@ -143,8 +143,8 @@ def count_terms(
 ) -> TermCounts:
     """Count the terms in each sentence's topic and comment.
 
-    lenient: Make do without what the pipeline has not set: take lemmas from
-        `lemma_keys`, and count all as comment if `topic_comment` has not run.
+    lenient: Tolerate missing annotations: take lemmas from `lemma_keys`, and treat
+        every term as part of the comment if `topic_comment` has not run.
     """
     if (offsets := verb_offsets(sentences)) is None and not lenient:
         raise InputError(
@@ -161,7 +161,7 @@ def count_terms(
     rows, owners = sentences.rows[tokens], sentences.sentence_ids[tokens]
     (chars,) = sentences.columns.read("IDX")
     is_comment = chars[rows].view("int64") >= comments[owners]
-    # Forty bits tell terms apart, and leave room for the sentence's number.
+    # Keep 40 bits of each hash, leaving room in an int64 key for the sentence id.
     bags, entries = Bags.collect(owners, (keys >> 24).view("int64"), len(sentences))
     cells = 2 * entries + is_comment
     counts = numpy.bincount(cells, minlength=2 * len(bags)).reshape(-1, 2)

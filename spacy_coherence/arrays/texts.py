@@ -1,4 +1,4 @@
-"""Recover the text that tokens spell: their sentences and their line breaks."""
+"""Rebuild sentence texts from tokens, and count the line breaks between tokens."""
 
 import re
 
@@ -18,7 +18,7 @@ _PARAGRAPH_SEPARATOR = "\u2029"
 def sentence_texts(sentences: Sentences) -> list[str]:
     """Return each sentence's text, normalised so that layout can't change a score."""
     spellings = list(map(plain, sentences.words.texts))
-    # A stop that touched a citation mark, which is left out, touches the word before.
+    # Add no space before punctuation that touched a removed citation mark: "it [4].".
     offsets, sizes, is_space = sentences.columns.read("IDX", "LENGTH", "IS_SPACE")
     rows, before = sentences.rows, sentences.rows - 1
     touches = (offsets[rows] == (offsets + sizes)[before]) & (is_space[before] == 0)
@@ -40,7 +40,7 @@ def line_breaks_before(tokens: Tokens) -> Ints:
 
     breaks = totals(n_breaks)
     if numpy.count_nonzero(has_page_break):
-        # A page may end anywhere, and comes with blank lines that mean nothing.
+        # Blank lines at a page break don't end a paragraph if a lowercase word follows.
         goes_on = tokens.words.matches(lambda word: word[0].islower())
         breaks[(totals(has_page_break) > 0) & goes_on & (breaks > 1)] = 1
     return breaks

@@ -1,4 +1,4 @@
-"""Look up, compare and shorten word vectors."""
+"""Look up word vectors, compare them, and reduce their dimensions."""
 
 import numpy
 from spacy.vectors import Vectors
@@ -31,10 +31,7 @@ def cosines(rows: Floats, others: Floats) -> Floats:
 
 
 def principal_components(vectors: Floats, width: int) -> Floats:
-    """Project each row onto the `width` directions in which the rows vary most.
-
-    Vectors that are narrower than that are padded with zeros.
-    """
+    """Reduce the rows to `width` dimensions by PCA, zero-padding narrower vectors."""
     centred = vectors - vectors.mean(axis=0)
     _, axes = numpy.linalg.eigh(centred.T @ centred)
     reduced = centred @ axes[:, ::-1][:, :width]

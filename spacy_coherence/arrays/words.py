@@ -26,7 +26,7 @@ _OUTLINE = str.maketrans(
 _cached_shape = lru_cache(maxsize=4096)(word_shape)
 _CACHE_SIZE, _MAX_CHARS, _N_GUESSES = 2**15, 2**21, 2**18
 _LOCK = threading.Lock()
-# Joins two hashes into one. Saved weights depend on it.
+# The multiplier for combining two hashes into one. Saved weights depend on its value.
 ODD_MULTIPLIER = numpy.uint64(0x9E3779B97F4A7C15)
 
 
@@ -43,9 +43,9 @@ class Feature(IntEnum):
 
 
 class Spellings:
-    """A store that gives each string a slot, which is its row in every table.
+    """A store that gives each string a slot, which is its row in every VectorTable.
 
-    It holds no lexeme, so it outlives a memory zone. Once full, it is replaced.
+    It holds no lexemes, so it is safe across memory zones. A full store is replaced.
     """
 
     def __init__(self, size: int) -> None:
@@ -53,7 +53,7 @@ class Spellings:
         self.texts = numpy.full(size, "", object)
         self._slots = {0: 0}
         self._n_chars = 0
-        # For a key's last bits, the slot of the last key that had them.
+        # A fast first lookup: maps a key's low bits to the slot last seen with them.
         self._guesses = numpy.zeros(_N_GUESSES, int)
 
     def find(self, keys: Ints, strings: Any) -> Ints | None:
@@ -82,7 +82,7 @@ _spellings = Spellings(_CACHE_SIZE)
 
 @dataclass(frozen=True)
 class Words:
-    """The strings of some tokens."""
+    """A sequence of token strings, stored as slots in a `Spellings` store."""
 
     slots: Ints
     """Each token's slot in `strings`."""
@@ -101,20 +101,17 @@ class Words:
         return cls(slots, spellings)
 
     def take(self, tokens: Ints | Bools | slice) -> "Words":
-        """Select some tokens' words."""
         return Words(self.slots[tokens], self.strings)
 
     def text(self, token: int) -> str:
-        """Return one token's string."""
         return self.strings.texts[self.slots[token]]
 
     def token_texts(self) -> list[str]:
-        """Return each token's string."""
         return self.strings.texts[self.slots].tolist()
 
     @cached_property
     def _sorted(self) -> tuple[Ints, Ints]:
-        # Slots depend on what was read before, so the hashes give the order.
+        # Sort by hash, because slot numbers depend on what was cached earlier.
         keys = self.strings.keys.take(self.slots)
         distinct, ids = numpy.unique(keys, return_inverse=True)
         slots = numpy.empty(len(distinct), int)
@@ -172,7 +169,7 @@ class VectorTable:
     def __call__(self, words: Words, compute: Callable[[Words], Any]) -> NDArray[Any]:
         """Return a row for each token.
 
-        compute: Returns a row for each distinct string of the words that are new.
+        compute: Takes the distinct words not yet cached, and returns a row for each.
         """
         spellings, rows, is_known = self._state
         if spellings is not words.strings:
@@ -189,7 +186,7 @@ class VectorTable:
 
 
 def per_word(*shape: int, dtype: str) -> Callable[[Callable], Callable[[Words], Any]]:
-    """Turn a function of a string into a cached one of Words, with a result per token.
+    """Make a decorator that applies a string function to all of a `Words`, cached.
 
     shape: The length of the list that the function returns, if it returns one.
     """

@@ -1,6 +1,6 @@
 """The labels of spaCy's English and German parsers, and of Universal Dependencies."""
 
-# A passive's subject is an object and its agent a subject, as in the entity papers.
+# As in the entity grid papers, passive subjects count as objects, agents as subjects.
 SUBJECTS = frozenset("nsubj csubj agent obl:agent sb sbp".split())
 OBJECTS = frozenset("dobj dative obj iobj nsubjpass nsubj:pass oa da".split())
 # These take the role of their head: parts of a name or a compound, members of a list,

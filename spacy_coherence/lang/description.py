@@ -8,7 +8,7 @@ NOTHING = re.compile(r"(?!)")
 
 
 class Tags(NamedTuple):
-    """The usual tagger's fine tags. Without them, `pos_` and `morph` are used."""
+    """The language's fine-grained tag set. If empty, `pos_` and `morph` are used."""
 
     every: Sequence[str] = ()
     nouns: tuple[str, ...] = ()
@@ -24,11 +24,11 @@ class Connectives(NamedTuple):
     loose_openers: Sequence[str] = ()
     """These fit almost anywhere, so training never treats one as wrong."""
     need_no_comma: Sequence[str] = ()
-    """Without a comma after them, the other openers may be something else."""
+    """The openers that count as connectives even when no comma follows them."""
     anywhere: Mapping[str, Sequence[str]] = {}
-    """What the indices count. One that ends in * counts only if it opens a clause."""
+    """Connectives for the cohesion indices. A final * means only at a clause start."""
     joiners: Sequence[str] = ()
-    """A clause opens after one of these."""
+    """Conjunctions after which a new clause is taken to start."""
 
 
 class Pronouns(NamedTuple):
@@ -48,25 +48,25 @@ class Frame(NamedTuple):
     references: re.Pattern[str] = NOTHING
     """The whole heading of a list of sources."""
     field: re.Pattern[str] = NOTHING
-    """What opens a line that gives the writer, the class, the date or the title."""
+    """The start of a line that gives the writer, the class, the date or the title."""
     word_count: re.Pattern[str] = NOTHING
     """A whole line or sentence that gives the text's length."""
     greeting: re.Pattern[str] = NOTHING
     """A whole line that opens a letter."""
     sign_off: re.Pattern[str] = NOTHING
-    """A whole line that closes one. A name may follow."""
+    """A whole line that closes a letter. A name may follow."""
     subjects: frozenset[str] = frozenset()
-    """A line that opens with one of these is a title only if it is in title case."""
+    """Typical first words of sentences. A title starting with one needs title case."""
     dangling: frozenset[str] = frozenset()
-    """No sentence ends with one of these, unless it quotes the word."""
+    """Words that can't end a sentence (unless quoted), such as "the" and "and"."""
     leading_on: frozenset[str] = frozenset()
-    """A heading doesn't end with one of these either, though a sentence may."""
+    """Words that can end a sentence but not a heading, such as "of" and "with"."""
     of_a_clause: frozenset[str] = frozenset()
-    """A line with one of these is no heading, unless it opens as a question."""
+    """Words that suggest a full clause and not a heading, such as "is" and "they"."""
     asking: frozenset[str] = frozenset()
     articles: frozenset[str] = frozenset()
     courtesy: re.Pattern[str] = NOTHING
-    """What opens a letter's greeting or its closing words."""
+    """The start of a letter's greeting or of its closing words."""
     addressed: frozenset[str] = frozenset()
     """The words besides names that may follow a `courtesy`."""
 
@@ -75,46 +75,46 @@ class Clauses(NamedTuple):
     """Patterns that detect a run-on or a fragment without a parse."""
 
     splice: re.Pattern[str] = NOTHING
-    """A new clause with nothing to join it on. Its first group is the subject."""
+    """A clause with no conjunction before it. Group 1 is its subject and verb."""
     dependent: re.Pattern[str] = NOTHING
-    """An opening that leans on another clause."""
+    """The first words of a dependent clause, such as "because"."""
 
 
 class Slips(NamedTuple):
-    """The data for planting the mistakes that a language's writers really make."""
+    """The data for adding realistic writing mistakes to training texts."""
 
     clause_openers: frozenset[str] = frozenset()
     """A sentence that is split before one of these leaves a fragment."""
     run_on_joints: Sequence[str] = (" ", " ", ", ")
     confused: Sequence[Sequence[str]] = ()
-    """The words of a group are mistaken for each other."""
+    """Groups of words that writers confuse with each other."""
     endings: Sequence[str] = ()
     known_event: re.Pattern[str] = NOTHING
-    """An opening phrase that takes an event as known."""
+    """An opening phrase that presupposes an event, such as "After the storm, "."""
     actor: re.Pattern[str] = NOTHING
-    """A lone name that does something."""
+    """A one-word name followed by a verb, such as "Ann" in "Ann said"."""
     sign_offs: Sequence[str] = ()
     persons: Mapping[str, re.Pattern[str]] = {}
-    """For an opening pronoun, the words that would give it a referent."""
+    """For each opening pronoun, the words showing that its referent is in the text."""
     other_persons: Mapping[str, Sequence[str]] = {}
     """The pronouns that can replace each opening pronoun."""
     plural_opening: re.Pattern[str] = NOTHING
-    """A sentence whose verb would not agree with any of those."""
+    """A sentence opening whose verb might not agree with any of `other_persons`."""
 
 
 class Spelling(NamedTuple):
-    """The data for mending pasted words, such as one broken at a line end."""
+    """The data for repairing pasted words, such as one hyphenated at a line end."""
 
     words: Callable[[], Container[str]] = frozenset
-    """Loads the known words, in lower case. Two of them may make a compound."""
+    """A function that loads the known words in lower case, to recognise compounds."""
     suffixes: frozenset[str] = frozenset()
-    """These are words too, but after a hyphen they are far more often endings."""
+    """Known words that, after a hyphen, are far more often suffixes, such as "able"."""
     after_open_hyphen: re.Pattern[str] = NOTHING
-    """What follows a hyphen that stays open, as in "pre- and post-war"."""
+    """The word after a suspended hyphen, such as "and" in "pre- and post-war"."""
     cuts_compounds: bool = False
     """Whether spaCy makes three tokens of a word with a hyphen."""
     plural_endings: tuple[str, ...] = ()
-    """An accent after one of these stands for an apostrophe."""
+    """Plural endings, after which a backtick is read as an apostrophe: "dogs`"."""
 
 
 class Description(NamedTuple):
@@ -126,4 +126,4 @@ class Description(NamedTuple):
     clauses: Clauses = Clauses()
     spelling: Spelling = Spelling()
     leading_abbreviations: frozenset[str] = frozenset()
-    """Those that a name or an example follows, in lower case and with their period."""
+    """Abbreviations that precede a name or an example, such as "dr." and "e.g."."""

@@ -14,9 +14,9 @@ AUTO = "auto"
 ANY = "xx"
 
 _SAMPLE_CHARS = 2000
-# py3langid's codes for what spaCy and the model know under another.
+# Maps py3langid's language codes to the ones that spaCy and the model use.
 _KNOWN_AS = {"yue": "zh", "wuu": "zh", "ary": "ar", "arz": "ar", "no": "nb"}
-# The lead in log-likelihood that an unmeasured language needs over a measured one.
+# A language with no calibration must beat calibrated ones by this log-likelihood.
 _LEAD = 10
 _CODE = re.compile(r"auto|([a-z]{2,3})(?:[-_][a-z0-9]{2,8})*")
 

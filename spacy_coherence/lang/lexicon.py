@@ -1,4 +1,4 @@
-"""What spaCy, sentencex, simplemma and ICU know of a language's words and stops."""
+"""Look up a language's words and punctuation in spaCy, sentencex, simplemma and ICU."""
 
 import re
 import unicodedata
@@ -34,7 +34,7 @@ def icu(module: str) -> Any:
 
 
 class LanguageData:
-    """Answers questions about one language's words, which are given in NFC."""
+    """Lookups for one language's words. Pass the words in Unicode NFC form."""
 
     def __init__(self, lang: str) -> None:
         require_extra("sentencex", "contextual", "Text in other languages")
@@ -74,7 +74,7 @@ class LanguageData:
     def is_whole_word(self, word: str) -> bool:
         """Whether a possible abbreviation, such as "mar", is also an ordinary word."""
         if word.lower() == word.upper():
-            # Without case, only an inflected form is sure to be one.
+            # In a caseless script, only an inflected form is surely an ordinary word.
             return self._lemmas.get(word, word) != word and not self.is_clipped(word)
         if not word.islower() or not _has_vowel(word) or word in self._unlisted:
             return False
@@ -87,12 +87,12 @@ class LanguageData:
         return word in self._lemmas and not self.is_clipped(word)
 
     def is_clipped(self, word: str) -> bool:
-        """Whether the dictionary has the word as the start of a much longer one."""
+        """Whether a short word is the start of its much longer dictionary lemma."""
         lemma = self._lemmas.get(word, "") if len(word) <= _SHORT else ""
         return lemma.startswith(word) and len(lemma) > len(word) + 2
 
     def joins(self, before: str, after: str) -> bool:
-        """Whether sentencex ends no sentence between two words."""
+        """Whether sentencex keeps the two words in the same sentence."""
         from sentencex import segment
 
         return len(segment(self.lang, f"Xyz xyz {before} {after} xyz")) == 1

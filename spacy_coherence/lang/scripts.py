@@ -5,16 +5,16 @@ from collections.abc import Iterable
 
 # Languages whose words only a dictionary can tell apart.
 UNSPACED_LANGUAGES = frozenset("zh yue wuu ja th lo km my".split())
-# What ends a sentence that states something.
+# The full stops of various scripts.
 STOPS = ".。．।۔"
 # A sign of a path, or of a web or mail address.
 ADDRESS = re.compile(r"[/\\@=_]|www\.")
 
-# Word's symbol fonts put their bullets in the area for private use.
+# Microsoft Word's symbol fonts put their bullets in Unicode's Private Use Area.
 BULLET = re.compile("[•◦‣⁃▪▫■□●○➢➤\ue000-\uf8ff]")
 ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv".split()
 _LABELS = "|".join([r"\d{1,3}", "[a-zA-Z]", *ROMAN, *map(str.upper, ROMAN)])
-# Unlike a bullet, one of these needs a space after it.
+# A list marker such as "-" or "1.". Unlike a bullet, it needs a space after it.
 MARKER = re.compile(rf"[-*+–·]|\(?(?P<label>{_LABELS})[.)]")
 # "J." is more often an initial, unless "I." or "K." is near.
 INITIAL = re.compile(r"[A-Z]\.")
@@ -28,7 +28,7 @@ _SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 _WIDE_SIGNS = "\u3001-\u303f\uff01-\uff60"
 _UNSPACED = f"{_HAN_AND_KANA}{_SOUTHEAST_ASIAN}"
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}{_WIDE_SIGNS}]")
-# The usual length of a word in each of those scripts stands in for its true bounds.
+# Scripts without spaces are cut into pieces of their typical word length.
 _WORD = re.compile(
     rf"(?:[{_HAN_AND_KANA}]{{1,2}}|[{_SOUTHEAST_ASIAN}]{{1,5}}|[^\s{_UNSPACED}]+)"
     rf"[{_WIDE_SIGNS}]*"
@@ -60,6 +60,6 @@ def is_unspaced(text: str) -> bool:
 
 
 def match_end(pattern: re.Pattern[str], text: str) -> str:
-    """Return what a pattern matches when it reads backwards from the text's end."""
+    """Match a pattern against the reversed text, and return the suffix it covers."""
     match = pattern.match(text[::-1])
     return match[0][::-1] if match else ""

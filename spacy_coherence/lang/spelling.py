@@ -1,4 +1,4 @@
-"""Spell text plainly, undoing what a PDF, a mail program or a keyboard did to it."""
+"""Normalise text, undoing the damage from PDFs, mail programs and keyboards."""
 
 import re
 import unicodedata
@@ -11,7 +11,7 @@ from .en.word_list import INFLECTION
 from .scripts import match_end
 
 HYPHENS = "-\u2010"
-# These stand only where a typesetter may break a word. PDFium writes the last two.
+# These mark only optional hyphenation points. PDFium writes the last two.
 SOFT_HYPHENS = "\xad\x02\ufffe"
 
 # Ranges for character classes.
@@ -24,7 +24,7 @@ _ACCENTS = "\u0300-\u036f"
 
 # A break onto the next line or the next page.
 _WRAP = r"[ \t\xa0]*(?:[\r\n]*\f[\r\n]*|\r*\n|[\r\v\x85\u2028])[ \t\xa0]*"
-# It opens with one character class, which Python's `re` scans for quickly.
+# The pattern starts with a single character class, which `re` scans for quickly.
 _DAMAGE = re.compile(
     rf"""[{HYPHENS}{_LIGATURES}{_CONTROLS}{_INVISIBLE}{_JOINERS}](?:
         (?<=[\w.{_ACCENTS}][{HYPHENS}{SOFT_HYPHENS}]) (?P<wrap>{_WRAP}) (?=[^\W_])
@@ -53,7 +53,7 @@ class Repair(NamedTuple):
 
 
 def plain(text: str) -> str:
-    """Return the text mended, with composed accents and straight quotes."""
+    """Return the text repaired by `mend`, in NFC form and with straight quotes."""
     if text.isascii() and text.isalnum():
         return text
     return straighten_quotes(unicodedata.normalize("NFC", mend(text)))
@@ -80,10 +80,10 @@ def stem(form: str) -> str:
 
 
 def mend(text: str, lang: str = "en") -> str:
-    """Repair pasted text, so that it is as a reader would type it.
+    """Repair the damage that copying and pasting does to a text.
 
-    Words that a line's end broke are joined, ligatures are spelled out, and control
-    characters and invisible marks are gone. One that parts two words becomes a space.
+    Join words hyphenated at a line end, expand ligatures, and remove control and
+    invisible characters. A control character that separates two words becomes a space.
     Quotes, case and other whitespace stay as they are.
     """
     return repaired(text, find_repairs(text, lang))

@@ -1,4 +1,4 @@
-"""Decide which stops end a sentence, in any language, using its `LanguageData`."""
+"""Decide which stops (".", "?", "。" and so on) end a sentence, in any language."""
 
 import re
 import unicodedata
@@ -25,7 +25,7 @@ _TITLE = re.compile("《[^《》]*》|〈[^〈〉]*〉|『[^『』。]*(?<![！�
 _DOMAINS = ("com", "org", "net")
 _ORDINAL = re.compile(r"\d{1,3}|(?=.)X{0,3}(?:IX|IV|V?I{0,3})")
 _DATE = re.compile(r"(?<![\d.,:])(?:\d{4}|\d\d?)\. ?\d\d?\.(?: ?\d\d?\.| ?(?=\d{4}))?")
-# What people type for a danda, on a keyboard that has none.
+# People type "|", "l" or "I" for the danda, the Indic full stop, if they lack the key.
 _INDIC = "[\u0900-\u0963\u0970-\u0dff]"
 _STAND_INS = [
     re.compile(rf"(?:(?<={_INDIC})|(?<={_INDIC} )){sign}(?![A-Za-z.])")
@@ -33,8 +33,8 @@ _STAND_INS = [
 ]
 # "De" in "prof. De Luca" is no preposition.
 _NAME_PARTICLES = "da de del della den der di do du el la le ten ter van von".split()
-# Where no small letter can show that a quotation's sentence goes on: a Japanese or
-# Korean particle, or a clause that ends in a Chinese or Japanese verb of saying.
+# In caseless scripts, these show that a sentence continues after a quotation: a
+# Japanese or Korean particle, or a clause ending in a Chinese or Japanese speech verb.
 _AFTER_QUOTATION = re.compile(
     "と(?!ころ|ても|にかく|きどき|うとう|たん|りあえず|つぜん|もかく|なり)|っ[てと]|など|なんて"
     "|[のをがはもにでやへ](?![\u3041-\u3096])|(?:이?라[고는며]|하[고며는]|고|며) "
@@ -47,7 +47,7 @@ _TAG_WORDS = 5
 
 
 class Splitter:
-    """Finds the sentence starts in one paragraph, whose words have single spaces."""
+    """A sentence splitter for one paragraph, whose words are single-spaced."""
 
     def __init__(self, text: str, lexicon: LanguageData) -> None:
         text = _TITLE.sub(lambda title: f"《{'文' * (len(title[0]) - 2)}》", text)
@@ -77,7 +77,7 @@ class Splitter:
                 self.start = cut
 
     def _cut_after(self, at: int) -> tuple[int, int]:
-        """Return the offsets of the cut after closing signs, and of the next word."""
+        """Return where to split, after closing marks, and where the next word is."""
         text, cut = self.text, None
         while at < len(text):
             if cut is None and (citation := _CITATION.match(text, at)):
@@ -91,7 +91,7 @@ class Splitter:
         return at if cut is None else cut, at
 
     def _opens(self, at: int) -> bool:
-        """Whether a sign after a stop belongs to what follows."""
+        """Whether a punctuation mark after a stop belongs to the next sentence."""
         text = self.text
         sign, is_loose, after = text[at], text[at - 1] == " ", text[at + 1 : at + 2]
         if sign in _OPENERS or sign in _DASHES:
@@ -114,7 +114,7 @@ class Splitter:
         return sign in "#@$*"
 
     def _ends(self, stop: int, cut: int, following: re.Match[str]) -> bool:
-        """Whether the stop, with the signs up to the cut, ends a sentence."""
+        """Whether the punctuation in `text[stop:cut]` ends a sentence."""
         text, word = self.text, following[0]
         signs, gap = text[stop:cut].strip(), text[stop : following.start()]
         if not _WORDS.search(text, self.start, stop):
@@ -138,7 +138,7 @@ class Splitter:
         return self._is_full_stop(stop, following)
 
     def _goes_on(self, signs: str, following: re.Match[str]) -> bool:
-        """Whether what follows a closed quotation or bracket is of its sentence."""
+        """Whether the sentence continues after a closing quote or bracket."""
         text, at, word = self.text, following.start(), following[0]
         is_whole = text[self.start] in _OPENERS + _QUOTES
         if signs[-1] in ")]）" and signs[0] in "?!？！":
@@ -181,7 +181,7 @@ class Splitter:
         return self.has_asian_stop or len(word) < 2
 
     def _is_full_stop(self, stop: int, following: re.Match[str]) -> bool:
-        """Whether a period is more than the mark of an abbreviation or an ordinal."""
+        """Whether a period ends the sentence, not just an abbreviation or ordinal."""
         last, word, lexicon = self._word_before(stop), following[0], self.lexicon
         if not last:
             return not word[0].islower() or self._opens_small()
@@ -233,7 +233,7 @@ class Splitter:
         word = following[0]
         may_open = word.istitle() or (word.islower() and self._opens_small())
         if re.match(_INDIC, last) and not self.has_asian_stop:
-            # One of a row of initials is no word.
+            # With another period nearby, this is one of several initials, not a word.
             around = self.text[max(0, stop - len(last) - 2) : following.end() + 1]
             may_open = around.count(".") == 1
         is_word = may_open and not self._is_initial(following)
@@ -248,7 +248,7 @@ class Splitter:
         if self.lexicon.is_function_word(word):
             is_particle = last[0].isupper() or word.lower() in _NAME_PARTICLES
             return not (is_in_name and is_particle and "." not in last)
-        # A unit follows a number, and "and so on" is often written in two parts.
+        # A sentence often ends at a unit ("5 km.") or a two-part form ("u. a.").
         before = self._sentence_before(stop - len(last)).rstrip()
         is_closing = "." in last or re.search(r"(?:\d|\b\w\.)$", before)
         is_sure = bool(is_closing) or self.lexicon.capitalises_nouns
@@ -269,7 +269,7 @@ class Splitter:
         return self.text[max(self.start, at - 10 * _REACH) : at]
 
     def _opens_small(self) -> bool:
-        """Whether the sentence so far began without a capital, as the next may."""
+        """Whether this sentence starts in lower case, so that the next one may too."""
         first = _WORDS.search(self.text, self.start)
         return first is not None and first[0].islower()
 

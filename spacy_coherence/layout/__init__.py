@@ -1,4 +1,4 @@
-"""Divide Docs into paragraphs and other parts, and tell where each sentence stands."""
+"""Divide Docs into paragraphs and other parts, and locate each sentence in them."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
@@ -24,10 +24,10 @@ _LABEL_TOKENS = 8
 
 
 class Parts(NamedTuple):
-    """A batch's blocks in order. A document's heading or code takes up no room."""
+    """A batch's blocks in order. Stored headings and code blocks have no tokens."""
 
     starts: Ints
-    """Each one's first token, counting all of the batch's tokens but whitespace."""
+    """The index of each block's first token, among the non-whitespace tokens."""
     roles: Ints
     is_item: Bools
     docs: Ints
@@ -42,7 +42,7 @@ def find_parts(columns: Columns) -> Parts:
 
 
 def store_blocks(doc: Doc, blocks: Iterable[Block]) -> None:
-    """Store blocks on the Doc as plain lists. With none, all of its text is prose."""
+    """Store blocks on the Doc as plain lists. An empty list marks all text as prose."""
     doc.user_data[BLOCKS] = [
         [kind, text * (kind == "heading"), start, end]
         for kind, text, start, end in blocks
@@ -170,12 +170,12 @@ def find_layout(sentences: Sentences) -> SentenceLayout:
 def cut_at_blocks(sentences: Sentences) -> Sentences:
     """Cut the sentences that run on into another paragraph or list item.
 
-    A label that a parser split off, as in "Tip: Stir it.", is put back. Each piece has
-    the number and the offsets of the Doc's sentence that it ends in.
+    A label that a parser split off, like "Tip:" in "Tip: Stir it.", is rejoined. Each
+    piece keeps the index and offsets of the Doc's sentence in which it ends.
     """
     columns, docs = sentences.columns, sentences.docs
     parts = find_parts(columns)
-    # An empty list of blocks says that the sentences were given as they are.
+    # An empty list of blocks means that the caller fixed the sentence boundaries.
     is_free = numpy.array([blocks != [] for blocks in stored_blocks(docs)])
     starts = parts.starts[is_free[parts.docs] & (parts.starts < len(columns.rows))]
     opens_block = numpy.zeros(len(sentences.rows) + 1, dtype=bool)

@@ -1,4 +1,4 @@
-"""Read a text's lines as its writer typed them: unwrapped, and with their markers."""
+"""Split a text into lines, undoing automatic wrapping and finding list markers."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -19,7 +19,7 @@ from ..documents.prose import ends_a_sentence
 from ..lang.scripts import BULLET, INITIAL, MARKER, ROMAN
 from ..lang.spelling import plain
 
-# No program wraps lines to fewer characters than the first, or more than the second.
+# The range of widths, in characters, at which programs are assumed to wrap lines.
 _NARROWEST, _WIDEST = 30, 130
 # A line under this share of the widest was not wrapped. The slack is there because
 # letters differ in width.
@@ -36,7 +36,7 @@ class Role(IntEnum):
     LISTING = 2
     """Code, a table or a formula."""
     OUTSIDE = 3
-    """Such as a name, a date or a reference."""
+    """Text outside the body, such as a name, a date or a reference."""
 
 
 @dataclass
@@ -54,11 +54,11 @@ class TokenLine:
     opens_block: bool = True
     """Whether a blank line or its marker sets it apart from the line above."""
     is_typed: bool = True
-    """Whether it is sure that wrapping did not make the break above it."""
+    """Whether the line break above was surely typed, and not made by wrapping."""
     is_item: bool = False
     role: Role = Role.PROSE
     ends_typed: bool = True
-    """Whether it is sure that wrapping did not make the break below it."""
+    """Whether the line break below was surely typed, and not made by wrapping."""
 
     @cached_property
     def text(self) -> str:
@@ -78,7 +78,7 @@ class TokenLine:
 
     @property
     def is_finished(self) -> bool:
-        """Whether it has a stop or a colon, or is an item, which needs neither."""
+        """Whether the line ends in a stop or a colon, or is a list item."""
         return self.is_item or self.is_closed or self.tail.endswith(":")
 
     @property
@@ -97,7 +97,7 @@ def read_lines(tokens: Tokens) -> Iterator[list[TokenLine]]:
     (firsts,), opens_block = (breaks > 0).nonzero(), breaks > 1
     bodies = _find_item_markers(tokens, firsts, opens_block)
     stops = numpy.concatenate([firsts, [len(breaks)]])[1:]
-    # The end of the first word, which wrapping would have tried on the line above.
+    # Find where each line's first word ends, to test if it would have fitted above.
     (word_starts,) = (~tokens.is_glued).nonzero()
     word_stops = numpy.concatenate([word_starts, [len(breaks)]])
     word_stops = word_stops[word_starts.searchsorted(firsts, "right")]
@@ -116,7 +116,7 @@ def _unwrap(
     tokens: Tokens, rows: list[tuple], bodies: dict[int, int]
 ) -> list[TokenLine]:
     """Join wrapped lines, but keep each line break that may be deliberate."""
-    # A long address overruns any margin.
+    # Ignore one-word lines for the margin, because a long URL can overrun it.
     widest = max([width for *_, width, reach in rows if width > reach], default=0)
     room = _SHORT * widest * (widest >= _NARROWEST)
     lines: list[TokenLine] = []
@@ -148,7 +148,7 @@ class _Marker(NamedTuple):
     first: int
     stop: int
     label: int | str
-    """Its place in a sequence of numbers or letters, or else the sign itself."""
+    """The marker's position in a sequence of numbers or letters, or else its symbol."""
     is_initial: bool = False
 
 

@@ -15,9 +15,9 @@ _UNDERLINE = re.compile(r"[-=_*─━]{3,}")
 _FENCE = re.compile(r"(?:`{3,}|~{3,})(?!.*```)")
 _CODE_SIGNS = re.compile(r"[_{}=<>|\\─━]|\w[(\[]|;$|(?<=\));")
 _PLAIN_WORD = re.compile(r"(?<!\S)[^\W\d_]{2,}[,.:]?(?!\S)")
-# Prose with sums that only lacks its stop, as in "If x = 3 and y = 4 then z = 5".
+# Prose with equations and no full stop, as in "If x = 3 and y = 4 then z = 5".
 _WORKING = re.compile(r"[A-Z][a-z]+,? (?!=)[^_{};\[\]]*")
-# A line with more words than this, and few signs, is prose even among code.
+# A line with more words than this, and few code symbols, is prose even among code.
 _MOST_WORDS = 5
 
 # A year after one of these is part of a phrase, as in "the 2019 census".
@@ -29,11 +29,11 @@ _CITES = re.compile(
 _NAME = r"[^\W\d_a-z][\w'-]+"
 _NAMES = rf"{_NAME}(?:[ ,.]+(?:{_NAME}|[A-Z]|&|and|of|for|et al))*"
 _DATE = r"\.? \((?:\d{4}[a-z]?|n\.d\.)[^()]{0,16}\)"
-# "Lee, A. (2019)." or "Met Office (n.d.).", which open no sentence.
+# The start of a reference, like "Lee, A. (2019)." or "Met Office (n.d.).".
 _DATED = re.compile(rf"{_NAMES}{_DATE}\.")
-# Harvard's style has no stop there, so only a heading tells it from a sentence.
+# Harvard style has no period after the date, so it is trusted only below a heading.
 _HARVARD = re.compile(rf"{_NAMES}{_DATE} ['\"]?[A-Z]")
-# Or else "Lee, A.", "Lee, Ann." or "[1] A. Lee".
+# The start of a reference: a _DATED match, "Lee, A.", "Lee, Ann." or "[1] A. Lee".
 _AUTHOR = re.compile(
     rf"{_NAME}(?: {_NAME})?, (?:(?:[A-Z]\.)+(?![A-Z]\.| (?!and |et )[a-z])"
     rf"|{_NAME}(?: [A-Z]\w*)?(?:, and(?: [A-Z][\w'-]*){{1,3}}|, et al)?\.)"
@@ -43,7 +43,7 @@ _WORD = re.compile(r"[^\W\d_]+")
 _QUOTED = re.compile(r'"[^"]*"|\S*://\S*')
 _ONE_SENTENCE = re.compile(r"[^.:]* [a-z]+[.!?]")
 _ENTRY_WORDS, _HEADING_TOKENS = 50, 8
-# Limits for an entry: its greatest share of clause words, and least of capitalised.
+# A reference's maximum share of `of_a_clause` words, and minimum share of capitalised.
 _OF_A_CLAUSE, _CAPITALISED = 0.06, 0.4
 
 
@@ -77,7 +77,7 @@ def _is_heading(line: TokenLine) -> bool:
 
 
 def mark_code(lines: list[TokenLine]) -> None:
-    """Mark paragraphs dense with code signs, from the first line that has them."""
+    """Mark paragraphs full of code symbols, starting at the first code-like line."""
     starts = [i for i, line in enumerate(lines) if line.opens_block or line.role]
     for start, stop in pairwise([*starts, len(lines)]):
         paragraph = [line for line in lines[start:stop] if not line.role]
@@ -125,7 +125,7 @@ def mark_references(lines: list[TokenLine], known: Frame) -> None:
 
 
 def mark_closing_references(lines: list[TokenLine], known: Frame) -> None:
-    """Mark final references with no heading, by an author and a year or an address."""
+    """Mark an unheaded final list of references: an author plus a year or a URL."""
     for entry in reversed(list(_entries(line for line in lines if not line.role))[1:]):
         first = entry[0]
         head = first.tokens.spell(first.body, min(first.stop, first.body + 20))
@@ -149,7 +149,7 @@ def _after_heading(line: TokenLine, known: Frame) -> str | None:
 
 
 def _entries(lines: Iterable[TokenLine]) -> Iterator[list[TokenLine]]:
-    """Group the lines up to the next heading into entries, split at sure breaks."""
+    """Group the lines up to the next heading into one list per reference entry."""
     entry: list[TokenLine] = []
     for line in takewhile(lambda line: line.role != Role.HEADING, lines):
         opens = line.opens_block or (line.is_typed and line.size > _HEADING_TOKENS)

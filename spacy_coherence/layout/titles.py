@@ -8,9 +8,9 @@ from .lines import Role, TokenLine
 
 # The maximum number of words in each kind of line.
 _TITLE, _TITLE_CLAUSE, _NAME, _PHRASE = 18, 10, 7, 5
-# More such lines in a row are a list or a poem: above the text, and within it.
+# The most headings in a row, above the text and within it. More are a list or a poem.
 _MOST_ABOVE, _MOST_WITHIN = 12, 2
-# A word of so few letters may do without a capital in a title.
+# A word of up to this many letters needs no capital in a title.
 _SMALL = 3
 # How many lines to check to see whether a writer uses stops.
 _SAMPLE = 100
@@ -49,13 +49,13 @@ def mark_titles(lines: list[TokenLine], known: Frame) -> None:
         if not line.role and _is_title(line, lines, known, at_top=above is None):
             run.append(line)
             continue
-        # The first line of the text itself may be a scrap, such as a greeting.
+        # At the top, look at all lines, as the next may be a fragment like a greeting.
         is_above_text = run and any(map(_is_text, [line] if above else lines))
         if is_above_text and _can_be_headings(run, above, line, known):
             for member in run:
                 member.role = Role.HEADING
         above, run = line, []
-    # Below the last full sentence, only a name or a date is sure not to be cut off.
+    # Trailing lines may be cut-off prose, so exclude only those like a name or a date.
     is_signed = all(
         member.is_typed and " " in member.text and _is_name(member, known)
         for member in run
@@ -87,7 +87,7 @@ def _is_text(line: TokenLine) -> bool:
 def _can_be_headings(
     run: list[TokenLine], above: TokenLine | None, below: TokenLine, known: Frame
 ) -> bool:
-    # A phrase above some code leads into it.
+    # Above code, a line that is not in title case is an introduction, not a heading.
     if below.role and not _is_title_case(_WORD.findall(run[-1].text), known):
         return False
     if above is None:
@@ -126,7 +126,7 @@ def _is_title(
 
 
 def _uses_stops(lines: list[TokenLine], title: TokenLine) -> bool:
-    """Check that the writer uses stops. Otherwise, a missing one shows nothing."""
+    """Check that most lines end in a stop, so that a missing one suggests a title."""
     n_closed = n_open = 0
     for line in lines[:_SAMPLE]:
         if not line.role and line is not title and line.ends_typed:
@@ -154,7 +154,7 @@ def _is_phrase(text: str, words: list[str], known: Frame, at_top: bool) -> bool:
 def _is_title_case(words: list[str], known: Frame) -> bool:
     text, of_a_clause = " ".join(words), known.of_a_clause
     if text == text.upper() and not any(map(str.isdigit, text)):
-        # Capitals alone, or a script without case, show little.
+        # All caps, or a caseless script, is weak evidence, so require a short line.
         limit = _NAME if text.isupper() else _SMALL
         return len(words) <= limit and of_a_clause.isdisjoint(text.lower().split())
     lower = [word for word in words if word.islower() and word.isalpha()]

@@ -43,7 +43,7 @@ def _running_text(sentences: Sentences) -> Sentences:
         is_out = (parts.roles != 0).repeat(bounds[1:] - bounds[:-1])
         is_out[parts.markers] = True
         sentences = sentences.without(is_out)
-    # These go by the sentence alone, so that its place in a line does not matter.
+    # These checks look only at the sentence, so its place in a line doesn't matter.
     if found := [*find_opening_markers(sentences), *_find_word_counts(sentences)]:
         is_out = numpy.zeros(len(sentences.rows), dtype=bool)
         is_out[found] = True
@@ -76,7 +76,7 @@ def _without_citations(sentences: Sentences) -> Sentences:
     # A sentence keeps its marks if it has no other word.
     n_words = run_counts(sentences.is_word & ~is_mark, runs)
     is_mark &= (n_words > 0).repeat(runs)
-    # Move what a parser cut off back to its sentence, up to a word or an opening sign.
+    # If a parser split at a citation, move its punctuation to the previous sentence.
     ids = sentences.sentence_ids.copy()
     may_move = is_mark | (sentences.is_glued & ~sentences.is_word)
     for first in numpy.flatnonzero(is_cut & is_mark).tolist():

@@ -41,7 +41,7 @@ class Punctuation(NamedTuple):
     is_closed: Bools
     """The tokens that follow a stop."""
     is_likely: Bools
-    """Those tokens, and the others before which a writer may have left a stop out."""
+    """The tokens that follow a stop, or a place where a stop may have been omitted."""
 
 
 _LISTED = {word.rstrip(".") for word in en.BEFORE_NUMBERS | en.LEADING}
@@ -71,7 +71,7 @@ def _test(text: str) -> dict[str, bool]:
         "opener": is_capitalised and is_opener,
         "lettered": lower in en.LETTERED,
         "unit": text.islower() and text.endswith("."),
-        # A word in capitals is a time zone there.
+        # After a time, an all-caps word is taken to be a time zone.
         "after_a_time": lower in en.AFTER_A_TIME or (len(text) > 1 and text.isupper()),
         "bracket": text == "[",
         "citation": text[:1].isdigit() or text.startswith(tuple("[(*†‡")),
@@ -98,7 +98,7 @@ _BEFORE_CITATION = _BIT["stop"] | _BIT["closer"] | _BIT["bracket"]
 
 
 class _Marks:
-    """Whether some tokens, and those before them, are of each kind."""
+    """Masks by token kind: `has` tests each token, and `after` the previous token."""
 
     def __init__(self, kinds: Ints) -> None:
         table = (numpy.concatenate([numpy.zeros(1, "uint32"), kinds]) & _BITS) != 0
@@ -133,7 +133,7 @@ def suspect_citations(tokens: Tokens, *, anywhere: bool = False) -> Ints:
 def find_citations(tokens: Tokens, candidates: Ints) -> Bools:
     """Find the tokens of the citation marks that begin at any of the candidates.
 
-    tokens: In runs that no sentence crosses, such as paragraphs.
+    tokens: Tokens grouped into runs that no sentence crosses, such as paragraphs.
     """
     found, glued = numpy.zeros(len(tokens.rows), dtype=bool), tokens.is_glued
     candidates = candidates[~tokens.is_first[candidates]]
@@ -184,11 +184,11 @@ def read_punctuation(tokens: Tokens, *, strict: bool) -> Punctuation:
         after_unit = shifted(has["unit"] & after["number"])
         after_label = shifted(has["initial"] & after["lettered"])
         ruled_out |= after["title"] & ~has["opener"] & ~after_unit
-        # "20 ms. Dinner" and "Appendix A. Details", which the model saw too seldom.
+        # Force a start in "20 ms. Dinner" and "Appendix A. Details", rare in training.
         is_sure = after_label | (after_unit & ~has["after_a_time"])
         is_sure &= has["capitalised"]
         is_plain_end |= closed & has["opener"]
-        # After a space, a quote opens the word that it touches. Alone, it closes.
+        # A quote after a space is an opening one if a word touches it, else closing.
         after_loose_mark = after["closer"] & ~shifted(glued)
         after_opening = after_loose_mark & glued
         ruled_out |= after_opening | (glued & shifted(after_opening & ~tokens.is_word))

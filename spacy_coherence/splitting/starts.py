@@ -1,4 +1,4 @@
-"""Set sentence starts, in the steps that both senters share."""
+"""Provide the steps for setting sentence starts that both senters share."""
 
 from collections.abc import Callable
 from itertools import pairwise
@@ -11,12 +11,10 @@ from ..layout import find_parts
 
 
 def find_bounds(tokens: Tokens) -> tuple[Bools, Bools]:
-    """Find the tokens that the layout makes open a sentence, and those that can't.
+    """Return masks of the tokens that must, and must not, start a sentence by layout.
 
-    The former begin or follow a paragraph, a list item or a title. The latter are the
-    rest of a list marker, and what follows it.
-
-    tokens: All those of some Docs.
+    A sentence must start at and after each paragraph, list item or title. None starts
+    inside a list marker or right after it. `tokens` must cover whole Docs.
     """
     parts = find_parts(tokens.columns)
     starts, continues = numpy.zeros((2, len(tokens.rows) + 1), dtype=bool)
@@ -40,9 +38,9 @@ def fill_starts(tokens: Tokens, find_starts: Callable[[Tokens], Ints]) -> Ints:
 
 
 def cut_long(starts: Bools, longest: int, choose: Callable[[int, int], int]) -> Bools:
-    """Cut pieces off the front of each sentence for as long as it is too long.
+    """Add starts in place to split sentences of more than `longest` tokens.
 
-    choose: Returns where to cut the tokens from `first` to `stop`, or else `stop`.
+    choose: Takes a token range and returns where to split it, or its end for no split.
     """
     for first, stop in pairwise([*starts.nonzero()[0].tolist(), len(starts)]):
         while stop - first > longest and (first := choose(first, stop)) < stop:

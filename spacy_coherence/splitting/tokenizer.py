@@ -22,14 +22,15 @@ from ..lang.spelling import Repair, find_repairs, repaired, straighten_quotes
 from .punctuation import NUMBERS, SIGNS, SUPERSCRIPTS
 
 _ACCENTS = re.compile(r"[\u0300-\u036f](?<=[^\W\d_].)[\u0300-\u036f]*")
-# spaCy takes quadratic time over an unbroken stretch of punctuation.
+# spaCy takes quadratic time on long stretches of punctuation, so the middle of any long
+# stretch without spaces is replaced by "x"s while tokenizing.
 _MIN_HIDDEN = 75
 _UNBROKEN = re.compile(rf"(?<!\S)(\S\S)(\S{{{_MIN_HIDDEN},}})(?=\S\S\S)")
-# This skips from space to space, and so rules out such a stretch much more quickly.
+# Matches a text that has no such stretch. It is much faster than searching for one.
 _BROKEN = re.compile(rf"(?s)(?:(?=(.{{0,{_MIN_HIDDEN}}} ))\1)*.{{0,{_MIN_HIDDEN}}}\Z")
-# How spaCy's infix for "end.Next" begins. It cuts "Ph.D.-level" too.
+# The start of spaCy's infix pattern for "end.Next", which also splits "Ph.D.-level".
 _STOP_INFIX = f"(?<=[{ALPHA_LOWER}"
-# Where an English prefix, suffix, infix and address can't begin, these fail quickly.
+# Lookaheads that make the English prefix, suffix, infix and URL patterns fail fast.
 _ENGLISH_GUARDS = (
     "(?![A-Z]?[a-z])",
     "(?:(?![A-Za-z])|(?<=[0-9]))",
@@ -50,7 +51,7 @@ _TOUCHING_STOP = re.compile(
 )
 # As in "it[8]".
 _TOUCHING_MARK = re.compile(rf"\[(?<=[^\W_]\[){NUMBERS}\]")
-# What stands between the last space and a stop, or between that and the next space.
+# The text from the last space up to a stop. It is matched backwards, by `match_end`.
 _BEFORE = re.compile(r"\S{0,200}")
 _LAST_WORD = re.compile(r"(?:[^\W\d_]|\b'\b)*")
 _DOTTED = re.compile(r"[^\W\d]\.\w|^\.\w")
@@ -140,7 +141,7 @@ def _find_accents(text: str) -> Iterator[Repair]:
 
 
 class PlainTokenizer(Tokenizer):
-    """A tokenizer that splits by the text's plain spelling, but keeps the text."""
+    """A tokenizer that splits a normalised copy of the text, but keeps the original."""
 
     finders: tuple[Callable[[str], Iterable[Repair]], ...] = (_find_accents,)
 
@@ -180,7 +181,7 @@ def _codes(text: str) -> Ints:
 
 
 def _restore(plain: Doc, text: str, spelling: str) -> Doc:
-    """Do `_respell`'s work quickly, for a spelling that only swapped characters."""
+    """Do the work of `_respell` faster, when normalising changed no offsets."""
     keys, spaces, starts, norms = plain.to_array([ORTH, SPACY, IDX, NORM]).T
     (changed,) = (_codes(text) != _codes(spelling)).nonzero()
     words, tokens = keys.tolist(), starts.astype(int).searchsorted(changed, "right") - 1
@@ -194,13 +195,13 @@ def _restore(plain: Doc, text: str, spelling: str) -> Doc:
 
 
 def _respell(plain: Doc, text: str, origins: Ints) -> Doc:
-    """Make a Doc of `text` with the tokens of its plain spelling."""
+    """Make a Doc of the original text, with the normalised Doc's token boundaries."""
     table = plain.to_array(["IDX", "LENGTH", "NORM", "IS_SPACE"])
     firsts, sizes, norms, _ = table[table[:, 3] == 0].astype("int64").T
     # The tokenizer's exceptions set norms, such as "not" for "n't".
     norms[sizes >= _MIN_HIDDEN] = 0
     starts, ends = origins[firsts], origins[firsts + sizes]
-    # What was dropped after a token stays with it, unless that is whitespace.
+    # Characters removed after a token stay part of it, unless they are whitespace.
     tight_ends = origins[firsts + sizes - 1] + 1
     for token in numpy.flatnonzero(tight_ends < ends).tolist():
         if text[tight_ends[token]].isspace():

@@ -59,7 +59,7 @@ CONNECTIVES = description.Connectives(
     joiners=("and", "but"),
 )
 
-# "I" and "you" are missing, since they point out of the text.
+# "I" and "you" are left out, because they refer to people outside the text.
 PRONOUNS = description.Pronouns(
     openers=_words("he she it they his her its their this these those"),
     empty_subjects=_words("it"),
@@ -133,7 +133,7 @@ _VERB = (
     r"(?:'[a-z]{1,2}\b| (?:am|is|are|was|were|has|have|had|will|would|can|could|should"
     r"|do|does|did|\w+n't|\w{2,}ed|went|got|took|saw|said|think|want|need|like)\b)"
 )
-# After one of these a clause needs no more to join it on.
+# A clause that follows one of these words is properly joined, and is not a run-on.
 _JOINERS = (
     "and but or so yet because that if when while as since though although than then "
     "where which who what how why until before after unless whether think thought "

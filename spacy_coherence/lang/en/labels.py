@@ -35,18 +35,18 @@ ABOUT_TEXT = re.compile(
     r"|(expected|gold|golden|ideal|right|correct|reference|target)"
     r"([ _]?(answer|output|response|summary))?|ground[ _]?truth"
 )
-# A line with one of these words names some work, and not a pupil.
+# A cell with one of these words is the title of a piece of work, not a pupil's name.
 TITLE_WORD = re.compile(
     r"(?i)\b(essay|homework|class|writing|assignment|task|term|exam|test|draft"
     r"|answer|response|result|submission|paragraph|project|coursework)s?\b"
 )
-# What stands in place of a text that was not handed in.
+# Placeholders for a text that was not handed in, such as "absent" or "n/a".
 NO_WORK = re.compile(
     r"(?i)\W*(abs(ent)?\b.{0,25}|(was |off )?(ill|sick|away)( today)?|missing|excused"
     r"|exempt|late|none|nothing|blank|empty|nil|null|nan|n/?a|x|0|dns|tbc|[-–—?]"
     r"|(no|not|did not|didn['’]t)( \w+){1,3})\W*"
 )
-# "Figure 1 shows" and "Table 2.1 lists" open a sentence.
+# A caption's label. "Figure 1 shows" and "Table 2.1 lists" are prose, and don't match.
 CAPTION = re.compile(
     r"(?i:(supplementary |extended data )?"
     r"(figure|fig\.?|table|tab\.|chart|exhibit|scheme|plate|map|listing|algorithm))"

@@ -26,16 +26,16 @@ def _dotted(words: str) -> frozenset[str]:
     return frozenset(f"{word}." for word in words.split())
 
 
-# Something always follows these: a name, an example, the other party.
+# Abbreviations that never end a sentence, because a name or an example follows.
 NEVER_FINAL = _dotted("mr mrs messrs mme mlle e.g i.e cf viz vs")
-# And nearly always these, though a sentence can end with "Elm Dr." or "20 ms."
+# Those, plus titles that rarely end a sentence, as "Elm Dr." or "20 ms." can.
 LEADING = NEVER_FINAL | _dotted(
     "ms dr drs prof rev fr hon pres gov sen rep gen lt col maj capt cmdr sgt cpl pvt "
     "adm brig supt insp det mt"
 )
 
-# After a period, these far more often open a sentence than go on with a name, an
-# abbreviation or a file's name.
+# After a period, these words far more often start a sentence than continue a name, an
+# abbreviation or a file name.
 SENTENCE_OPENERS = frozenset(
     """also although and another because but finally for he her his however i if it its
     many most my next now our people she since so some sometimes that the their then
@@ -51,13 +51,13 @@ BEFORE_NUMBERS = _dotted(
     "ca c est tel ext jan feb mar apr jun jul aug sep sept oct nov dec al"
 )
 
-# A letter after one of these is its label, and no initial.
+# A letter after one of these words is a label ("Appendix A."), not an initial.
 LETTERED = frozenset(
     """annex appendix block building case category chapter class column exhibit figure
     grade group hepatitis item level model option panel part phase plan point room row
     schedule section series stage step table team type unit version vitamin""".split()
 )
-# These go on with a time of day.
+# Capitalised words that can continue a sentence after a time, as in "5 p.m. Monday".
 AFTER_A_TIME = frozenset(
     """monday tuesday wednesday thursday friday saturday sunday january february march
     april may june july august september october november december jan. feb. aug. sept.
@@ -69,7 +69,7 @@ OPENS_AFTER_A_NAME = re.compile(r"[A-Z][a-z]+(?:s [a-z]|ly\b|ing [a-z]|n't)")
 
 _OTHERS = _dotted("etc al approx dept univ assn ave blvd rd st ft jr sr eds ibid incl")
 
-# Kept as one token. A word that can end a sentence in its own right is not.
+# These are kept as one token. Ordinary words that can end a sentence are not listed.
 ABBREVIATIONS = frozenset(
     spelling for word in LEADING | _OTHERS for spelling in (word, word.capitalize())
 )
