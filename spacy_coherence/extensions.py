@@ -91,8 +91,8 @@ def register_split() -> None:
 
 def register_score(name: str) -> None:
     # This runs for every Doc, so it checks only the attribute that is set last.
-    found = Doc.get_extension(_checked(name))
-    if found and isinstance(found[2], _Getter):
+    registered = Doc.get_extension(_checked(name))
+    if registered and isinstance(registered[2], _Getter):
         return
     for attribute in (name, fault_name(name)):
         _register(Span, attribute, _USE_ANOTHER_NAME)
@@ -116,9 +116,9 @@ def _register(
 ) -> None:
     """Register an attribute. One with a setter may replace an existing plain one."""
     # spaCy describes an attribute by its default, method, getter and setter.
-    if (found := owner.get_extension(name)) == (None, None, getter, setter):
+    if (existing := owner.get_extension(name)) == (None, None, getter, setter):
         return
-    if found and not (setter and found == (None, None, None, None)):
+    if existing and not (setter and existing == (None, None, None, None)):
         raise InputError(
             f"Other code has registered {owner.__name__}._.{name}. "
             + advice.replace("NAME", name)
@@ -173,14 +173,14 @@ def store_doc_values(
 
 def read_doc_values(doc: Doc, name: str) -> DocValues:
     keys = {field: _key(name, field) for field in DocValues._fields}
-    found = {field: doc.user_data[k] for field, k in keys.items() if k in doc.user_data}
-    if "weak_below" not in found:
+    saved = {field: doc.user_data[k] for field, k in keys.items() if k in doc.user_data}
+    if "weak_below" not in saved:
         raise InputError(
             f"This Doc has no scores under the name {name!r}. Run a pipeline with a "
             "'coherence' component on it, and pass that component's `extension`. A "
             "DocBin keeps scores only with store_user_data=True."
         )
-    return DocValues(**found)
+    return DocValues(**saved)
 
 
 def is_scored(doc: Doc, name: str) -> bool:

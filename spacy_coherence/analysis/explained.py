@@ -165,8 +165,8 @@ def _wrap(text: str, label: str) -> list[str]:
 
 def describe_sentences(doc: Doc, extension: str) -> Explained:
     text = ScoredDoc(doc, extension)
-    found, noted, values = find_faults(text), find_notes(text), text.values
-    by_index = {finding.index: finding for finding in found}
+    findings, notes, values = find_faults(text), find_notes(text), text.values
+    by_index = {finding.index: finding for finding in findings}
     verbs = (sentence._.finite_verb for sentence in text.sentences)
     return Explained(
         coherence=text.score,
@@ -174,7 +174,7 @@ def describe_sentences(doc: Doc, extension: str) -> Explained:
         sentences=[_sentence(e, by_index.get(e.index)) for e in explain_all(text)],
         model=values.model,
         warning=values.warning,
-        n_weak=None if None in (text.score, values.weak_below) else len(found),
+        n_weak=None if None in (text.score, values.weak_below) else len(findings),
         paragraphs=[
             {
                 "start": paragraph.span.start_char,
@@ -185,8 +185,8 @@ def describe_sentences(doc: Doc, extension: str) -> Explained:
             for paragraph in find_paragraphs(text)
         ],
         main_point=text.outline.main_point,
-        notes=list(map(describe_note, noted)),
-        priorities=rank(text, found, noted),
+        notes=list(map(describe_note, notes)),
+        priorities=rank(text, findings, notes),
         page=PageData(
             doc.text,
             read_blocks(text.doc),
@@ -194,7 +194,7 @@ def describe_sentences(doc: Doc, extension: str) -> Explained:
             [None if verb is None else _excerpt(verb) for verb in verbs],
             text.doc.lang_,
             values.weak_below,
-            breaks={span.start_char for note in noted for span in note.breaks},
+            breaks={span.start_char for note in notes for span in note.breaks},
             context=" ".join(doc.user_data.get(CONTEXT, ())),
         ),
     )

@@ -109,11 +109,11 @@ def find_links(prose: Sentences, has_topics: bool) -> defaultdict[int, list[Link
     doc, later = prose.docs[0], numpy.arange(1, len(prose))
     counts = count_terms(prose, "content", lenient=True)
     matches, products = counts.shared_terms(later - 1, later)
-    found, kinds = products.nonzero()
+    shared, kinds = products.nonzero()
     rows = counts.first_rows()
-    lefts = rows[matches.left[found], numpy.take(EARLIER_PART, kinds)]
-    rights = rows[matches.right[found], numpy.take(LATER_PART, kinds)]
-    indices = prose.numbers[later[matches.pairs[found]]]
+    lefts = rows[matches.left[shared], numpy.take(EARLIER_PART, kinds)]
+    rights = rows[matches.right[shared], numpy.take(LATER_PART, kinds)]
+    indices = prose.numbers[later[matches.pairs[shared]]]
     table = numpy.column_stack([rights, lefts, kinds, indices]).tolist()
     for right, left, kind, index in sorted(table):
         name = LINKS[kind] if has_topics else None
@@ -138,14 +138,14 @@ def opening_words(sentence: Span) -> dict[str, Span]:
     forms = [plain(token.lower_) for token in words]
     openers = language.connectives.openers.values()
     phrases = map(str.split, chain(*openers, language.connectives.loose_openers))
-    found = {}
+    openings = {}
     if size := max((len(p) for p in phrases if forms[: len(p)] == p), default=0):
-        found["connective"] = doc[words[0].i : words[size - 1].i + 1]
+        openings["connective"] = doc[words[0].i : words[size - 1].i + 1]
     if forms and forms[0] in language.pronouns.openers:
         is_acronym = words[0].is_upper and any(word.is_lower for word in words)
         if not is_acronym:
-            found["pronoun"] = doc[words[0].i : words[0].i + 1]
-    return found
+            openings["pronoun"] = doc[words[0].i : words[0].i + 1]
+    return openings
 
 
 def details(record: Explanation) -> str:

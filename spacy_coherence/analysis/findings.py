@@ -90,7 +90,7 @@ def find_faults(text: ScoredDoc) -> list[Finding]:
     repeats = {index for index, kind in text.weak.items() if kind == "repeat"}
     if unnamed := repeats - related.keys():
         related |= {i: j for i, j in near_repeats(text.prose).items() if i in unnamed}
-    found = []
+    results = []
     for index, kind in text.weak.items():
         sentence, score = text.sentences[index], text.scores[index]
         is_sure = score < text.values.sure_below
@@ -99,8 +99,8 @@ def find_faults(text: ScoredDoc) -> list[Finding]:
             finding = replace(finding, related=text.sentences[i], related_index=i)
         if index in splits:
             finding = replace(finding, split_at=sentence.start_char + splits[index])
-        found.append(_Adviser(finding, text).advise())
-    return found
+        results.append(_Adviser(finding, text).advise())
+    return results
 
 
 class _Adviser:

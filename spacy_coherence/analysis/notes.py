@@ -118,12 +118,12 @@ def paragraphs(doc: Doc, *, extension: str = "coherence") -> list[Paragraph]:
 
 
 def find_paragraphs(text: ScoredDoc) -> list[Paragraph]:
-    keys, found = set(text.outline.key_sentences), []
+    keys, results = set(text.outline.key_sentences), []
     for indices in text.paragraphs:
         sentences = text.sentences[indices.start : indices.stop]
         span = text.doc[sentences[0].start : sentences[-1].end]
         scores = [text.scores[index] for index in indices if index in text.scores]
         score = fmean(scores) if scores else None
         key = min(keys.intersection(indices), default=indices.start)
-        found.append(Paragraph(span, sentences, score, text.sentences[key], key))
-    return found
+        results.append(Paragraph(span, sentences, score, text.sentences[key], key))
+    return results

@@ -100,11 +100,11 @@ def repeated_phrases(sentences: Sequence[str]) -> list[Phrase]:
         [bare for word in split_words(sentence) if (bare := word.strip(_MARKS))]
         for sentence in sentences
     ]
-    openings = Counter(chain.from_iterable(map(_openings, split)))
+    trigrams = Counter(chain.from_iterable(map(_hash_trigrams, split)))
     places: dict[_Words, set[int]] = defaultdict(set)
     written: dict[_Words, _Words] = {}
     for index, sentence in enumerate(split):
-        for words in _phrases(sentence, openings):
+        for words in _phrases(sentence, trigrams):
             key = tuple(map(str.lower, words))
             places[key].add(index)
             written.setdefault(key, words)
@@ -123,18 +123,18 @@ def repeated_phrases(sentences: Sequence[str]) -> list[Phrase]:
     return [Phrase(join_words(written[key]), len(places[key])) for key in chosen]
 
 
-def _openings(words: list[str]) -> list[int]:
+def _hash_trigrams(words: list[str]) -> list[int]:
     """Hash the trigram that starts at each word."""
     lower = list(map(str.lower, words))
     runs = (lower[start:] for start in range(_PHRASE_LENGTHS[0]))
     return list(map(hash, zip(*runs, strict=False)))
 
 
-def _phrases(words: list[str], openings: Counter[int]) -> Iterator[_Words]:
+def _phrases(words: list[str], trigrams: Counter[int]) -> Iterator[_Words]:
     """Yield a sentence's phrases. To save memory, skip any with a rare trigram."""
     n_common = 0
-    for last, opening in enumerate(_openings(words), _PHRASE_LENGTHS[0]):
-        n_common = n_common + 1 if openings[opening] >= _MIN_SENTENCES else 0
+    for last, trigram in enumerate(_hash_trigrams(words), _PHRASE_LENGTHS[0]):
+        n_common = n_common + 1 if trigrams[trigram] >= _MIN_SENTENCES else 0
         for length in _PHRASE_LENGTHS[:n_common]:
             yield tuple(words[last - length : last])
 

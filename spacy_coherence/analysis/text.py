@@ -176,10 +176,10 @@ class AnalysedText:
 @cache
 def _index_connectives(lang: str) -> dict[str, list[tuple[list[str], str, bool]]]:
     """Index connectives by first word, as (words, relation, must open a clause)."""
-    found = defaultdict(list)
+    by_word = defaultdict(list)
     for relation, phrases in description_of(lang).connectives.anywhere.items():
         for phrase in phrases:
             words = phrase.rstrip("*").split()
-            found[words[0]].append((words, relation, phrase.endswith("*")))
+            by_word[words[0]].append((words, relation, phrase.endswith("*")))
     # In this order, a phrase comes before any shorter one that it starts with.
-    return {word: sorted(entries, reverse=True) for word, entries in found.items()}
+    return {word: sorted(entries, reverse=True) for word, entries in by_word.items()}

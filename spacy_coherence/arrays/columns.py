@@ -182,7 +182,7 @@ class Columns:
         key: Everything that the result depends on, besides the tokens' text.
         compute: Returns the result, which must not refer to a Doc, Tokens or Columns.
         """
-        found = self._reading.results.get(name)
-        if found is None or found[0] != key:
-            found = self._reading.results[name] = key, compute()
-        return found[1]
+        cached = self._reading.results.get(name)
+        if cached is None or cached[0] != key:
+            cached = self._reading.results[name] = key, compute()
+        return cached[1]

@@ -129,7 +129,7 @@ class Splitter:
             if any(dash in gap for dash in _DASHES) or (is_closed and signs[0] != "."):
                 return False
             is_doubtful = is_closed or signs[0] in "?!"
-            if is_doubtful and not self._opens_small():
+            if is_doubtful and not self._starts_lower():
                 return False
         if " " not in gap and signs[0] in ".?!．" and self._is_within(stop, following):
             return False
@@ -173,7 +173,7 @@ class Splitter:
         if not is_whole or word.lower() in _DOMAINS:
             return True
         if word[0].islower():
-            may_open = self._opens_small() and len(word) > 2
+            may_open = self._starts_lower() and len(word) > 2
             return not (may_open and lexicon.is_common(word))
         if word[0].isupper():
             is_sure = word.istitle() and (not last or last[1:].islower())
@@ -184,7 +184,7 @@ class Splitter:
         """Whether a period ends the sentence, not just an abbreviation or ordinal."""
         last, word, lexicon = self._word_before(stop), following[0], self.lexicon
         if not last:
-            return not word[0].islower() or self._opens_small()
+            return not word[0].islower() or self._starts_lower()
         if ends_without_stops(last):
             return False
         is_roman = len(last) > 1 and _ORDINAL.fullmatch(last)
@@ -194,7 +194,7 @@ class Splitter:
             return self._ends_at_abbreviation(stop, last, following)
         if word[0].islower():
             is_known = len(last) > 2 and last.islower() and lexicon.is_common(last)
-            is_word = is_known or len(last) > 4 or self._opens_small()
+            is_word = is_known or len(last) > 4 or self._starts_lower()
             return is_word and not lexicon.is_clipped(last)
         if word[0].isdigit():
             return not lexicon.is_clipped(last.lower())
@@ -214,7 +214,7 @@ class Splitter:
         if not _WORDS.search(text, self.start, first) and _ORDINAL.fullmatch(last):
             return False
         if word[0].islower():
-            return self._opens_small() and not lexicon.has_dotted_ordinals
+            return self._starts_lower() and not lexicon.has_dotted_ordinals
         if not lexicon.has_dotted_ordinals or not _ORDINAL.fullmatch(last):
             return True
         is_score_or_time = re.search(r"\d[-–:,]", text[max(0, first - 2) : first])
@@ -231,7 +231,7 @@ class Splitter:
         if (is_suffix and last.islower()) or not self.lexicon.is_abbreviation(last):
             return False
         word = following[0]
-        may_open = word.istitle() or (word.islower() and self._opens_small())
+        may_open = word.istitle() or (word.islower() and self._starts_lower())
         if re.match(_INDIC, last) and not self.has_asian_stop:
             # With another period nearby, this is one of several initials, not a word.
             around = self.text[max(0, stop - len(last) - 2) : following.end() + 1]
@@ -268,7 +268,7 @@ class Splitter:
     def _sentence_before(self, at: int) -> str:
         return self.text[max(self.start, at - 10 * _REACH) : at]
 
-    def _opens_small(self) -> bool:
+    def _starts_lower(self) -> bool:
         """Whether this sentence starts in lower case, so that the next one may too."""
         first = _WORDS.search(self.text, self.start)
         return first is not None and first[0].islower()

@@ -65,8 +65,8 @@ def read_blocks(doc: Doc) -> list[Block]:
 
 def stored_blocks(docs: Sequence[Doc]) -> list[list[tuple] | None]:
     """Copy each Doc's stored blocks, on which its layout depends."""
-    found = [doc.user_data.get(BLOCKS) for doc in docs]
-    return [None if blocks is None else list(map(tuple, blocks)) for blocks in found]
+    stored = [doc.user_data.get(BLOCKS) for doc in docs]
+    return [None if blocks is None else list(map(tuple, blocks)) for blocks in stored]
 
 
 def _read_parts(columns: Columns) -> Parts:
@@ -100,21 +100,21 @@ def _read_parts(columns: Columns) -> Parts:
 
 def _with_blocks(lines: list[TokenLine], blocks: Any) -> list[TokenLine]:
     """Merge a document's stored list items, headings and code into its lines."""
-    tokens, found, done = lines[0].tokens, [], 0
+    tokens, merged, done = lines[0].tokens, [], 0
     rows = tokens.rows[[line.first for line in lines]]
     starts = tokens.columns.read("IDX")[0][rows].tolist()
     for kind, text, start, end in blocks:
         index = bisect_left(starts, start)
-        found += lines[done:index]
+        merged += lines[done:index]
         done = max(done, index)
         if kind in _STORED_ROLES:
             at = lines[index].first if index < len(lines) else lines[-1].stop
-            found.append(TokenLine(tokens, at, at, at, role=_STORED_ROLES[kind]))
-            found[-1].text = text
+            merged.append(TokenLine(tokens, at, at, at, role=_STORED_ROLES[kind]))
+            merged[-1].text = text
         elif kind == "list_item":
             for line in lines[index : bisect_left(starts, end)]:
                 line.is_item = True
-    return found + lines[done:]
+    return merged + lines[done:]
 
 
 @dataclass(frozen=True)
@@ -176,13 +176,13 @@ def cut_at_blocks(sentences: Sentences) -> Sentences:
     columns, docs = sentences.columns, sentences.docs
     parts = find_parts(columns)
     # An empty list of blocks means that the caller fixed the sentence boundaries.
-    is_free = numpy.array([blocks != [] for blocks in stored_blocks(docs)])
-    starts = parts.starts[is_free[parts.docs] & (parts.starts < len(columns.rows))]
+    may_resplit = numpy.array([blocks != [] for blocks in stored_blocks(docs)])
+    starts = parts.starts[may_resplit[parts.docs] & (parts.starts < len(columns.rows))]
     opens_block = numpy.zeros(len(sentences.rows) + 1, dtype=bool)
     opens_block[sentences.rows.searchsorted(columns.rows[starts])] = True
     is_start = sentences.is_first | opens_block[:-1]
     if any(is_parsed := [doc.has_annotation("DEP") for doc in docs]):
-        may_join = (is_free & is_parsed)[run_ids(sentences.counts)]
+        may_join = (may_resplit & is_parsed)[run_ids(sentences.counts)]
         may_join[1:] &= differences(run_ids(sentences.counts))[1:] == 0
         may_join = may_join[sentences.sentence_ids] & ~opens_block[:-1]
         is_start &= ~(may_join & _follows_label(sentences, is_start))
@@ -200,7 +200,7 @@ def cut_at_blocks(sentences: Sentences) -> Sentences:
 
 
 def _follows_label(sentences: Sentences, is_start: Bools) -> Bools:
-    found, (starts,) = numpy.zeros_like(is_start), is_start.nonzero()
+    follows, (starts,) = numpy.zeros_like(is_start), is_start.nonzero()
     is_label = sentences.words.take(starts[1:] - 1).matches(":".__eq__)
-    found[starts[1:]] = is_label & (numpy.diff(starts) <= _LABEL_TOKENS)
-    return found
+    follows[starts[1:]] = is_label & (numpy.diff(starts) <= _LABEL_TOKENS)
+    return follows

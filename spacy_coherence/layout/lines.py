@@ -169,12 +169,12 @@ def _find_item_markers(
 
     firsts: The first token of each line.
     """
-    found = [
+    markers = [
         marker
         for marker in _read_markers(tokens, firsts)
         if marker.stop < len(tokens.rows) and not opens_paragraph[marker.stop]
     ]
-    if not found:
+    if not markers:
         return {}
     paragraphs, docs = opens_paragraph.nonzero()[0].tolist(), tokens.starts.tolist()
 
@@ -183,7 +183,7 @@ def _find_item_markers(
             return -bisect_right(docs, marker.first)
         return bisect_right(paragraphs, marker.first)
 
-    counts = Counter((scope(marker), marker.label) for marker in found)
+    counts = Counter((scope(marker), marker.label) for marker in markers)
 
     def opens_item(marker: _Marker) -> bool:
         first, _, label, is_initial = marker
@@ -196,7 +196,7 @@ def _find_item_markers(
             return counts[scope(marker), label] > 1
         return any(counts[scope(marker), label + step] for step in (-1, 1))
 
-    return {marker.first: marker.stop for marker in found if opens_item(marker)}
+    return {marker.first: marker.stop for marker in markers if opens_item(marker)}
 
 
 def find_opening_markers(sentences: Sentences) -> Iterator[int]:

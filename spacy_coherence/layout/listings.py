@@ -119,8 +119,8 @@ def mark_references(lines: list[TokenLine], known: Frame) -> None:
         if rest:
             # "Source: ONS 2020" may be a caption, and then prose goes on below it.
             entries = takewhile(_names_a_source, entries)
-        found = [member for entry in entries for member in entry]
-        for member in found + [line] * bool(found or rest):
+        entry_lines = [member for entry in entries for member in entry]
+        for member in entry_lines + [line] * bool(entry_lines or rest):
             member.role = Role.OUTSIDE
 
 

@@ -114,7 +114,7 @@ def _is_title(
     if at_top and known.field.match(text):
         is_clause = not known.of_a_clause.isdisjoint(words)
         return not line.is_closed or (len(words) <= _PHRASE and not is_clause)
-    if _UNFINISHED.search(text) or _is_small(words[-1], known):
+    if _UNFINISHED.search(text) or _is_minor(words[-1], known):
         return False
     if not any(map(str.isalpha, text)):
         return at_top and not line.is_closed
@@ -160,7 +160,7 @@ def _is_title_case(words: list[str], known: Frame) -> bool:
     lower = [word for word in words if word.islower() and word.isalpha()]
     if lower and (words[0] in lower or words[-1] in lower):
         return False
-    unknown = [word for word in lower if not _is_small(word, known)]
+    unknown = [word for word in lower if not _is_minor(word, known)]
     if unknown and words[0].lower() in known.subjects:
         return False
     return 3 * len(unknown) <= len(words) and all(
@@ -170,7 +170,7 @@ def _is_title_case(words: list[str], known: Frame) -> bool:
 
 def _is_title_with_a_stop(text: str, words: list[str], known: Frame) -> bool:
     """Check for a title with a final stop, like "Why Do Storms Matter?" or "Ann B."."""
-    telling = [word for word in words if not _is_small(word, known)]
+    telling = [word for word in words if not _is_minor(word, known)]
     if not text[0].isalpha() or text.isupper() or _INNER_STOP.search(text):
         return False
     if words[0].lower() in known.subjects or (text[-1] != "?" and "," in text):
@@ -180,11 +180,11 @@ def _is_title_with_a_stop(text: str, words: list[str], known: Frame) -> bool:
     return (is_initial or is_long) and all(word[0].isupper() for word in telling)
 
 
-def _is_small(word: str, known: Frame) -> bool:
+def _is_minor(word: str, known: Frame) -> bool:
     return word in known.leading_on or word in known.dangling
 
 
 def _is_function_word(word: str, known: Frame) -> bool:
     lower = word.lower()
     is_of_a_clause = lower in known.subjects or lower in known.of_a_clause
-    return is_of_a_clause or _is_small(lower, known)
+    return is_of_a_clause or _is_minor(lower, known)

@@ -86,24 +86,24 @@ class Coherence(VersionedPipe):
         extensions.register_score(name)
         (weak_below, sure_below), model_name = settings.thresholds, self.model_name
         named_faults = " ".join(settings.named_faults)
-        for doc, found in zip(docs, predictions, strict=True):
+        for doc, result in zip(docs, predictions, strict=True):
             values = extensions.DocValues(
-                warning=found.warning,
+                warning=result.warning,
                 weak_below=weak_below,
                 sure_below=sure_below,
                 lang=doc.lang_,
                 model=model_name,
                 named_faults=named_faults,
-                related=tuple(found.related),
-                notes=found.notes,
+                related=tuple(result.related),
+                notes=result.notes,
             )
-            extensions.store_doc_values(doc, name, found.score, values)
+            extensions.store_doc_values(doc, name, result.score, values)
             if self.keep_features:
-                features = {"model": model_name, "blocks": found.features}
+                features = {"model": model_name, "blocks": result.features}
                 doc._.set(f"{name}_features", features)
-            chars, of_faults = found.sentence_chars, extensions.fault_name(name)
-            extensions.store_sentence_values(doc, name, chars, found.sentence_scores)
-            extensions.store_sentence_values(doc, of_faults, chars, found.faults)
+            chars, of_faults = result.sentence_chars, extensions.fault_name(name)
+            extensions.store_sentence_values(doc, name, chars, result.sentence_scores)
+            extensions.store_sentence_values(doc, of_faults, chars, result.faults)
 
     def score_orders(
         self, doc: Doc, orders: Iterable[Sequence[int]]
@@ -124,8 +124,8 @@ class Coherence(VersionedPipe):
         n_pieces = numpy.bincount(numbers, minlength=n_sentences)
         firsts = run_starts(n_pieces)
         checked = (_check_order(order, n_sentences) for order in orders)
-        found = [ranges(firsts[order], n_pieces[order]) for order in checked]
-        return self._predictor.score_orders(sentences, found)
+        piece_orders = [ranges(firsts[order], n_pieces[order]) for order in checked]
+        return self._predictor.score_orders(sentences, piece_orders)
 
     def best_order(self, doc: Doc, *, keep_paragraphs: bool = False) -> list[int]:
         """Find an order of the sentences that scores no lower than the Doc's own.
@@ -147,9 +147,9 @@ class Coherence(VersionedPipe):
         runs = sentences.counts
         if keep_paragraphs:
             runs = numpy.bincount(find_layout(sentences).blocks)
-        found = find_order(self.model, sentences, runs)
+        best = find_order(self.model, sentences, runs)
         order = numpy.array(written)
-        order[sentences.numbers] = sentences.numbers[found]
+        order[sentences.numbers] = sentences.numbers[best]
         # The search ignored `cut_at_blocks`, so check its result with normal scoring.
         if not numpy.array_equal(self._read_pieces([doc]).lengths, sentences.lengths):
             before, after = self.score_orders(doc, [written, order.tolist()])

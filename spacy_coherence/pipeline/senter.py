@@ -83,8 +83,8 @@ class LayoutSenter(VersionedPipe):
         blocks = Tokens(tokens.columns, tokens.rows, lengths)
         strict = self.model.attrs["strict_punctuation"]
         # Removing citation marks makes "It failed.[4]" end like any other sentence.
-        if not strict and len(found := punctuation.suspect_citations(blocks)):
-            is_mark = punctuation.find_citations(blocks, found)
+        if not strict and len(suspects := punctuation.suspect_citations(blocks)):
+            is_mark = punctuation.find_citations(blocks, suspects)
             blocks, continues = blocks.without(is_mark), continues[~is_mark]
         gaps = punctuation.read_punctuation(blocks, strict=strict)
         return blocks, gaps._replace(ruled_out=gaps.ruled_out | continues)
@@ -138,6 +138,6 @@ def _aligned_starts(example: Example) -> Floats:
     labels = numpy.array([numpy.nan, 1, 0])[marks[firsts]]
     # If several tokens align to one reference token, only the first can be a start.
     labels[1:][firsts[1:] == matches[lengths.cumsum()[is_aligned][:-1] - 1]] = 0
-    found = numpy.full(len(lengths), numpy.nan)
-    found[is_aligned] = labels
-    return found
+    targets = numpy.full(len(lengths), numpy.nan)
+    targets[is_aligned] = labels
+    return targets

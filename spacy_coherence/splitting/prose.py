@@ -44,9 +44,9 @@ def _running_text(sentences: Sentences) -> Sentences:
         is_out[parts.markers] = True
         sentences = sentences.without(is_out)
     # These checks look only at the sentence, so its place in a line doesn't matter.
-    if found := [*find_opening_markers(sentences), *_find_word_counts(sentences)]:
+    if unwanted := [*find_opening_markers(sentences), *_find_word_counts(sentences)]:
         is_out = numpy.zeros(len(sentences.rows), dtype=bool)
-        is_out[found] = True
+        is_out[unwanted] = True
         sentences = sentences.without(is_out)
     return sentences.having_words()
 

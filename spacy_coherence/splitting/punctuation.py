@@ -48,7 +48,7 @@ _LISTED = {word.rstrip(".") for word in en.BEFORE_NUMBERS | en.LEADING}
 _LISTED |= en.SENTENCE_OPENERS | STOP_WORDS | en.LETTERED | en.AFTER_A_TIME
 
 
-def _test(text: str) -> dict[str, bool]:
+def _kinds(text: str) -> dict[str, bool]:
     """Tell whether a token is of each kind that the rules know."""
     lower, is_capitalised = text.lower(), text[:1].isupper()
     is_opener = lower in en.SENTENCE_OPENERS and text != en.ALWAYS_CAPITALISED
@@ -80,7 +80,7 @@ def _test(text: str) -> dict[str, bool]:
 
 @lru_cache(maxsize=256)
 def _bits(text: str) -> int:
-    return sum(_BIT[kind] for kind, passed in _test(plain(text)).items() if passed)
+    return sum(_BIT[kind] for kind, passed in _kinds(plain(text)).items() if passed)
 
 
 @per_word(dtype="uint32")
@@ -92,7 +92,7 @@ def _classify(text: str) -> int:
     return _bits(text)
 
 
-_BIT = {kind: 1 << place for place, kind in enumerate(_test(""))}
+_BIT = {kind: 1 << place for place, kind in enumerate(_kinds(""))}
 _BITS = numpy.array(list(_BIT.values()), dtype="uint32")[:, None]
 _BEFORE_CITATION = _BIT["stop"] | _BIT["closer"] | _BIT["bracket"]
 
@@ -124,10 +124,10 @@ def suspect_citations(tokens: Tokens, *, anywhere: bool = False) -> Ints:
     if not numpy.count_nonzero(kinds[suspects] & _BEFORE_CITATION):
         return suspects[:0]
     marks = _Marks(kinds)
-    found = marks.closed & marks.has["citation"] & ~marks.is_numbered
+    is_candidate = marks.closed & marks.has["citation"] & ~marks.is_numbered
     if anywhere:
-        found[:-1] |= marks.has["bracket"][:-1] & marks.has["number"][1:]
-    return found.nonzero()[0]
+        is_candidate[:-1] |= marks.has["bracket"][:-1] & marks.has["number"][1:]
+    return is_candidate.nonzero()[0]
 
 
 def find_citations(tokens: Tokens, candidates: Ints) -> Bools:
@@ -135,7 +135,7 @@ def find_citations(tokens: Tokens, candidates: Ints) -> Bools:
 
     tokens: Tokens grouped into runs that no sentence crosses, such as paragraphs.
     """
-    found, glued = numpy.zeros(len(tokens.rows), dtype=bool), tokens.is_glued
+    is_mark, glued = numpy.zeros(len(tokens.rows), dtype=bool), tokens.is_glued
     candidates = candidates[~tokens.is_first[candidates]]
     runs = tokens.starts.searchsorted(candidates, side="right") - 1
     for first, run in zip(candidates.tolist(), runs.tolist(), strict=True):
@@ -151,8 +151,8 @@ def find_citations(tokens: Tokens, candidates: Ints) -> Bools:
             texts = tokens.words.take(slice(first, stop)).token_texts()
             ends = list(accumulate(len(text.replace(" ", "")) for text in texts))
             if size in ends:
-                found[first : first + ends.index(size) + 1] = True
-    return found
+                is_mark[first : first + ends.index(size) + 1] = True
+    return is_mark
 
 
 def read_punctuation(tokens: Tokens, *, strict: bool) -> Punctuation:

@@ -29,12 +29,12 @@ def fill_starts(tokens: Tokens, find_starts: Callable[[Tokens], Ints]) -> Ints:
     find_starts: Returns the rows that open a sentence.
     """
     marks = tokens.columns.read("SENT_START")[0].view("int64")
-    found = numpy.full(len(marks), -1)
+    predicted = numpy.full(len(marks), -1)
     if len(tokens.rows) and numpy.count_nonzero(marks) < len(marks):
-        found[find_starts(tokens)] = 1
+        predicted[find_starts(tokens)] = 1
         # A run's first token is a start already, or follows whitespace that is.
-        found[tokens.rows[tokens.is_first]] = -1
-    return numpy.where(marks, marks, found)
+        predicted[tokens.rows[tokens.is_first]] = -1
+    return numpy.where(marks, marks, predicted)
 
 
 def cut_long(starts: Bools, longest: int, choose: Callable[[int, int], int]) -> Bools:

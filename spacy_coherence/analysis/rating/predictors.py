@@ -98,9 +98,9 @@ def _surface(text: AnalysedText) -> Floats:
 
 def _closeness(text: AnalysedText) -> list[float]:
     """Return z-scores for the similarity of sentences that are 1, 2 and 3 apart."""
-    found, n = [numpy.nan] * len(_LAGS), len(text.sentences)
+    z_scores, n = [numpy.nan] * len(_LAGS), len(text.sentences)
     if text.word_sums is None or n < 3:
-        return found
+        return z_scores
     vectors = to_unit_length(text.word_sums)
     vectors = to_unit_length(vectors - vectors.mean(axis=0))
     # Get the mean and variance of all pairwise cosines without an n-by-n matrix.
@@ -110,5 +110,5 @@ def _closeness(text: AnalysedText) -> list[float]:
     for place, lag in enumerate(_LAGS):
         if lag < n and variance > 1e-9:
             cosines = (vectors[lag:] * vectors[:-lag]).sum(axis=1)
-            found[place] = (cosines - mean).sum() / (variance * len(cosines)) ** 0.5
-    return found
+            z_scores[place] = (cosines - mean).sum() / (variance * len(cosines)) ** 0.5
+    return z_scores

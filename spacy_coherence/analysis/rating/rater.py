@@ -28,7 +28,7 @@ UNLIKE = {
 """Why a text that has a score may get no rating."""
 
 # Z-scores are clipped here, so that one rare tag can't make a text an outlier.
-_FURTHEST = 6.0
+_MAX_Z = 6.0
 
 
 def wording_distance(
@@ -36,7 +36,7 @@ def wording_distance(
 ) -> float:
     """Compute the root mean square of z-scores, with each block counting the same."""
     squares = [
-        numpy.mean((abs(block - centre) / spread).clip(max=_FURTHEST) ** 2)
+        numpy.mean((abs(block - centre) / spread).clip(max=_MAX_Z) ** 2)
         for block, centre, spread in zip(wording, centres, spreads, strict=True)
     ]
     return float(numpy.mean(squares) ** 0.5)

@@ -10,7 +10,7 @@ from ...arrays.ragged import Floats, Ints
 _PENALTIES = 2.0 ** numpy.arange(-2, 15)
 _N_FOLDS = 5
 # Z-scores are clipped here, so that one extreme value can't dominate a rating.
-_FURTHEST = 4.0
+_MAX_Z = 4.0
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def fit_ridge(
 
 
 def _standardise(table: Floats, centres: Floats, factors: Floats) -> Floats:
-    return numpy.nan_to_num((table - centres) * factors).clip(-_FURTHEST, _FURTHEST)
+    return numpy.nan_to_num((table - centres) * factors).clip(-_MAX_Z, _MAX_Z)
 
 
 def solve(inputs: Floats, targets: Floats, penalties: Floats) -> tuple[Floats, Floats]:
