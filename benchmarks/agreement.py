@@ -9,6 +9,7 @@ import typer
 
 import spacy_coherence
 from scripts.contextual.people import read_people
+from scripts.splitter import load_splitter
 from spacy_coherence.arrays.ragged import Ints
 from spacy_coherence.stats import bootstrap, spearman
 from spacy_coherence.tasks.evaluate.results import Correlation
@@ -29,10 +30,13 @@ def main(
     precision: str | None = None,
     pipeline: Path | None = None,
 ) -> None:
-    """--n-essays takes a sample of them. --precision is the contextual model's."""
+    """Correlate a model's scores with people's ratings, on each rated set.
+
+    --n-essays takes a sample of the essays. --precision sets the contextual model's.
+    """
     config = {"components.coherence.model.precision": precision} if precision else {}
     score_orders = score_orders_of(load_scorer(method, pipeline, config))
-    blank = spacy_coherence.load(exclude=["tagger", "topic_comment", "coherence"])
+    blank = load_splitter()
     annotate = partial(spacy_coherence.from_sentences, blank)
 
     def table_row(name: str) -> list[object]:

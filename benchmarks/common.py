@@ -12,6 +12,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 import spacy_coherence
+from scripts.splitter import load_splitter
 from spacy_coherence.runner.methods import METHODS
 from spacy_coherence.runner.pipelines import coherence_pipe
 from spacy_coherence.tasks.evaluate.contests import (
@@ -124,7 +125,7 @@ def print_table(
 
 def find_sentences(texts: Iterable[str]) -> list[list[str]]:
     """Split each text with the embedded senter, dropping sentences with no word."""
-    nlp = spacy_coherence.load(exclude=["tagger", "topic_comment", "coherence"])
+    nlp = load_splitter()
     return [
         [s.text.strip() for s in doc.sents if any(map(str.isalnum, s.text))]
         for doc in nlp.pipe(texts)

@@ -28,7 +28,10 @@ open(sys.argv[1], "w").write(str(time.process_time() - start))
 def main(
     data: Path, n_texts: int = 5, rounds: int = 3, longest: int = 1_000_000
 ) -> None:
-    """--longest is in characters, and 0 leaves that table out."""
+    """Time the contextual model, and measure its memory on long texts.
+
+    --longest is in characters, and 0 leaves out the table of long texts.
+    """
     threadpool_limits(1)
     torch.set_num_threads(1)
     articles = [row["text"] for row in read_articles(data)]

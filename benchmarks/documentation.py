@@ -26,7 +26,7 @@ def main(
     n_pages: int = 1000,
     n_strays: int = 5,
 ) -> None:
-    """Each page is checked as it is, and `n_strays` times with a sentence of news."""
+    """Check each page as it is, and `n_strays` times with a news sentence added."""
     scorer = Scorer(method=method, markup="markdown")
     pages = [
         r["text"] for r in sample(read_rows(data, f"prose/techdocs_{split}"), n_pages)

@@ -20,7 +20,10 @@ Texts = Sequence[list[str]]
 
 
 def main(data: Path, method: str = "pretrained", n_reordered: int = 0) -> None:
-    """--n-reordered limits how many excerpts `best_order` is tried on."""
+    """Measure how well suggested moves and orders mend damaged excerpts.
+
+    --n-reordered limits how many excerpts `best_order` is tried on.
+    """
     random.seed(0)
     nlp = load(method=method)
     articles = find_sentences(row["text"] for row in read_articles(data))

@@ -9,7 +9,8 @@ import typer
 from spacy.language import Language
 from spacy.training import Example
 
-from spacy_coherence import from_sentences, load
+from scripts.splitter import load_splitter
+from spacy_coherence import from_sentences
 from spacy_coherence.training.passages.damage import swap_connective
 from spacy_coherence.training.passages.drawing import draw_passages
 from spacy_coherence.training.passages.library import Excerpt, Library
@@ -24,7 +25,7 @@ def main(
     data: Path, method: str = "contextual", n_passages: int = 900, n_pairs: int = 80
 ) -> None:
     nlp = load_lean(method)
-    senter = load(exclude=["tagger", "topic_comment", "coherence"])
+    senter = load_splitter()
     docs = senter.pipe(row["text"] for row in read_rows(data, "readability/onestop"))
     library = Library(list(map(read_text, docs)), "en")
     passages = list(islice(draw_passages(library, seed=0), n_passages))

@@ -54,8 +54,9 @@ def main(
     n_marked: int = 100,
     brief: bool = False,
 ) -> None:
-    """--n-marked is the most texts of a set that people marked; 0 leaves those out.
+    """Compare a model's findings with the marked faults.
 
+    --n-marked limits the texts of each set that people marked; 0 leaves those sets out.
     --brief gives only the first table.
     """
     nlp, rows = load_scorer(method, pipeline), read_labelled(data, part)

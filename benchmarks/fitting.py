@@ -12,6 +12,7 @@ import typer
 from threadpoolctl import threadpool_limits
 
 import spacy_coherence
+from scripts.splitter import load_splitter
 from spacy_coherence.analysis.rating.predictors import LENGTHS
 from spacy_coherence.analysis.rating.ridge import fit_ridge
 from spacy_coherence.analysis.rating.scale import read_ratings
@@ -27,7 +28,10 @@ Rows = list[dict[str, Any]]
 def main(
     data: Path, method: str = "pretrained", size: int = 300, seed: int = 0
 ) -> None:
-    """The predictors were chosen by cross-validation within the 300 of seed 0."""
+    """Fit a rater to some learners' essays, and test it on the others.
+
+    The predictors were chosen by cross-validation within the 300 essays of seed 0.
+    """
     threadpool_limits(1)
     rows = read_rows(data, "ratings/essays")
     random.Random(seed).shuffle(rows)
@@ -70,7 +74,7 @@ def column(rows: Rows, name: str) -> list[Any]:
 
 def by_length(train: Rows, test: Rows) -> Floats:
     """Predict the test ratings by ridge regression on the length indices alone."""
-    nlp = spacy_coherence.load(exclude=["tagger", "topic_comment", "coherence"])
+    nlp = load_splitter()
     found = map(spacy_coherence.indices, nlp.pipe(column(train + test, "text")))
     table = numpy.log([[indices[name] or 1 for name in LENGTHS] for indices in found])
     size, blocks = len(train), numpy.zeros(len(LENGTHS), dtype=int)

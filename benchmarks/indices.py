@@ -21,7 +21,7 @@ app = typer.Typer()
 
 @app.command()
 def speed(data: Path, size: int = 200, rounds: int = 3) -> None:
-    """From texts to a table, beside the parse that TAACO needs before it starts."""
+    """Time the indices, beside the parse that TAACO needs before it starts."""
     threadpool_limits(1)
     texts = [row["text"] for row in sample(read_rows(data, "ratings/essays"), size)]
     n_words = sum(len(text.split()) for text in texts)
@@ -51,7 +51,7 @@ def write_table(texts: list[str]) -> None:
 
 @app.command()
 def ratings(data: Path, method: str = "pretrained") -> None:
-    """Spearman's ρ with the raters, plain and with word and sentence counts fixed."""
+    """Correlate each index with the ratings, also with length held fixed."""
     rows = read_rows(data, "ratings/essays")
     docs = spacy_coherence.load(method=method).pipe(row["text"] for row in rows)
     table = numpy.array(

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy
 import typer
 
-import spacy_coherence
 from scripts.marks.rows import Row, read_labelled, to_docs
+from scripts.splitter import load_splitter
 from spacy_coherence.arrays.ragged import Ints
 from spacy_coherence.splitting.prose import read_prose
 from spacy_coherence.stats import spearman
@@ -46,7 +46,7 @@ def main(data: Path) -> None:
 
 def labels_of(rows: list[Row]) -> Ints:
     """Return the labelled fault and severity of each scored sentence."""
-    nlp = spacy_coherence.load(exclude=["tagger", "topic_comment", "coherence"])
+    nlp = load_splitter()
     found = (
         sentence_targets(read_labels(doc) or {}, read_prose([doc]).chars) or []
         for doc in to_docs(nlp, rows)

@@ -23,7 +23,7 @@ Opening = tuple[str, list[str]]
 
 
 def main(data: Path, langs: str = "", shuffles: int = 1) -> None:
-    """langs: Codes with commas between them; by default, all."""
+    """Measure each language. --langs takes codes with commas between them."""
     rows = [r for r in read_rows(data, "prose/multilingual") if r["split"] == "test"]
     header = ["Language", "Sentence ends: precision, %", "recall, %", "Articles"]
     header += ["Shuffles, %", "Weighted cosine, %", "Mean score", "Flagged, %"]

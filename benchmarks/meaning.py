@@ -27,7 +27,10 @@ _KINDS = ("contradiction", "repeat", "cut_off")
 def main(
     data: Path, split: str = "test", n_pairs: int = 250, n_articles: int = 60
 ) -> None:
-    """--split is that of corpus/meaning.jsonl. A number of 0 leaves its table out."""
+    """Count the contradictions, repeats and cut-off endings that a model names.
+
+    --split picks a part of corpus/meaning.jsonl. A count of 0 leaves its table out.
+    """
     nlp = load_lean("contextual")
     header = ["Added to a short text", "Texts", "Named, %", "Lowers the score, %"]
     print_table([*header, "Right `related`, %"], short_rows(nlp, split), digits=0)

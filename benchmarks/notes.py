@@ -38,7 +38,10 @@ def main(
     pipeline: Path | None = None,
     n_rated: int = 200,
 ) -> None:
-    """--n-rated is how many essays of ASAP to score; 0 leaves those out."""
+    """Measure a model's notes on planted faults, sound texts and labelled texts.
+
+    --n-rated is how many essays of ASAP to score; 0 leaves those out.
+    """
     nlp = load_scorer(method, pipeline)
 
     @cache

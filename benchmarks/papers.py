@@ -71,10 +71,10 @@ ROWS = {
 
 
 def main(data: Path, folds: bool = False, seeds: int = 3, only: str = "") -> None:
-    """Train each on a corpus's own training texts, and print the mean of the seeds.
+    """Train each baseline on a corpus's training texts, and print the seeds' mean.
 
-    With --folds, it is cross-validated on those, and the test texts are not read.
-    With --only, just the rows that have that text in their names are measured.
+    --folds cross-validates on those texts, and leaves the test texts unread.
+    --only measures just the rows that have that text in their names.
     """
     nlp = spacy.load("en_core_web_sm", exclude=["ner"])
 

@@ -23,7 +23,10 @@ _ASSIGNMENT = (
 
 
 def main(data: Path) -> None:
-    """A thing that has no verdict yet is printed to standard error, to be read."""
+    """Count how many of the things to work on were judged right.
+
+    One that has no verdict yet is printed to standard error, to be judged.
+    """
     nlp = spacy_coherence.load(method="contextual")
     verdicts: Any = srsly.read_json(_VERDICTS)
     parts = (read_labelled(data, part)["essays"] for part in ("dev", "test"))

@@ -26,7 +26,7 @@ _SIDES = ("before", "after")
 
 
 def main(data: Path, split: str = "dev") -> None:
-    """DiscoGeM has only the four top classes, so there it chooses among those."""
+    """Test the classifier of relations. On DiscoGeM it has only four classes."""
 
     def rows() -> Iterator[list[object]]:
         for name, corpus, n in [("DiscoGeM", "discogem", 4), ("TED-MDB", "tedmdb", 6)]:

@@ -33,7 +33,7 @@ _TREEBANKS = {
 def main(
     data: Path, method: str = "pretrained", n_articles: int = 0, junk: bool = True
 ) -> None:
-    """Junk is turned down before a model reads it, so both get the same table."""
+    """Count the texts that get a warning. That step is the same for every model."""
     random.seed(0)
     nlp = load_lean(method)
     articles = find_sentences(row["text"] for row in read_articles(data))

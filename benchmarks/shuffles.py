@@ -7,6 +7,7 @@ from pathlib import Path
 import typer
 
 import spacy_coherence
+from scripts.splitter import load_splitter
 
 from .common import load_lean, print_table, read_articles, read_rows, score_orders_of
 from .sets import Row, Texts, excerpts, with_sentences
@@ -15,8 +16,11 @@ from .sets import Row, Texts, excerpts, with_sentences
 def main(
     data: Path, method: str = "pretrained", rounds: int = 20, short: bool = False
 ) -> None:
-    """--short takes only the excerpts, and of each article only one level."""
-    blank = spacy_coherence.load(exclude=["tagger", "topic_comment", "coherence"])
+    """Count how often a text outscores its shuffles.
+
+    --short takes only the excerpts, and only one reading level of each article.
+    """
+    blank = load_splitter()
     annotate = partial(spacy_coherence.from_sentences, blank)
     score_orders = score_orders_of(load_lean(method))
     articles = read_articles(data) if short else read_rows(data, "readability/onestop")

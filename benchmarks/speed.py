@@ -29,7 +29,7 @@ from .common import (
 
 
 def main(data: Path, rounds: int = 5, news: bool = False, release: str = "") -> None:
-    """On a third of prose/test or, with --news, on 30 whole news articles.
+    """Time scoring a third of prose/test or, with --news, 30 whole news articles.
 
     --release names an earlier commit, whose ratios are given in brackets.
     """

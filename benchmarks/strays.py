@@ -12,7 +12,7 @@ from .common import find_sentences, load_lean, print_table, read_rows
 
 
 def main(data: Path, method: str = "contextual") -> None:
-    """The abstracts are IteraTeR's from arXiv. No weights learned from them."""
+    """Plant strays in IteraTeR's arXiv abstracts, which no weights learned from."""
     nlp, random = load_lean(method), Random(0)
     rows = read_rows(data, "marks/iterater")
     latest = {row["group"]: row["after"] for row in rows if row["domain"] == "arxiv"}

@@ -34,7 +34,10 @@ class Found(NamedTuple):
 
 
 def main(data: Path) -> None:
-    """A finding that has no verdict yet is printed to standard error, to be read."""
+    """Count how many of a model's findings on real texts were judged right.
+
+    One that has no verdict yet is printed to standard error, to be judged.
+    """
     nlp = spacy_coherence.load(method="contextual")
     verdicts: Any = srsly.read_json(_VERDICTS)
     tuned_on = {row["id"] for row in read_labelled(data, "dev")["essays"]}

@@ -14,13 +14,14 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from spacy.language import Language
 
-import spacy_coherence
 from spacy_coherence.arrays.sentences import Sentences
 from spacy_coherence.lang.en import ENGLISH
 from spacy_coherence.models import discourse_roles
 from spacy_coherence.models.discourse_roles import MAX_SHARED, N_BUCKETS, RELATIONS
 from spacy_coherence.pretrained import RELATION_WEIGHTS
 from spacy_coherence.training.passages.library import Library, content_words
+
+from .splitter import load_splitter
 
 Pair = tuple[str, str, str]
 """The earlier sentence, the later one, and their relation."""
@@ -51,7 +52,7 @@ _FAR = 5
 
 
 def main(prose: Path, seed: int = 0) -> None:
-    nlp = spacy_coherence.load(exclude=["tagger", "topic_comment", "coherence"])
+    nlp = load_splitter()
     rows = srsly.read_gzip_jsonl(prose / "train.jsonl.gz")
     docs = nlp.pipe(row["text"] for row in rows)
     texts = ([sentence.text.strip() for sentence in doc.sents] for doc in docs)

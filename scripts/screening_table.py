@@ -30,7 +30,7 @@ _FLOOR = -3.0
 
 
 def main(prose: Path, every: int = 3) -> None:
-    """Reads one text in `every` of the train split."""
+    """Count the table from one in `every` texts of the train split."""
     nlp = spacy_coherence.load(exclude=["topic_comment", "coherence"])
     rows = list(srsly.read_gzip_jsonl(prose / "train.jsonl.gz"))[::every]
     tags: dict[str, Counter[str]] = defaultdict(Counter)

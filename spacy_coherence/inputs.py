@@ -13,7 +13,7 @@ from .documents.document import Content, Document
 from .errors import InputError
 from .extensions import CONTEXT
 from .layout import store_blocks
-from .models.interface import traits_of
+from .models.interface import reads_context
 from .models.notes.judging import uses_context
 from .pipeline.coherence import Coherence
 
@@ -159,7 +159,7 @@ def _split_pipeline(nlp: Language, *factories: str) -> tuple[list[str], list[str
 def store_context(nlp: Language, doc: Doc, context: str) -> None:
     """Store text such as a prompt, which is read but not scored, if a model uses it."""
     models = [pipe.model for _, pipe in nlp.pipeline if isinstance(pipe, Coherence)]
-    if any(traits_of(model).reads_context for model in models):
+    if any(map(reads_context, models)):
         add_context(nlp, doc, context)
     elif any(map(uses_context, models)):
         # Notes need only the prompt's words, so save the time of splitting sentences.

@@ -42,6 +42,11 @@ def test_filter_keeps_sound_text_and_drops_shuffled_text(tmp_path, monkeypatch):
     assert [document.text for document in kept] == [row["text"] for row in sound]
 
 
+def test_the_multilingual_adapter_says_that_it_reads_no_prompt():
+    assert not spacy_coherence.Scorer(lang="es").uses_context
+    assert spacy_coherence.Scorer(method="contextual").uses_context
+
+
 def test_a_german_pipeline_picks_the_adapter_and_keeps_it(tmp_path):
     nlp = spacy.blank("de")
     nlp.add_pipe("sentencizer")

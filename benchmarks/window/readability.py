@@ -27,7 +27,7 @@ def main(
     parser: str = "en_core_web_sm",
     vectors: str = "en_core_web_md",
 ) -> None:
-    """How often an article's easy version outscores its hard one. Nothing is tuned."""
+    """Count how often an easy version outscores its hard one. Nothing is tuned."""
     pairs = read_pairs(runs.load_parser(parser, vectors), data)
     splits = list(runs.folds_of(pairs, [easy.text for easy, _ in pairs], folds))
     tested = [doc for _, held_out in splits for pair in held_out for doc in pair]

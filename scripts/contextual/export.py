@@ -36,8 +36,10 @@ _SENTENCE_SCALE = Scale(1.155, 0.5)
 def main(
     data: Path, corpus: Path, run: Path, release: str, without: str | None = None
 ) -> None:
-    """corpus: The sound prose. run: The folder of the last training run.
+    """Fit the text score and the judge, and save the adapter.
 
+    corpus: The sound prose.
+    run: The folder of the last training run.
     release: Such as "en-3", or "xx-2" for the multilingual adapter.
 
     --without leaves one set's ratings out. That saves a pipeline under `run`, to

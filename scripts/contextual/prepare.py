@@ -7,15 +7,16 @@ import srsly
 import typer
 from spacy.tokens import DocBin
 
-import spacy_coherence
 from spacy_coherence.documents.formats.markdown import parse_markdown
+
+from ..splitter import load_splitter
 
 # These genres are scarce but closest to users' text, so they are sampled separately.
 _GENRES = {"news": "news", "biomed": "science", "science-essay": "science"}
 
 
 def main(prose: Path, output: Path) -> None:
-    nlp = spacy_coherence.load(exclude=["tagger", "topic_comment", "coherence"])
+    nlp = load_splitter()
     for split in ("dev", "train"):
         by_source = defaultdict(list)
         for row in srsly.read_gzip_jsonl(prose / f"{split}.jsonl.gz"):

@@ -10,7 +10,6 @@ from typing import Any
 import numpy
 from spacy.tokens import Doc
 
-import spacy_coherence
 from spacy_coherence.arrays.ragged import Floats, Ints, run_starts
 from spacy_coherence.models.contextual.adapter import Adapter
 from spacy_coherence.models.contextual.heads import PLANTED
@@ -32,6 +31,7 @@ from spacy_coherence.training.passages.passage import Line, Passage
 
 from ..marks.planting import read_kind
 from ..marks.rows import to_docs
+from ..splitter import load_splitter
 from .common import read_library
 from .people import Row, read_people
 
@@ -86,7 +86,7 @@ def read_set(
 
     share: The fraction of the set to read. Groups are kept whole.
     """
-    nlp = spacy_coherence.load(exclude=["tagger", "topic_comment", "coherence"])
+    nlp = load_splitter()
     if name in _DRAWN:
         draw, size = _DRAWN[name]
         library = read_library(corpus / name.partition("_")[2])

@@ -86,12 +86,13 @@ def main(
     steps: int = 0,
     round: int = 1,
 ) -> None:
-    """corpus: The sound prose that faults are planted in.
+    """Train an adapter. Run again, it goes on where it stopped.
 
+    corpus: The sound prose that faults are planted in.
     translations: The translated articles, to train the multilingual adapter.
     marks: The labelled texts, for a config that reads those too.
     start: A folder that a pipe or an earlier run saved its weights in.
-    round: Of the labels, which decides their weights.
+    round: The round of labelling, which decides the weights of the labelled texts.
     """
     seed = round - 1
     overrides: dict[str, Any] = {"system.seed": seed}

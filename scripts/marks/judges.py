@@ -11,7 +11,6 @@ from random import Random
 import numpy
 import srsly
 import typer
-from spacy.language import Language
 from spacy.tokens import Doc
 
 import spacy_coherence
@@ -23,6 +22,7 @@ from spacy_coherence.pretrained import ADAPTERS
 from spacy_coherence.runner.pipelines import scoring_pipe
 from spacy_coherence.training.fit_judge import Cases, fit_judge, gather_cases
 
+from ..splitter import load_splitter
 from .planting import plant_faults, read_kind
 from .rows import to_docs
 
@@ -113,7 +113,7 @@ def main(data: Path, release: str) -> None:
 
 
 def _sources(data: Path) -> Iterator[tuple[str, Iterable[Doc]]]:
-    splitter = _load_splitter("en")
+    splitter = load_splitter()
     for kind in [name for name in _UNTAUGHT_WEIGHTS if name != "translations"]:
         yield kind, to_docs(splitter, read_kind(splitter, data, ["judge"], kind))
     yield "translations", _translations(data)
@@ -127,14 +127,8 @@ def _translations(data: Path) -> Iterator[Doc]:
             text = " ".join(row["sentences"][1 : _N_SENTENCES + 1])
             stories[row["lang"]].append(row | {"text": text, "marks": []})
     for lang, rows in sorted(stories.items()):
-        splitter, chosen = _load_splitter(lang), Random(lang).sample(rows, _N_STORIES)
+        splitter, chosen = load_splitter(lang), Random(lang).sample(rows, _N_STORIES)
         yield from to_docs(splitter, [*chosen, *plant_faults(splitter, chosen)])
-
-
-def _load_splitter(lang: str) -> Language:
-    return spacy_coherence.load(
-        lang=lang, exclude=["tagger", "topic_comment", "coherence"]
-    )
 
 
 if __name__ == "__main__":

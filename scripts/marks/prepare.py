@@ -5,14 +5,13 @@ from pathlib import Path
 import typer
 from spacy.tokens import DocBin
 
-import spacy_coherence
-
+from ..splitter import load_splitter
 from .rows import read_labelled, to_docs
 
 
 def main(data: Path, output: Path, rounds: int = 0) -> None:
-    """--rounds reads only the first so many rounds of labels."""
-    nlp = spacy_coherence.load(exclude=["tagger", "topic_comment", "coherence"])
+    """Save the labelled texts as Docs. --rounds reads only the first rounds."""
+    nlp = load_splitter()
     output.mkdir(parents=True, exist_ok=True)
     for kind, rows in read_labelled(data, "train", rounds).items():
         docs = DocBin(["SENT_START"], store_user_data=True, docs=to_docs(nlp, rows))

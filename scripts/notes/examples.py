@@ -19,7 +19,8 @@ from spacy_coherence.training.labels import read_labels
 
 from ..contextual.readings import read_docs
 from ..marks.rows import to_docs
-from .texts import load_splitter, read_texts
+from ..splitter import load_splitter
+from .texts import read_texts
 
 # The contextual model's features that notes use, in addition to its linear probes.
 _EVIDENCE = (

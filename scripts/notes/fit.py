@@ -192,7 +192,7 @@ _WEIGHTS = {"written_essays": 0.5, "written_answers": 0.3}
 
 
 def main(data: Path, model: str, work: Path = Path("work/notes")) -> None:
-    """Give "pretrained" or "contextual" its notes. `work` keeps what was read."""
+    """Fit the notes of "pretrained" or "contextual". `work` caches the features."""
     nlp = spacy_coherence.load(method=model, exclude=["tagger", "topic_comment"])
     pipe = scoring_pipe(nlp)
     sets = [Set(kind, fault, n) for fault in SETS for kind, n in SETS[fault].items()]

@@ -8,14 +8,13 @@ from random import Random
 from zlib import crc32
 
 import srsly
-from spacy.language import Language
 
-import spacy_coherence
 from spacy_coherence.arrays.texts import sentence_texts
 from spacy_coherence.splitting.prose import read_prose
 from spacy_coherence.training.labels import read_labels, sentence_targets
 
 from ..marks.rows import CORPUS, Row, read_labelled, to_docs
+from ..splitter import load_splitter
 
 ESSAYS = ("essays", "written_essays", "written_learners")
 _KINDS = (*ESSAYS, "answers", "written_answers", "written_parallels", "docs", "prose")
@@ -58,11 +57,6 @@ def read_texts(data: Path, part: str, kind: str, fault: str = "") -> list[Row]:
         for row in sound
         for planted in _PLANTERS[fault](row, sound, Random(fault + row["id"]))
     ]
-
-
-@cache
-def load_splitter() -> Language:
-    return spacy_coherence.load(exclude=["tagger", "topic_comment", "coherence"])
 
 
 def join_sentences(rows: Sequence[Row]) -> Iterator[list[tuple[str, str]]]:

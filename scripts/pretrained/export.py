@@ -10,7 +10,6 @@ import spacy
 import typer
 from spacy.language import Language
 
-import spacy_coherence
 from spacy_coherence.faults import Fault
 from spacy_coherence.models.calibration import Calibration, Scale
 from spacy_coherence.models.interface import settings_of
@@ -25,6 +24,7 @@ from spacy_coherence.training.fit_judge import Cases, fit_judge, gather_cases
 
 from ..marks.planting import read_kind
 from ..marks.rows import to_docs
+from ..splitter import load_splitter
 
 # How much a sentence of each kind of text counts. Real faults are the hardest to see.
 WEIGHTS = {
@@ -61,7 +61,7 @@ def main(data: Path, trained: Path, release: str) -> None:
 
 def _fit_judge(pipe: Coherence, data: Path) -> Judge:
     """Fit the judge on the labelled texts that the network was not trained on."""
-    splitter = spacy_coherence.load(exclude=["tagger", "topic_comment", "coherence"])
+    splitter = load_splitter()
     parts = []
     for kind, weight in WEIGHTS.items():
         docs = to_docs(splitter, read_kind(splitter, data, ["judge"], kind))

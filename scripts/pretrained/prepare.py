@@ -14,13 +14,13 @@ from spacy.util import minibatch
 from spacy.vocab import Vocab
 from thinc.api import fix_random_seed
 
-import spacy_coherence
 from spacy_coherence.models.pretrained import build_pretrained_v1
 from spacy_coherence.runner.pipelines import scoring_pipe
 from spacy_coherence.training.passages.drawing import draw_passages
 
 from ..contextual.common import read_library
 from ..marks.rows import read_labelled, to_docs
+from ..splitter import load_splitter
 from ..treebank import gold_doc, read_treebank
 from .texts import is_for_subjects
 
@@ -44,9 +44,12 @@ _TYPED_TIMES, _BRIEF_TIMES = 4, 16
 
 
 def main(data: Path, prose: Path, output: Path, seed: int = 0) -> None:
-    """prose: The train folder that `contextual-prepare` wrote."""
+    """Write the first stage's corpus, and the pipeline that it starts from.
+
+    prose: The train folder that `contextual-prepare` wrote.
+    """
     fix_random_seed(seed)
-    nlp = spacy_coherence.load(exclude=["tagger", "topic_comment", "coherence"])
+    nlp = load_splitter()
     corpus = shutil.copytree(prose, output / "corpus", dirs_exist_ok=True)
     tagged = list(_tagged(nlp.vocab, data / "treebanks" / "en_ewt-train.conllu.gz"))
     DocBin(["SENT_START", "TAG"], docs=tagged).to_disk(corpus / "treebank.spacy")

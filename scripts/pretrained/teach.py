@@ -12,6 +12,7 @@ from spacy_coherence.arrays.sentences import small_batches
 from spacy_coherence.pipeline.coherence import Coherence
 from spacy_coherence.runner.pipelines import scoring_pipe
 
+from ..splitter import load_splitter
 from .teacher import add_teaching
 from .texts import RATED_SET_OF, draw_texts
 
@@ -28,7 +29,7 @@ def main(data: Path, corpus: Path, tagger: Path, output: Path, rivals: Path) -> 
     rivals: Where `scripts.contextual.export --without` saved any pipelines. They share
     the adapter, so their verdicts cost no more reading. Each gets its own folder.
     """
-    splitter = spacy_coherence.load(exclude=["tagger", "topic_comment", "coherence"])
+    splitter = load_splitter()
     teachers = {"teacher": scoring_pipe(spacy_coherence.load(method="contextual"))}
     for path in sorted(rivals.glob("without-*")):
         teachers[path.name] = scoring_pipe(spacy.load(path))

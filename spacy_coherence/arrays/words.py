@@ -2,7 +2,7 @@
 
 import threading
 from collections import ChainMap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property, lru_cache, partial
@@ -201,6 +201,10 @@ def per_word(*shape: int, dtype: str) -> Callable[[Callable], Callable[[Words], 
 
 
 word_test = per_word(dtype="bool")
+
+
+def hash_strings(strings: Iterable[str]) -> NDArray[numpy.uint64]:
+    return numpy.fromiter(map(hash_string, strings), "uint64")
 
 
 def shape_hash(text: str) -> int:

@@ -75,7 +75,7 @@ class Clauses(NamedTuple):
     """Patterns that detect a run-on or a fragment without a parse."""
 
     splice: re.Pattern[str] = NOTHING
-    """A clause with no conjunction before it. Group 1 is its subject and verb."""
+    """The subject and verb of a clause that has no conjunction before it."""
     dependent: re.Pattern[str] = NOTHING
     """The first words of a dependent clause, such as "because"."""
 

@@ -166,8 +166,8 @@ class Traits:
     """Loads the shipped weights for the pipeline's language into the model."""
     remember: Callable[[CoherenceModel], None] | None = None
     """Turns on the model's cache, for an editor that scores a text repeatedly."""
-    reads_context: bool = False
-    """Whether the model reads text that precedes a Doc, such as a prompt."""
+    reads_context: Callable[[CoherenceModel], bool] | None = None
+    """Checks whether the model reads text that precedes a Doc, such as a prompt."""
     has_evidence: bool = False
     """Whether its scores come with evidence, so that a judge can be fitted."""
 
@@ -179,6 +179,10 @@ class Traits:
 
 def settings_of(model: CoherenceModel) -> Settings:
     return model.attrs["settings"]
+
+
+def reads_context(model: CoherenceModel) -> bool:
+    return bool((check := traits_of(model).reads_context) and check(model))
 
 
 def traits_of(model: CoherenceModel) -> Traits:

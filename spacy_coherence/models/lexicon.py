@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy
 from numpy.typing import NDArray
-from spacy.strings import hash_string
 from spacy.vocab import Vocab
 from thinc.api import to_numpy
 
 from ..arrays.ragged import Floats, Ints, find
 from ..arrays.sentences import Sentences
 from ..arrays.vectors import principal_components, to_unit_length
+from ..arrays.words import hash_strings
 from ..lang.spelling import plain
 from .baseline import usable_batches
 
@@ -41,7 +41,7 @@ class Lexicon(NamedTuple):
             for text, count in zip(words.texts, damped, strict=True):
                 counts[plain(text).lower()] += count
         forms = [form for form, _ in counts.most_common(n_words)]
-        keys = numpy.array(list(map(hash_string, forms)), dtype="uint64")
+        keys = hash_strings(forms)
         ranks = keys.argsort().astype("int32")
         return cls(keys[ranks], ranks, _frozen_vectors(vocab, forms, width))
 

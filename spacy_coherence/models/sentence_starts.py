@@ -8,13 +8,12 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy
-from spacy.strings import hash_string
 from spacy.util import registry
 from thinc.api import HashEmbed, Model, add
 
 from ..arrays.ragged import Bools, Floats, Ints, is_among, run_ids, shifted
 from ..arrays.sentences import Tokens
-from ..arrays.words import Feature, VectorTable, Words
+from ..arrays.words import Feature, VectorTable, Words, hash_strings
 from ..lang.en.word_list import word_classes
 from .layers import Array, convolutions, dense, in_sequence, parent, sum_rows, table
 
@@ -28,7 +27,7 @@ _TABLES = {
 }
 _N_CLASSES = 256
 _SPACINGS = numpy.arange(3, dtype="uint64")[:, None]
-_STOPS = numpy.array(list(map(hash_string, ".!?")), dtype="uint64")
+_STOPS = hash_strings(".!?")
 _WINDOW = numpy.array([-1, 0, 1])
 
 
@@ -56,7 +55,7 @@ def build_sentence_starts_v3(width: int, depth: int, rows: int) -> Model[Tokens,
 def _classes_init(model: Model, X: Any = None, Y: Any = None) -> None:
     """Copy the word list into the model, so editing the list changes no saved model."""
     classes = word_classes()
-    keys = _short_keys(numpy.array(list(map(hash_string, classes)), dtype="uint64"))
+    keys = _short_keys(hash_strings(classes))
     # To save space, one number holds a word's short hash and its class.
     entries = keys * _N_CLASSES + numpy.array(list(classes.values()), dtype="uint32")
     model.attrs["words"] = numpy.sort(entries)

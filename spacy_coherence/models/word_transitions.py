@@ -9,7 +9,15 @@ from spacy.util import registry
 from thinc.api import Model
 
 from ..arrays.bags import Bags
-from ..arrays.ragged import Floats, Ints, find, pieces, run_ids, run_positions
+from ..arrays.ragged import (
+    Floats,
+    Ints,
+    find,
+    pieces,
+    run_ids,
+    run_positions,
+    run_starts,
+)
 from ..arrays.sentences import Sentences
 from ..arrays.terms import find_terms
 from ..errors import InputError
@@ -71,7 +79,7 @@ class SentenceTerms(NamedTuple):
         A chunk holds the links, and the earlier and later terms' indices in `words`.
         """
         ids, sizes, first = find(words, self.keys), self.sizes, 0
-        starts = sizes.cumsum() - sizes
+        starts = run_starts(sizes)
         for n_pairs, _ in pieces(sizes[earlier] * sizes[later], _PAIRS_AT_ONCE):
             links = first + run_ids(n_pairs)
             left, right = numpy.divmod(run_positions(n_pairs), sizes[later[links]])

@@ -25,6 +25,8 @@ FIELDS = ("marks", "label", "whole", "main_point", *_SPAN_LISTS)
 # So many characters of markup, such as a link's address, may follow the last word.
 _CLOSING_MARKUP = 300
 RULED_OUT, DOUBTFUL, PLAIN = SEVERITIES = 0, 1, 2
+# The middle of the scale of texts' ratings, which runs from 1 to 5.
+FAIR = 3
 
 
 class Target(NamedTuple):

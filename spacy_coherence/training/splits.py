@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 import numpy
-from spacy.strings import hash_string
 
 from ..arrays.ragged import Ints, find, run_ids
+from ..arrays.words import hash_strings
 from ..lang.spelling import plain
 from ..stats import link_up
 
@@ -49,7 +49,7 @@ def _shingles(text: str) -> Ints:
     words = _WORD.findall(plain(text).lower())
     starts = range(max(1, len(words) - _SHINGLE + 1))
     runs = (" ".join(words[start : start + _SHINGLE]) for start in starts)
-    return numpy.unique(numpy.fromiter(map(hash_string, runs), "uint64"))
+    return numpy.unique(hash_strings(runs))
 
 
 def _similar_pairs(shingles: list[Ints]) -> Iterator[tuple[int, int]]:

@@ -141,7 +141,7 @@ _JOINERS = (
 )
 _UNJOINED = "".join(rf"(?<!\b{word} )(?<!\b{word}, )" for word in _JOINERS.split())
 CLAUSES = description.Clauses(
-    splice=re.compile(rf"(?i)(?<= ){_UNJOINED}({_SUBJECT}{_VERB})"),
+    splice=re.compile(rf"(?i)(?<= ){_UNJOINED}{_SUBJECT}{_VERB}"),
     dependent=re.compile(
         r"(?i)(?:because|which|although|even though|whereas|unless|while|when|if"
         r"|such as|including|so that)\b"

@@ -77,7 +77,7 @@ def build_contextual_v1(
             adapt=partial(_load_shipped, adapter) if adapter else None,
             remember=_remember,
             extra="contextual",
-            reads_context=True,
+            reads_context=_reads_prompt,
             has_evidence=True,
         ),
         calibration=Calibration(Scale(0.0, 0.5), Scale(0.5, 0.5), weak_below=0.25),
@@ -105,6 +105,10 @@ def _load_shipped(adapter: str, model: CoherenceModel, lang: str) -> None:
 
 def _check_encoder(model: CoherenceModel) -> None:
     Adapter(model.get_ref("scorer"))
+
+
+def _reads_prompt(model: CoherenceModel) -> bool:
+    return model.get_ref("scorer").attrs["adapter"].sizes.prompt > 0
 
 
 def _remember(model: CoherenceModel) -> None:

@@ -4,17 +4,16 @@ Saved judges look features up by name. Add new ones, but never change an existin
 """
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy
-from spacy.strings import hash_string
 
 from ...arrays.ragged import Floats, run_counts, run_ids, run_lengths, run_positions
 from ...arrays.sentences import Sentences
 from ...arrays.vectors import cosines, to_unit_length
-from ...arrays.words import Feature
+from ...arrays.words import Feature, hash_strings
 from ...lang.spelling import plain, stem
 from ...layout import SentenceLayout
 from ..pretrained import english_lexicon
@@ -210,8 +209,8 @@ def _weigh_stems(sentences: Sentences, prompt: Sequence[str]) -> tuple[Floats, F
     """
     asked = _WORD.findall(plain(" ".join(prompt)).lower())
     is_word, feature = sentences.is_word, sentences.words.feature
-    forms = numpy.append(feature(Feature.FORM)[is_word], _hashes(asked))
-    stems = numpy.append(feature(Feature.STEM)[is_word], _hashes(map(stem, asked)))
+    forms = numpy.append(feature(Feature.FORM)[is_word], hash_strings(asked))
+    stems = numpy.append(feature(Feature.STEM)[is_word], hash_strings(map(stem, asked)))
     last_row = numpy.full(len(asked), len(sentences))
     rows = numpy.append(sentences.sentence_ids[is_word], last_row)
     _, firsts, columns = numpy.unique(stems, return_index=True, return_inverse=True)
@@ -219,10 +218,6 @@ def _weigh_stems(sentences: Sentences, prompt: Sequence[str]) -> tuple[Floats, F
     weights = numpy.zeros((len(sentences) + 1, len(firsts)), dtype="float32")
     weights[rows, columns] = ((ranks + 1) / (ranks + _HALF_WEIGHT_AT))[columns]
     return weights, to_unit_length(english_lexicon().lookup(ranks))
-
-
-def _hashes(strings: Iterable[str]) -> numpy.ndarray:
-    return numpy.array(list(map(hash_string, strings)), dtype="uint64")
 
 
 def _opening_vectors(sentences: Sentences) -> Floats:

@@ -16,7 +16,7 @@ from ...extensions import CONTEXT
 from ...faults import NOTES
 from ...lang.spelling import plain
 from ...layout import SentenceLayout
-from ..interface import CoherenceModel, settings_of, traits_of
+from ..interface import CoherenceModel, reads_context, settings_of
 from ..judge import Judge, take_layout
 from .features import Shape
 from .outline import Outline, Verdict
@@ -48,7 +48,7 @@ def uses_context(model: CoherenceModel) -> bool:
     """Check whether a prompt changes the model's scores, or at least its notes."""
     packed = settings_of(model).notes
     has_note = bool(packed) and "off_prompt" in unpack_judges(packed)
-    return traits_of(model).reads_context or has_note
+    return reads_context(model) or has_note
 
 
 def find_outline(

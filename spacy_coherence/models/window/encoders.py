@@ -6,7 +6,7 @@ are the paper's V and W.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
@@ -20,7 +20,7 @@ from thinc.api import Model, Ragged, reduce_max, to_numpy, uniform_init
 from ...arrays.ragged import Ints, find, run_ids, run_starts
 from ...arrays.sentences import Sentences
 from ...arrays.vectors import principal_components
-from ...arrays.words import Feature
+from ...arrays.words import Feature, hash_strings
 from ...settings import check_choice, check_int
 from ..layers import Array, sum_rows
 from ..needs import Needs
@@ -70,7 +70,8 @@ def build_recursive_v1(width: int = 50, pooling: str = "root") -> Encoder:
 def _build_encoder(name: str, width: int, pooling: str, **shapes: Any) -> Encoder:
     width = check_int("width", width, minimum=1)
     attrs: dict[str, Any] = {"fixed": numpy.zeros((1, width), dtype="float32")}
-    attrs.update(fixed_words=_hashes([]), learned_words=_hashes([]), dropout_rate=0.0)
+    no_words = hash_strings([])
+    attrs.update(fixed_words=no_words, learned_words=no_words, dropout_rate=0.0)
     embed: Model = Model("embed_words", _embed, params={"learned": None}, attrs=attrs)
     shapes["W"] = (2 * width, width)
     return Model(
@@ -199,7 +200,7 @@ def fit_words(model: Model, counts: Counter[str], vocab: Vocab) -> None:
     width = model.attrs["fixed"].shape[1]
     frequent = [word for word, count in counts.items() if count >= _MIN_COUNT]
     shape = (len(frequent) + 1, width)
-    model.attrs["learned_words"] = numpy.sort(_hashes(frequent))
+    model.attrs["learned_words"] = numpy.sort(hash_strings(frequent))
     model.set_param("learned", uniform_init(model.ops, shape, lo=-0.1, hi=0.1))
 
     table_words = (vocab.strings[key] for key in vocab.vectors)
@@ -211,11 +212,7 @@ def fit_words(model: Model, counts: Counter[str], vocab: Vocab) -> None:
         reduced = principal_components(vectors, width)
         spread = reduced[:, : vectors.shape[1]].std() or 1
         fixed[1:] = reduced * _VECTOR_SCALE / spread
-    model.attrs.update(fixed=fixed, fixed_words=_hashes(known))
-
-
-def _hashes(words: Iterable[str]) -> Ints:
-    return numpy.fromiter(map(hash_string, words), "uint64")
+    model.attrs.update(fixed=fixed, fixed_words=hash_strings(known))
 
 
 def _embed(model: Model, batch: Sentences, is_train: bool) -> tuple[Array, Callable]:

@@ -17,7 +17,7 @@ from ...models.contextual.heads import MarkLogits, PlantedLogits
 from ...models.contextual.network import Network
 from ...models.contextual.source import Encoder
 from ...models.contextual.windows import CONTEXT_LIMIT, WindowPlan, WindowText
-from ..labels import RULED_OUT, Target
+from ..labels import FAIR, RULED_OUT, Target
 from ..passages.passage import Passage
 from .lessons import Lesson
 
@@ -28,7 +28,6 @@ _SOUND, _RANKING, _OPENS, _BEFORE, _NEXT = 0.5, 0.5, 0.2, 0.5, 0.3
 _UNKNOWN = -100
 # The loss weights of a rating and of a related sentence. A sentence's fault has 1.
 _RATING, _RELATED = 1.5, 0.4
-_FAIR = 3.0
 # The marks head learns only these planted faults, which any reader would notice.
 _PLAIN_DAMAGE = (Fault.CUT_OFF, Fault.STRAY, Fault.REPEAT)
 _PLANTED_WEIGHT = 0.5
@@ -128,7 +127,7 @@ def _lesson_loss(
     votes = torch.cat([marks.rating[plan.judged] for plan, marks in windows])
     total = 0 * votes.sum()
     if lesson.rating is not None:
-        total = _RATING * (votes.mean() - (lesson.rating - _FAIR)) ** 2
+        total = _RATING * (votes.mean() - (lesson.rating - FAIR)) ** 2
     if not lesson.targets:
         return total
     for plan, logits in windows:

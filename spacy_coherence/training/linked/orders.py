@@ -11,7 +11,7 @@ from ...arrays.sentences import Sentences
 from ...faults import Fault
 from ...models.calibration import unsquash
 from ...models.linked.scorer import FAULTS, MARKED, PLANTED, Unit
-from ..labels import RULED_OUT, TEACHING, known_faults, read_labels
+from ..labels import FAIR, RULED_OUT, TEACHING, known_faults, read_labels
 from ..passages.passage import Passage
 
 _ALL_MARKED = slice(Unit.MARKED, MARKED.stop)
@@ -22,7 +22,7 @@ _LABEL, _TEACHER, _PLANTED = 4.0, 2.0, 1.0
 _RATING, _SCORE, _GUESS = 1.5, 1.0, 0.01
 _GOOD = 0.88
 # A rating of 3 scores 0.5, and one of 4 scores 0.8.
-_FAIR, _RAW_PER_POINT = 3, 0.75
+_RAW_PER_POINT = 0.75
 _SOUND_ABOVE, _NEAREST_TO_END = 0.6, 0.02
 # The fewest sentences of an excerpt, and one more than the most.
 _EXCERPT_SIZES = 3, 8
@@ -81,7 +81,7 @@ def read_targets(doc: Doc, sentences: Sentences, rows: slice) -> Targets:
 
     scores = [(float(unsquash(numpy.array(_GOOD))), _GUESS * (not faults.any()))]
     if "label" in labels:
-        scores.append((_RAW_PER_POINT * (labels["label"] - _FAIR), _RATING))
+        scores.append((_RAW_PER_POINT * (labels["label"] - FAIR), _RATING))
     if len(verdicts) == len(sums):
         columns = [names.index(fault.label) for fault in (Fault.NONE, *FAULTS)]
         chances = verdicts[:, columns].astype(float)

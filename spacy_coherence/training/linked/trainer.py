@@ -7,7 +7,7 @@ import numpy
 from spacy.util import registry
 from thinc.api import Model, to_numpy
 
-from ...arrays.ragged import Floats, run_ids, run_sums
+from ...arrays.ragged import Floats, run_ids
 from ...arrays.sentences import Sentences
 from ...arrays.words import Feature
 from ...errors import NOT_INITIALIZED, InputError
@@ -103,7 +103,7 @@ def _text_loss(
     outputs: Floats, orders: Orders, drawn: Sequence[Targets]
 ) -> tuple[float, Floats]:
     """Return the regression and ranking loss on text scores, and its gradient."""
-    raw = run_sums(outputs[:, Unit.VOTE], orders.lengths) / orders.lengths
+    raw = orders.means(outputs[:, Unit.VOTE])
     table = [(t.loses_to, t.raw_score, t.score_weight, t.is_junk) for t in drawn]
     back, wanted, weights, is_junk = numpy.array(table, float).T
     errors = numpy.where(is_junk, (raw - _JUNK_BELOW).clip(min=0), raw - wanted)
