@@ -170,7 +170,8 @@ def _plain_strays(nlp: Language, data: Path) -> Iterator[Doc]:
         lines = [Line(line, first + i) for i, line in enumerate(kept)]
         if (draw := random.random()) < 0.25:
             salad = Passage([stranger(None) for _ in lines]).to_doc(nlp)
-            add_labels(salad, {"label": 1})
+            # Readers can often link two sentences that share no subject.
+            add_labels(salad, {"label": 1 if len(lines) > 2 else 2})
             yield salad
             continue
         if draw < 0.8 and len(lines) > 2:
