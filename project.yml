@@ -128,6 +128,8 @@ commands:
   - name: "package"
     help: "Build a wheel of the trained pipeline, under work/"
     script:
+      # spaCy would reuse the README and the build of an earlier model of this name.
+      - "python -c \"import glob, shutil; [shutil.rmtree(f) for f in glob.glob('work/*_${vars.name}-${vars.version}')]\""
       - "python -m spacy package work/training/model-best work --name ${vars.name} --version ${vars.version} --build wheel --force"
     deps:
       - "work/training/model-best"

@@ -14,7 +14,7 @@ from .documents.reading import READERS, format_of, read_stream
 from .documents.source import ReadOptions
 from .faults import UNFIT
 from .output.temporary import Spool
-from .runner.scorer import Scorer
+from .runner.scorer import Scorer, or_default
 from .safe_text import one_line
 from .settings import check_bool, check_fraction, check_int
 
@@ -116,7 +116,7 @@ class CoherenceFilter(BaseFilter):
         super().__init__(exclusion_writer, batch_size)
         self.min_score = check_fraction("min_score", min_score)
         self.keep_unscored = check_bool("keep_unscored", keep_unscored)
-        self.scorer = scorer or Scorer()
+        self.scorer = or_default(scorer)
 
     def filter(self, doc: Document) -> bool | tuple[bool, str]:
         return self.filter_batch([doc])[0]

@@ -59,7 +59,7 @@ def from_sentences(
         if not isinstance(text, str) or not text.strip():
             raise InputError(
                 f"The sentence at index {index} is blank or not a string: "
-                f"{text!r:.80}. Leave it out."
+                f"{text!r:.80}. Leave it out or, for a Span, pass its `.text`."
             )
     _check_text(nlp, " ".join(texts), "Split it, or raise nlp.max_length.")
     upstream, downstream = _split_pipeline(nlp, "topic_comment", "coherence")

@@ -123,6 +123,20 @@ def test_a_text_in_place_of_a_doc_names_the_fix(nlp):
             function(TEXT)
 
 
+def test_the_sentence_under_a_title_has_no_sentence_before_it():
+    (record,) = spacy_coherence.explain_documents([f"Name: Ann Lee\n\n{TEXT}"])
+    title, first, second, *_ = record.to_json()["sentences"]
+    assert (title["coherence"], first["progression"]) == (None, None)
+    assert first["findings"] == ""
+    assert second["progression"]
+
+
+@pytest.mark.parametrize("task", "score explain index reorder check".split())
+def test_a_pipeline_in_place_of_a_scorer_names_the_fix(nlp, task):
+    with pytest.raises(spacy_coherence.InputError, match="must be a Scorer"):
+        list(getattr(spacy_coherence, f"{task}_documents")([TEXT], nlp))
+
+
 def test_a_text_without_a_paragraph_has_a_row():
     (record,) = spacy_coherence.explain_documents(["?!"])
     (row,) = record.to_rows()

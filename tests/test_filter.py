@@ -171,6 +171,12 @@ def test_what_a_cascade_turns_down_is_never_among_the_best():
     assert load("a.jsonl") == [{"text": f"{STORY[0]} {STORY[2]}"}]
 
 
+def test_the_chosen_column_is_named_once_although_it_is_read_twice():
+    write_lines({"essay": TEXT}, {"essay": OTHER_TEXT})
+    told = run("filter in.jsonl --keep-best 0.5 -o kept.jsonl").stderr
+    assert told.count("the text is read from") == 1
+
+
 def test_rejected_rows_leave_no_mark_on_the_kept():
     write_lines({"id": 1, "text": TEXT}, {"id": "x", "text": "no", "junk": 1}, "broken")
     filter_rows("in.jsonl", "a.parquet", rejected="b.csv", min_score=0)

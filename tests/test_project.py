@@ -36,6 +36,9 @@ def run_workflow(name, folder, **variables):
 
 @pytest.mark.slow
 def test_the_sample_workflow_builds_a_package_that_works(tmp_path):
+    earlier = tmp_path / "work" / "en_coherence_sample-0.1.0"
+    earlier.mkdir(parents=True)
+    (earlier / "README.md").write_text("About an earlier model")
     output = run_workflow("all", tmp_path)
     metrics = json.loads((tmp_path / "work" / "metrics.json").read_text())
     assert metrics["coherence_acc"] > 0.55
@@ -47,6 +50,7 @@ def test_the_sample_workflow_builds_a_package_that_works(tmp_path):
     python("-m", "pip", *install, cwd=tmp_path)
     (metadata,) = site.glob("*.dist-info/METADATA")
     assert "Requires-Dist: spacy-coherence" in metadata.read_text("utf-8")
+    assert "an earlier model" not in metadata.read_text("utf-8")
     score, n_sentences = python("-c", USE_PACKAGE, cwd=site).split()
     assert 0 < float(score) < 1
     assert n_sentences == "2"

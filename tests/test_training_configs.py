@@ -119,6 +119,12 @@ def test_a_corpus_that_lacks_something_names_the_commands(
     assert f"`--paths.annotator en_core_web_{fix}" in str(error.value)
 
 
+def test_a_model_is_not_saved_without_the_parser_that_it_needs(paths, tmp_path):
+    with pytest.raises(InputError, match="`--paths.annotator en_core_web_sm`"):
+        run_training("recursive", tmp_path, paths | {"paths.annotator": None})
+    assert not (tmp_path / "model-best").exists()
+
+
 def test_a_streamed_run_can_go_on_from_a_saved_model(paths, tmp_path):
     first = run_training("recurrent", tmp_path, paths)
     config = load_config(CONFIGS / "recurrent.cfg", paths)

@@ -167,11 +167,16 @@ def describe_sentences(doc: Doc, extension: str) -> Explained:
     text = ScoredDoc(doc, extension)
     findings, notes, values = find_faults(text), find_notes(text), text.values
     by_index = {finding.index: finding for finding in findings}
+    # The first sentence of prose has none before it, even under a title.
+    first = int(text.prose.numbers[0]) if len(text.prose) else 0
     verbs = (sentence._.finite_verb for sentence in text.sentences)
     return Explained(
         coherence=text.score,
         n_sentences=len(text.sentences),
-        sentences=[_sentence(e, by_index.get(e.index)) for e in explain_all(text)],
+        sentences=[
+            _sentence(e, by_index.get(e.index), e.index > first)
+            for e in explain_all(text)
+        ],
         model=values.model,
         warning=values.warning,
         n_weak=None if None in (text.score, values.weak_below) else len(findings),
@@ -205,7 +210,7 @@ def describe_note(note: Note) -> Fields:
     return {name: getattr(note, name) for name in names}
 
 
-def _sentence(record: Explanation, finding: Finding | None) -> Sentence:
+def _sentence(record: Explanation, finding: Finding | None, is_later: bool) -> Sentence:
     return {
         "index": record.index,
         "start": record.sentence.start_char,
@@ -219,13 +224,13 @@ def _sentence(record: Explanation, finding: Finding | None) -> Sentence:
         "message": finding.message if finding else None,
         "advice": finding.advice if finding else None,
         "related": _related(finding) if finding else None,
-        "progression": record.progression if record.index else None,
+        "progression": record.progression if is_later else None,
         "links": [
             {"kind": kind, "earlier": _excerpt(earlier), "later": _excerpt(later)}
             for earlier, later, kind in record.links
         ],
         "cues": [{"kind": cue.kind, **_excerpt(cue.span)} for cue in record.cues],
-        "findings": details(record),
+        "findings": details(record, is_later),
     }
 
 

@@ -148,11 +148,11 @@ def opening_words(sentence: Span) -> dict[str, Span]:
     return openings
 
 
-def details(record: Explanation) -> str:
-    """Describe the fault that the model names, if any, and then the links and cues."""
+def details(record: Explanation, is_later: bool) -> str:
+    """Describe any fault that the model names, and a later sentence's links."""
     fault = record.fault
     parts = [f"{fault}: it {KINDS[fault].meaning}"] if fault else []
-    if not record.index or (record.score is None and not record.links):
+    if not is_later or (record.score is None and not record.links):
         return "".join(parts)
     terms = [link.later.text + _LINK_WORDS[link.kind] for link in record.links]
     more = f" and {len(terms) - _MAX_LINKS} more" * (len(terms) > _MAX_LINKS)

@@ -7,7 +7,7 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
-from functools import wraps
+from functools import cache, wraps
 from inspect import Parameter, Signature, signature
 from itertools import pairwise
 from typing import Any
@@ -26,8 +26,13 @@ EXIT_CLOSED_PIPE = 141
 
 
 class _Teller(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        # A command may read its input twice.
+        self._tell_once = cache(tell)
+
     def emit(self, record: logging.LogRecord) -> None:
-        tell(record.getMessage())
+        self._tell_once(record.getMessage())
 
 
 class Command(TyperCommand):

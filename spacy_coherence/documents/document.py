@@ -45,7 +45,11 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Document:
-    """One text, or the reason that it couldn't be read."""
+    """One text that `read` yields, or the `error` that says why it couldn't be read.
+
+    Its prose is `text`, and the other columns of its row are `fields`. You need not
+    make one yourself, since the tasks also take plain strings.
+    """
 
     id: Any
     """The id in the document's row, or else the same as `source`."""

@@ -46,6 +46,17 @@ def require_in_corpus(needs: Needs, doc: Doc, model: str, path: Path) -> None:
         )
 
 
+def require_of_annotator(needs: Needs, doc: Doc, model: str) -> None:
+    """Raise an error if a trained model would be saved without what it needs."""
+    if lack := _find_lack(needs, [doc]):
+        what, name = lack
+        raise InputError(
+            f"The model '{model}' needs {what}, and the pipeline that it would be "
+            f"saved in has none. Train again with `--paths.annotator {name}`, or with "
+            "the pipeline that prepared the corpus."
+        )
+
+
 def _find_lack(needs: Needs, docs: Sequence[Doc]) -> tuple[str, str] | None:
     """Return the missing annotation and a pipeline that provides it, or else None."""
     has_tags = (doc.has_annotation("TAG") or doc.has_annotation("POS") for doc in docs)

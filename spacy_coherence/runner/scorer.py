@@ -300,3 +300,13 @@ class Scorer:
             pipeline = self._ready(self._for_language(lang))
             results[lang] = iter(pipeline.apply(describe, group))
         return [next(results[lang]) for lang in langs]
+
+
+def or_default(scorer: Scorer | None) -> Scorer:
+    """Check a task's `scorer` argument, and replace None with the default Scorer."""
+    if not isinstance(scorer, Scorer | None):
+        raise InputError(
+            "`scorer` must be a Scorer, such as Scorer(method='contextual') or "
+            "Scorer(folder_of_your_pipeline)."
+        )
+    return scorer or Scorer()

@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..extensions import warning_name
 from ..records import ABSENT, DocumentRecord, Fields, with_columns
 from ..runner.pipelines import scoring_pipe
-from ..runner.scorer import Scorer
+from ..runner.scorer import Scorer, or_default
 from ..runner.scores import Score, blank_score, describe_score
 from ..safe_text import one_line
 from ..wording import number
@@ -43,7 +43,7 @@ def score_documents(
     Returns:
         A record for each text, in order and as it is ready.
     """
-    scorer = scorer or Scorer()
+    scorer = or_default(scorer)
     blank = blank_score(scorer.rating_type is not None)
     blank.text = None if with_text else ABSENT
     done = scorer.run(texts, partial(_score, with_text), blank, n_process)
@@ -70,7 +70,7 @@ def explain_documents(
     Returns:
         A record for each text, with the fields of the `explain` command.
     """
-    scorer = (scorer or Scorer()).with_topics()
+    scorer = or_default(scorer).with_topics()
     documents = map(_within_limit, scorer.documents(texts))
     done = scorer.run(documents, _explain, Explained(), n_process)
     return (record.locate(document) for document, record in done)
@@ -123,7 +123,7 @@ def index_documents(
     Returns:
         A record for each text, with `id`, `error`, `warning` and the index `values`.
     """
-    scorer = (scorer or Scorer()).with_topics()
+    scorer = or_default(scorer).with_topics()
     return (record for _, record in scorer.run(texts, _index, Indices(), n_process))
 
 

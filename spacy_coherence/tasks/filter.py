@@ -21,7 +21,7 @@ from ..faults import TOO_SHORT
 from ..output.drafts import Drafts
 from ..output.files import ROWS, check_outputs
 from ..output.row_files import check_row_file, write_rows
-from ..runner.scorer import Scorer
+from ..runner.scorer import Scorer, or_default
 from ..runner.scores import Score, describe_score
 from ..settings import check_fraction
 
@@ -99,7 +99,7 @@ def filter_rows(
         check_row_file(file)
     check_outputs(inputs, outputs, ROWS)
     documents = partial(read, inputs, skip=outputs, **options)
-    scorer = scorer or Scorer()
+    scorer = or_default(scorer)
     rows, scored = tee(scorer.run(documents(), describe_score, Score(), n_process))
     judged: Iterator[Judged] = (
         (document, score.coherence, _judge(score, scorer, min_score, keep_short))

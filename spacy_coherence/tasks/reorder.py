@@ -13,7 +13,7 @@ from ..documents.document import Document
 from ..extensions import warning_name
 from ..records import DocumentRecord
 from ..runner.pipelines import scoring_pipe
-from ..runner.scorer import Scorer
+from ..runner.scorer import Scorer, or_default
 from ..safe_text import one_line
 from ..splitting.prose import read_prose
 from ..wording import count, excerpt, no_score, number
@@ -69,7 +69,7 @@ def reorder_documents(
         A record for each text, with the fields of the `reorder` command.
     """
     describe = partial(_reorder, across_paragraphs)
-    done = (scorer or Scorer()).run(texts, describe, Reordered(), n_process)
+    done = or_default(scorer).run(texts, describe, Reordered(), n_process)
     return (record for _, record in done)
 
 

@@ -12,6 +12,7 @@ from spacy.util import logger, registry
 from ..errors import InputError
 from ..lang.identifying import check_lang
 from ..models.interface import settings_of, traits_of
+from ..models.needs import require_of_annotator
 from ..pipeline.coherence import Coherence
 from ..runner.pipelines import add_topics, open_pipeline
 from .calibrate import calibrate
@@ -62,6 +63,8 @@ def assemble(annotator: Language, trained: Language) -> Language:
         if hasattr(pipe, "to_bytes") and hasattr(copy, "from_bytes"):
             copy.from_bytes(pipe.to_bytes(exclude=["vocab"]), exclude=["vocab"])
         if isinstance(copy, Coherence):
+            sample = annotator("This is a test.", disable=[name])
+            require_of_annotator(traits_of(copy.model).needs, sample, copy.model.name)
             _calibrate_on_dev(copy, trained)
             copy.credit(annotator.meta)
     # The annotator's licence and sources still apply, but its name and scores don't.

@@ -23,7 +23,7 @@ from ...faults import KINDS, NOTES
 from ...models.interface import settings_of
 from ...records import INTERNAL, DocumentRecord, Record
 from ...runner.pipelines import scoring_pipe
-from ...runner.scorer import Scorer
+from ...runner.scorer import Scorer, or_default
 from ...safe_text import one_line
 from ...settings import check_choice
 
@@ -121,7 +121,7 @@ def check_documents(
     Returns:
         A record for each document, with its `error` or `warning`, and its `problems`.
     """
-    scorer = scorer or Scorer()
+    scorer = or_default(scorer)
     kinds = set(REPORTED) - {check_choice("ignore", kind, REPORTED) for kind in ignore}
     if settings_of(scorer.pipe.model).thresholds[0] is None:
         raise InputError(

@@ -19,7 +19,7 @@ from ...errors import InputError
 from ...faults import NOTES, WEAK
 from ...records import INTERNAL, DocumentRecord, Fields, Record
 from ...runner.pipelines import scoring_pipe
-from ...runner.scorer import Scorer
+from ...runner.scorer import Scorer, or_default
 from ...splitting.prose import count_words
 from ...stats import number_labels
 from ...wording import count, interval, number, percent
@@ -123,7 +123,7 @@ def compare(
     Returns:
         A record for each system, the best first.
     """
-    scorer = scorer or Scorer()
+    scorer = or_default(scorer)
     documents = require_columns(scorer.documents(documents), system=system, group=group)
     describe = partial(_describe, system)
     rows, done = tee(scorer.run(documents, describe, ComparedText(), n_process))

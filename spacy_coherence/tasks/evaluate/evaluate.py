@@ -20,7 +20,7 @@ from ...extensions import warning_name
 from ...inputs import run_pipeline
 from ...runner.pipelines import rating_pipe, scoring_pipe
 from ...runner.processing import bounded_batches
-from ...runner.scorer import Scorer
+from ...runner.scorer import Scorer, or_default
 from ...settings import check_int
 from ...splitting.prose import count_words
 from .contests import INTRUDER, KINDS, Contest, draw_contest, score_by_length
@@ -91,7 +91,7 @@ def evaluate(
         The records of the command, as `tests`, `ratings`, `links`, `grid` and
         `documents`.
     """
-    plan, scorer = plan or Plan(), scorer or Scorer()
+    plan, scorer = plan or Plan(), or_default(scorer)
     documents = require_columns(
         scorer.documents(texts),
         ratings=plan.ratings,

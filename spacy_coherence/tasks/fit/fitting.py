@@ -24,7 +24,7 @@ from ...extensions import warning_name
 from ...output.drafts import Drafts
 from ...records import INTERNAL, DocumentRecord
 from ...runner.pipelines import scoring_pipe
-from ...runner.scorer import Scorer
+from ...runner.scorer import Scorer, or_default
 from ...settings import check_fraction, check_int
 from ..reorder import rearrange
 from .report import FitReport
@@ -128,12 +128,7 @@ def fit(
     if check_fraction("coverage", coverage) in (0, 1):
         raise InputError(f"`coverage` must be above 0 and below 1, not {coverage!r}.")
     check_int("seed", seed, minimum=0)
-    if not isinstance(scorer, Scorer | None):
-        raise InputError(
-            "`scorer` must be a Scorer, such as Scorer(method='contextual') or "
-            "Scorer(folder_of_your_pipeline)."
-        )
-    given = scorer or Scorer()
+    given = or_default(scorer)
     scorer = given.for_fitting()
     documents = list(scorer.documents(texts))
     sheet = Sheet(documents, ratings, order, group, by)
