@@ -38,7 +38,7 @@ class TestScore:
             2,
             None,
         )
-        assert (record["text"], record["model"]) == (text, "linked_window/en-4")
+        assert (record["text"], record["model"]) == (text, "linked_window/en-5")
         found = [text[s["start"] : s["end"]].strip() for s in record["sentences"]]
         assert found == [STORY[0], STORY[3]]
 

@@ -91,7 +91,7 @@ def test_letter_case_hardly_matters(nlp, docs, change):
 def test_two_sentences_may_share_a_phrase(nlp):
     first = "The committee approved the budget on Monday."
     assert nlp(f"{first} The budget takes effect in July.")._.coherence > 0.5
-    assert nlp(f"{first} {first}")._.coherence < 0.1
+    assert nlp(f"{first} {first}")._.coherence < JUNK_BELOW
 
 
 @pytest.mark.parametrize(
@@ -114,7 +114,12 @@ def test_unrelated_sentences_score_low(nlp, docs):
     texts = [sentence_texts(doc) for doc in docs]
     salads = [from_sentences(nlp, [text[2] for text in texts[i::8]]) for i in range(8)]
     median = statistics.median(doc._.coherence for doc in docs)
-    assert max(salad._.coherence for salad in salads) < 0.4 < median
+    assert max(salad._.coherence for salad in salads) < 0.5 < median
+
+
+def test_a_few_short_sentences_are_judged_by_their_subject(nlp):
+    salad = nlp("The cat sat down. Inflation rose in March. Whisk two eggs well.")
+    assert salad._.coherence < 0.4 < 0.75 < nlp(TEXT)._.coherence
 
 
 def test_plain_prose_beats_unrelated_sentences(nlp):

@@ -218,8 +218,8 @@ def test_a_stored_doc_is_explained():
 
 
 def test_the_shipped_weights_score_as_their_version_did(nlp):
-    assert nlp.get_pipe("coherence").model_name == "linked_window/en-4"
-    expected = [0.239, 0.9976, 0.9977, 0.9799, 0.9829, 0.9884, 0.0012, 0.9972, 0.9702]
+    assert nlp.get_pipe("coherence").model_name == "linked_window/en-5"
+    expected = [0.4224, 0.9981, 0.9966, 0.5965, 0.9249, 0.8779, 0.0937, 0.9729, 0.9125]
     doc = nlp(f"{TEXT} {STORY[1]} {OTHER_TEXT}")
     assert scores(doc) == pytest.approx(expected, abs=2e-4)
-    assert nlp(TEXT)._.coherence == pytest.approx(0.5563, abs=2e-4)
+    assert nlp(TEXT)._.coherence == pytest.approx(0.7818, abs=2e-4)
