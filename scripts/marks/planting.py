@@ -17,12 +17,11 @@ from .rows import Row, read_labelled
 # The share of texts that are first cut down to a few sentences.
 _SHORTENED = 0.35
 # The share of strays that open their text, in any text and in a brief one.
-_AT_THE_START, _AT_A_BRIEF_START = 0.12, 0.25
+_AT_THE_START, _AT_A_BRIEF_START = 0.12, 0.35
 # The share of brief texts that are turned into a list of unrelated sentences.
 _SALADS = 0.2
 _MIN_WORDS = 6
 _SOUND_KINDS = "answers written_answers written_essays docs prose short".split()
-_OPENINGS = ("", "", "So", "And", "Also,", "In short,", "As noted,")
 _FAULT_WEIGHTS = {"stray": 15, "copy": 3, "loop": 0.5, "cut_off": 2}
 
 
@@ -97,20 +96,6 @@ def plant_strays(nlp: Language, rows: Sequence[Row]) -> Iterator[Row]:
             yield text.apply(edit)
 
 
-def plant_near_copies(nlp: Language, rows: Sequence[Row]) -> Iterator[Row]:
-    """Give each text a copy of a sentence, which may be shorter or open differently."""
-    random = Random(0)
-    for text in _find_sentences(nlp, rows):
-        sentences = text.sentences
-        if len(sentences) > 1 and (edit := planting.copy_sentence(sentences, random)):
-            first, *rest = edit.new[0].split()
-            kept = rest[: random.randint(len(rest) * 2 // 3, len(rest))]
-            opening = random.choice(_OPENINGS)
-            words = [opening, first.lower(), *kept] if opening else [first, *kept]
-            copy = planting.without_stop(" ".join(words)).rstrip(",;:") + "."
-            yield text.apply(edit._replace(new=[copy]))
-
-
 def _find_sentences(
     nlp: Language, rows: Sequence[Row], min_words: int = _MIN_WORDS
 ) -> Iterator[SoundText]:
@@ -145,5 +130,4 @@ def _loop_ending(sentences: Sequence[str], random: Random) -> Edit:
 _MADE_KINDS: dict[str, tuple[Callable, Sequence[str]]] = {
     "planted": (plant_faults, _SOUND_KINDS),
     "brief_strays": (plant_strays, ["brief"]),
-    "near_copies": (plant_near_copies, [*_SOUND_KINDS, "brief"]),
 }

@@ -35,7 +35,6 @@ WEIGHTS = {
     "prose": 1.0,
     "brief": 1.0,
     "brief_strays": 0.2,
-    "near_copies": 0.3,
     "fluent": 1.0,
     "written_parallels": 0.5,
     "short": 0.2,
