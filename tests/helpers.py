@@ -21,6 +21,7 @@ SALAD = (
     "The goalkeeper saved a penalty. Inflation rose in March. "
     "Whisk two eggs with sugar."
 )
+SHORT_SALAD = "The cat sat down. Inflation rose in March. Whisk two eggs well."
 STRAY = "Whisk the egg whites with a pinch of salt until the meringue is stiff."
 WITH_STRAY = " ".join([*STORY[:3], STRAY, *STORY[3:]])
 GERMAN = "Der Hund schläft im Garten. Die Bank hat die Zinsen nicht erhöht."

@@ -28,7 +28,12 @@ def test_long_texts_improve(method, n_sentences):
     nlp = Scorer(method=method).load()
     pipe = nlp.get_pipe("coherence")
     numbers = numpy.random.default_rng(0).permutation(n_sentences)
-    doc = from_sentences(nlp, [f"Room r{i} leads to hall r{i + 1}." for i in numbers])
+    towns = [
+        f"{a}{b}ton" for a in "BDFGHKLMN" for b in "al am el em il im ol om".split()
+    ]
+    doc = from_sentences(
+        nlp, [f"The road from {towns[i]} goes to {towns[i + 1]}." for i in numbers]
+    )
     order = pipe.best_order(doc)
     assert sorted(order) == list(range(n_sentences))
     assert pipe.score_orders(doc, [order])[0] > doc._.coherence

@@ -26,6 +26,7 @@ from .helpers import (
     COSINE,
     OTHER_TEXT,
     PRETRAINED,
+    SHORT_SALAD,
     STORY,
     TEXT,
     load_with,
@@ -118,8 +119,7 @@ def test_unrelated_sentences_score_low(nlp, docs):
 
 
 def test_a_few_short_sentences_are_judged_by_their_subject(nlp):
-    salad = nlp("The cat sat down. Inflation rose in March. Whisk two eggs well.")
-    assert salad._.coherence < 0.4 < 0.75 < nlp(TEXT)._.coherence
+    assert nlp(SHORT_SALAD)._.coherence < 0.4 < 0.75 < nlp(TEXT)._.coherence
 
 
 def test_plain_prose_beats_unrelated_sentences(nlp):
