@@ -17,7 +17,7 @@ from .processing import Result
 from .scorer import Describe, Scorer
 from .scores import EMPTY_RATING, Score
 
-# 99% of edited prose scores above this, and most runs of unrelated sentences below.
+# Edited prose scores above this. Most loops score below, as do half of random mixes.
 JUNK_BELOW = 0.15
 _PASSED = object()
 
