@@ -107,10 +107,10 @@ def main(
         }
     else:
         overrides |= {"paths.train": str(corpus), "corpora.train.weights": WEIGHTS}
-    if steps:
-        overrides["training.max_steps"] = steps
     if translations:
         overrides |= OVERRIDES
+    if steps:
+        overrides["training.max_steps"] = steps
     settings = load_config(config, overrides, interpolate=True)
     training = settings["training"]
     parts = {key: training[key] for key in ("optimizer", "batcher")}
